@@ -1,0 +1,66 @@
+package dev.ferrogpu.internal;
+
+import java.lang.System.Logger.Level;
+import java.lang.ref.Cleaner;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of the native handle table. It is closed at the latest when it is unreachable. */
+public final class Handle {
+  /** The system property that makes forgotten objects report where they were made. */
+  public static final String TRACE_LEAKS = "ferrogpu.traceLeaks";
+
+  private static final boolean TRACING = Boolean.getBoolean(TRACE_LEAKS);
+  private static final Cleaner CLEANER = Cleaner.create();
+
+  private final long id;
+  private final Release release;
+  private final Cleaner.Cleanable cleanable;
+
+  Handle(long id) {
+    this.id = id;
+    release = new Release(id, TRACING ? new Throwable("made here") : null);
+    cleanable = CLEANER.register(this, release);
+  }
+
+  /** The number that stands for this handle in native calls. */
+  public long id() {
+    return id;
+  }
+
+  /** Whether neither this handle nor its owner has been closed. */
+  public boolean isOpen() {
+    return HandleNatives.isOpen(id);
+  }
+
+  /** Declares that leaving this handle to the collector is no leak. */
+  public Handle collectable() {
+    release.origin = null;
+    return this;
+  }
+
+  /** Ends the handle. Does nothing the second time. */
+  public void close() {
+    release.origin = null;
+    cleanable.clean();
+  }
+
+  private static final class Release implements Runnable {
+    private final long id;
+    private volatile @Nullable Throwable origin;
+
+    Release(long id, @Nullable Throwable origin) {
+      this.id = id;
+      this.origin = origin;
+    }
+
+    @Override
+    public void run() {
+      Throwable madeAt = origin;
+      if (madeAt != null && HandleNatives.isOpen(id)) {
+        System.getLogger("dev.ferrogpu")
+            .log(Level.WARNING, "A ferrogpu object was never closed", madeAt);
+      }
+      HandleNatives.close(id);
+    }
+  }
+}

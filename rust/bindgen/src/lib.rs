@@ -1,0 +1,19 @@
+//! Writes JNI exports and Java declarations from ferrogpu's Rust declarations.
+
+mod kinds;
+pub mod natives;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+/// Writes all generated Java below `out`, one folder for each Gradle project.
+pub fn write_java(root: &Path, out: &Path) -> Result<()> {
+    natives::write_java(root, &out.join("core"))
+}
+
+/// Writes one generated file, and the folders above it.
+pub fn write(path: &Path, text: &str) -> Result<()> {
+    std::fs::create_dir_all(path.parent().context("a generated file needs a folder")?)?;
+    std::fs::write(path, text).with_context(|| format!("writing {}", path.display()))
+}

@@ -1,0 +1,11 @@
+//! All of ferrogpu's GPU logic. Nothing here knows about JNI.
+
+pub mod backend;
+pub mod cuda;
+mod error;
+pub mod opencl;
+pub mod pinned;
+pub mod transfer;
+pub mod wait;
+
+pub use error::{DriverError, Error, ErrorKind, Result, Severity};

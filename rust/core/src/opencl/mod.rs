@@ -1,0 +1,3 @@
+//! OpenCL, through the system's loader.
+
+pub mod status;

@@ -1,0 +1,31 @@
+//! OpenCL's result codes as errors that say what to do.
+
+use opencl3::error_codes as codes;
+
+use crate::{DriverError, Error, Result, Severity};
+
+/// Names the call that a result came from.
+pub trait Check<T> {
+    fn check(self, call: &'static str) -> Result<T>;
+}
+
+impl<T> Check<T> for Result<T, i32> {
+    #[inline]
+    fn check(self, call: &'static str) -> Result<T> {
+        self.map_err(|code| error(call, code))
+    }
+}
+
+#[cold]
+pub fn error(call: &'static str, code: i32) -> Error {
+    let (severity, advice) = match code {
+        codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY | codes::CL_INVALID_BUFFER_SIZE => {
+            (Severity::OutOfMemory, "close memory that is no longer needed")
+        }
+        codes::CL_OUT_OF_RESOURCES => (Severity::Ordinary, "the work needs more than the device has, or an earlier kernel failed"),
+        codes::CL_IMAGE_FORMAT_NOT_SUPPORTED => (Severity::Ordinary, "this device lacks the texel format"),
+        codes::CL_INVALID_IMAGE_SIZE => (Severity::Ordinary, "the image is larger than this device allows"),
+        _ => (Severity::Ordinary, ""),
+    };
+    DriverError { call, code, name: codes::error_text(code).to_owned(), advice: advice.to_owned(), severity }.into()
+}

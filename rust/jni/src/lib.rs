@@ -1,0 +1,18 @@
+//! The JNI exports and the handle table. GPU logic belongs in `ferrogpu-core`.
+
+mod boundary;
+mod convert;
+mod env;
+mod handles;
+mod host;
+mod natives;
+
+#[allow(non_snake_case, clippy::all, clippy::undocumented_unsafe_blocks)]
+mod exports {
+    use jni::sys::*;
+
+    use crate::boundary::boundary;
+    use crate::convert::FromJava;
+
+    include!(concat!(env!("OUT_DIR"), "/exports.rs"));
+}

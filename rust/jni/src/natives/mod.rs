@@ -1,0 +1,4 @@
+//! Each `pub fn` in a file here is a static method of `dev.ferrogpu.internal.<File>Natives`.
+
+pub mod handle;
+pub mod library;
