@@ -7,5 +7,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let out = std::env::var("OUT_DIR")?;
     println!("cargo::rerun-if-changed={}", root.join(natives::FOLDER).display());
     write(&Path::new(&out).join("exports.rs"), &natives::exports(root)?)?;
+    if std::env::var("CARGO_CFG_TARGET_OS")? == "linux" {
+        // Threads and signal handlers run this library's code, also after its class loader is gone.
+        println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
+    }
     Ok(())
 }

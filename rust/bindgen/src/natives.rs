@@ -156,7 +156,8 @@ impl Function {
             return format!("  public {native}");
         }
         let params = list(&self.params, |(name, kind)| format!("{} {name}", kind.java));
-        let arguments = list(&self.params, |(name, kind)| format!("{name}{}", if kind.is_handle() { ".id()" } else { "" }));
+        let arguments =
+            list(&self.params, |(name, kind)| format!("{name}{}", if kind.is_handle() { ".id()" } else { "" }));
         let call = match self.returns.java {
             "void" => format!("{native_name}({arguments})"),
             "Handle" => format!("return new Handle({native_name}({arguments}))"),
@@ -164,7 +165,8 @@ impl Function {
         };
         // Without the fences, the Cleaner could close a handle between id() and its use.
         let handles = self.params.iter().filter(|(_, kind)| kind.is_handle());
-        let fences: String = handles.map(|(name, _)| format!(" java.lang.ref.Reference.reachabilityFence({name});")).collect();
+        let fences: String =
+            handles.map(|(name, _)| format!(" java.lang.ref.Reference.reachabilityFence({name});")).collect();
         format!(
             "  private {native}  public static {} {}({params}) {{\n    try {{ {call}; }} finally {{{fences} }}\n  }}\n",
             self.returns.java,

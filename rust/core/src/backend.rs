@@ -68,10 +68,21 @@ pub struct Pitch {
 /// Where a copy starts or lands.
 #[derive(Debug, Clone, Copy)]
 pub enum Place {
-    Host { address: *mut u8, pitch: Pitch },
-    Buffer { buffer: RawBuffer, offset: usize, pitch: Pitch },
+    Host {
+        address: *mut u8,
+        pitch: Pitch,
+    },
+    Buffer {
+        buffer: RawBuffer,
+        offset: usize,
+        pitch: Pitch,
+    },
     /// `origin` is bytes, rows and slices. A layer counts as a slice.
-    Image { image: RawImage, origin: [usize; 3], texel_bytes: usize },
+    Image {
+        image: RawImage,
+        origin: [usize; 3],
+        texel_bytes: usize,
+    },
 }
 
 impl Place {
@@ -116,7 +127,14 @@ pub trait Backend: Send + Sync {
     fn shares_host_memory(&self) -> bool;
 
     /// Queues a mapping, to overwrite or else to read. The address is usable once a later fence is reached.
-    unsafe fn map(&self, queue: RawQueue, buffer: RawBuffer, offset: usize, bytes: usize, write: bool) -> Result<*mut u8>;
+    unsafe fn map(
+        &self,
+        queue: RawQueue,
+        buffer: RawBuffer,
+        offset: usize,
+        bytes: usize,
+        write: bool,
+    ) -> Result<*mut u8>;
 
     unsafe fn unmap(&self, queue: RawQueue, buffer: RawBuffer, address: *mut u8) -> Result<()>;
 }

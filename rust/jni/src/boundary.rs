@@ -55,7 +55,8 @@ pub fn throw(env: &Env, error: &Error) {
     // Each step that fails leaves its own exception pending, which then stands for this one.
     let _ = env.frame(|| {
         env.check()?;
-        let signature = c"(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I)Ljava/lang/RuntimeException;";
+        let signature =
+            c"(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I)Ljava/lang/RuntimeException;";
         let (class, method) = env.static_method(UPCALLS, c"failure", signature)?;
         let text = |text: &str| text.into_java(env).map(|l| jvalue { l });
         let arguments = [text(kind)?, text(&message)?, text(call)?, text(detail)?, jvalue { i: code }];

@@ -42,7 +42,8 @@ impl HostMemory for JavaMemory<'_> {
         }
         // SAFETY: the object is a primitive array, and `visit` calls neither the JVM nor a driver that may wait.
         unsafe {
-            let address = self.env.made(jni!(self.env, GetPrimitiveArrayCritical, self.object.0, std::ptr::null_mut()))?;
+            let address =
+                self.env.made(jni!(self.env, GetPrimitiveArrayCritical, self.object.0, std::ptr::null_mut()))?;
             visit(address.cast());
             jni!(self.env, ReleasePrimitiveArrayCritical, self.object.0, address, 0);
         }

@@ -17,20 +17,13 @@ pub const OVERRIDE_VARIABLE: &str = "FERROGPU_CUDA_DRIVER";
 const REQUIRES_NEWER_DRIVER: i32 = 36;
 
 /// The unversioned `libcuda.so` is absent without a toolkit, and is often the toolkit's stub.
-const SYSTEM_LIBRARY: &str = if cfg!(windows) {
-    "nvcuda.dll"
-} else {
-    "libcuda.so.1"
-};
+const SYSTEM_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
 /// The process's CUDA driver, loaded on first use. It is not initialized: call `cuInit`.
 #[inline]
 pub fn driver() -> Result<&'static Driver> {
     static LOADED: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
-    LOADED
-        .get_or_init(|| Driver::load(&library_name()))
-        .as_ref()
-        .map_err(|reason| unavailable(reason))
+    LOADED.get_or_init(|| Driver::load(&library_name())).as_ref().map_err(|reason| unavailable(reason))
 }
 
 #[cold]
@@ -40,9 +33,7 @@ fn unavailable(reason: &str) -> Error {
 
 /// The library that [`driver`] loads.
 pub fn library_name() -> OsString {
-    std::env::var_os(OVERRIDE_VARIABLE)
-        .filter(|name| !name.is_empty())
-        .unwrap_or_else(|| SYSTEM_LIBRARY.into())
+    std::env::var_os(OVERRIDE_VARIABLE).filter(|name| !name.is_empty()).unwrap_or_else(|| SYSTEM_LIBRARY.into())
 }
 
 /// Writes a version as the driver reports it (12040) the way people do (12.4).
@@ -71,10 +62,7 @@ impl Driver {
         // SAFETY: the library is the driver, and stays loaded.
         let table = unsafe { Table::load(&library) };
         if table.missing().any(|function| function.name == "cuInit") {
-            return Err(format!(
-                "{} is not a CUDA driver: it has no cuInit",
-                name.display()
-            ));
+            return Err(format!("{} is not a CUDA driver: it has no cuInit", name.display()));
         }
         Ok(Self { table })
     }
@@ -108,18 +96,12 @@ pub struct Status {
 impl Status {
     #[inline]
     pub(super) fn returned(function: &'static Function, code: i32) -> Self {
-        Self {
-            function,
-            returned: Some(code),
-        }
+        Self { function, returned: Some(code) }
     }
 
     #[inline]
     pub(super) fn missing(function: &'static Function) -> Self {
-        Self {
-            function,
-            returned: None,
-        }
+        Self { function, returned: None }
     }
 
     /// The `CUresult`; `CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER` if the driver lacks the function.
@@ -143,11 +125,7 @@ impl Status {
     /// Turns a failure into an error that names the call.
     #[inline]
     pub fn check(self) -> Result<()> {
-        if self.is_ok() {
-            Ok(())
-        } else {
-            Err(self.error())
-        }
+        if self.is_ok() { Ok(()) } else { Err(self.error()) }
     }
 
     #[cold]
@@ -183,10 +161,7 @@ mod tests {
 
     #[test]
     fn a_missing_function_names_its_version() {
-        let status = Status::missing(&Function {
-            name: "cuFuncGetParamInfo",
-            since: "12.4",
-        });
+        let status = Status::missing(&Function { name: "cuFuncGetParamInfo", since: "12.4" });
         assert_eq!(status.code(), 36);
         let message = status.check().unwrap_err().to_string();
         assert!(message.contains("cuFuncGetParamInfo needs a driver for CUDA 12.4"));

@@ -15,7 +15,8 @@ pub fn error(call: &'static str, code: i32) -> Error {
     let (mut name, mut meaning) = (std::ptr::null(), std::ptr::null());
     if let Ok(driver) = super::driver() {
         // SAFETY: each writes one pointer, and leaves it null for a code that it doesn't know.
-        let _ = unsafe { (driver.cuGetErrorName(code as _, &mut name), driver.cuGetErrorString(code as _, &mut meaning)) };
+        let _ =
+            unsafe { (driver.cuGetErrorName(code as _, &mut name), driver.cuGetErrorString(code as _, &mut meaning)) };
     }
     let text = |text: *const c_char| {
         // SAFETY: the driver's texts are static C strings.

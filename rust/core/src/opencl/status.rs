@@ -22,7 +22,9 @@ pub fn error(call: &'static str, code: i32) -> Error {
         codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY | codes::CL_INVALID_BUFFER_SIZE => {
             (Severity::OutOfMemory, "close memory that is no longer needed")
         }
-        codes::CL_OUT_OF_RESOURCES => (Severity::Ordinary, "the work needs more than the device has, or an earlier kernel failed"),
+        codes::CL_OUT_OF_RESOURCES => {
+            (Severity::Ordinary, "the work needs more than the device has, or an earlier kernel failed")
+        }
         codes::CL_IMAGE_FORMAT_NOT_SUPPORTED => (Severity::Ordinary, "this device lacks the texel format"),
         codes::CL_INVALID_IMAGE_SIZE => (Severity::Ordinary, "the image is larger than this device allows"),
         _ => (Severity::Ordinary, ""),

@@ -45,7 +45,14 @@ impl Staging {
     ///
     /// # Safety
     /// `to` must be live in this context, and `extent`, which is not empty, must fit both sides.
-    pub unsafe fn upload(&self, queue: &dyn Queue, to: Place, from: HostSide, extent: Extent, waiter: &Waiter) -> Result<()> {
+    pub unsafe fn upload(
+        &self,
+        queue: &dyn Queue,
+        to: Place,
+        from: HostSide,
+        extent: Extent,
+        waiter: &Waiter,
+    ) -> Result<()> {
         let chunk = self.backend.clone().pin(extent.bytes())?;
         // SAFETY: the extent fits both sides.
         from.memory.hold(&mut |host| unsafe {
@@ -60,7 +67,14 @@ impl Staging {
     ///
     /// # Safety
     /// `from` must be live in this context, and `extent`, which is not empty, must fit both sides.
-    pub unsafe fn download(&self, queue: &dyn Queue, to: HostSide, from: Place, extent: Extent, waiter: &Waiter) -> Result<()> {
+    pub unsafe fn download(
+        &self,
+        queue: &dyn Queue,
+        to: HostSide,
+        from: Place,
+        extent: Extent,
+        waiter: &Waiter,
+    ) -> Result<()> {
         let chunk = self.backend.clone().pin(extent.bytes())?;
         let staged = Place::Host { address: chunk.address(), pitch: extent.packed() };
         // SAFETY: the chunk outlives the copy.

@@ -33,11 +33,7 @@ pub struct Function {
 unsafe fn find<F: Copy>(library: &Library, name: &str, symbols: &[&str]) -> Option<F> {
     // SAFETY: the caller vouches for the type and the lifetime.
     let get = |symbol: &str| unsafe { library.get::<F>(symbol) }.ok().map(|found| *found);
-    if symbols.is_empty() {
-        get(name)
-    } else {
-        symbols.iter().copied().find_map(get)
-    }
+    if symbols.is_empty() { get(name) } else { symbols.iter().copied().find_map(get) }
 }
 
 macro_rules! functions {
