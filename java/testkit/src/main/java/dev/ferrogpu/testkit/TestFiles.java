@@ -1,6 +1,9 @@
 package dev.ferrogpu.testkit;
 
+import java.io.File;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.Objects;
 
 /** Finds the files that the build gives to tests. */
@@ -15,6 +18,14 @@ public final class TestFiles {
   /** Returns the root of the source tree, for tests tagged {@link Tags#CHECKOUT}. */
   public static Path checkout() {
     return folder("ferrogpu.test.checkout");
+  }
+
+  /** Returns the homes of further JDKs to try, from {@code FERROGPU_TEST_JDKS}, a path list. */
+  public static List<Path> otherJdks() {
+    return Stream.of(System.getenv().getOrDefault("FERROGPU_TEST_JDKS", "").split(File.pathSeparator))
+        .filter(home -> !home.isEmpty())
+        .map(Path::of)
+        .toList();
   }
 
   private static Path folder(String property) {
