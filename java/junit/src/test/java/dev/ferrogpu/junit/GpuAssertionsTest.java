@@ -32,7 +32,8 @@ class GpuAssertionsTest {
         """
         3 of 5 values differ (tolerance: absolute 0.1)
           first at [1]: expected 2.0 but got 2.5, off by 0.500
-          worst at [3]: expected 4.0 but got -4.0, off by 8.00""",
+          worst at [3]: expected 4.0 but got -4.0, off by 8.00\
+        """,
         failure(
             () ->
                 assertClose(

@@ -3,8 +3,8 @@ package dev.ferrogpu.testkit;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** Finds the files that the build gives to tests. */
 public final class TestFiles {
@@ -22,7 +22,8 @@ public final class TestFiles {
 
   /** Returns the homes of further JDKs to try, from {@code FERROGPU_TEST_JDKS}, a path list. */
   public static List<Path> otherJdks() {
-    return Stream.of(System.getenv().getOrDefault("FERROGPU_TEST_JDKS", "").split(File.pathSeparator))
+    return Stream.of(
+            System.getenv().getOrDefault("FERROGPU_TEST_JDKS", "").split(File.pathSeparator))
         .filter(home -> !home.isEmpty())
         .map(Path::of)
         .toList();

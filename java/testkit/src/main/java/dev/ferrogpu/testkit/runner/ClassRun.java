@@ -42,7 +42,9 @@ final class ClassRun {
           current = null;
           // A fatal CUDA error spoils the process, and would fail every later test in it.
           boolean spoiled =
-              event.kind() == Event.Kind.FAILED && mentions("FatalGpuException") && !alreadyRun.contains(event.id());
+              event.kind() == Event.Kind.FAILED
+                  && mentions("FatalGpuException")
+                  && !alreadyRun.contains(event.id());
           record(event);
           if (spoiled && !event.id().contains("/[dynamic-")) {
             worker.kill();

@@ -24,7 +24,8 @@ record Options(
         --timeout=S      seconds that one test may take (default: 120)
         --without=TAG    leave out the classes with this tag
         --verbose        show the output of passing tests too
-        -Dname=value, -X...  options for the worker JVMs""";
+        -Dname=value, -X...  options for the worker JVMs\
+      """;
 
   /** The first argument is the folder of plans. */
   static Options parse(String... args) {

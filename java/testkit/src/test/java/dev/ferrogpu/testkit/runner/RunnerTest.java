@@ -2,8 +2,6 @@ package dev.ferrogpu.testkit.runner;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assertions.fail;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.ChildJvm;
