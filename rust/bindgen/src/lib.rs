@@ -2,6 +2,7 @@
 
 mod kinds;
 pub mod natives;
+mod properties;
 
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use anyhow::{Context, Result};
 
 /// Writes all generated Java below `out`, one folder for each Gradle project.
 pub fn write_java(root: &Path, out: &Path) -> Result<()> {
+    properties::write_java(&out.join("core"))?;
     natives::write_java(root, &out.join("core"))
 }
 

@@ -2,7 +2,9 @@
 
 pub mod backend;
 pub mod cuda;
+pub mod devices;
 mod error;
+pub mod hip;
 pub mod opencl;
 pub mod pinned;
 pub mod transfer;

@@ -1,5 +1,6 @@
 //! CUDA's driver API.
 
+pub mod attributes;
 mod driver;
 mod functions;
 pub mod status;

@@ -1,4 +1,5 @@
 //! Each `pub fn` in a file here is a static method of `dev.ferrogpu.internal.<File>Natives`.
 
+pub mod device;
 pub mod handle;
 pub mod library;

@@ -1,0 +1,92 @@
+//! Refuses and undoes the signal handlers that drivers ask for.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::{mem, ptr};
+
+use libc::{SIG_DFL, SIG_IGN, SIGFPE, sigaction};
+
+use super::{division, imports};
+
+/// The libraries whose handlers are refused, by the start of their file names.
+const COMPILERS: &[&str] = &["libpocl", "libLLVM", "libclang"];
+
+pub fn shield() {
+    imports::redirect(&["libOpenCL"], c"dlsym", look_up_in_new_driver as *const ());
+    refuse_handlers();
+}
+
+fn refuse_handlers() {
+    imports::redirect(COMPILERS, c"sigaction", refuse as *const ());
+}
+
+/// The loader's `dlsym`. One call to the loader may load a driver and start it, and this look-up
+/// is the only point between the two.
+unsafe extern "C" fn look_up_in_new_driver(library: *mut c_void, name: *const c_char) -> *mut c_void {
+    refuse_handlers();
+    // SAFETY: the arguments are the loader's own, meant for this function.
+    unsafe { libc::dlsym(library, name) }
+}
+
+/// The compilers' `sigaction`, which reports success and installs nothing.
+unsafe extern "C" fn refuse(signal: c_int, wanted: *const sigaction, previous: *mut sigaction) -> c_int {
+    // SAFETY: each pointer is null or valid, as `sigaction` requires.
+    let (wanted, status) = unsafe { (wanted.as_ref().copied(), sigaction(signal, ptr::null(), previous)) };
+    if let Some(wanted) = wanted.filter(|_| signal == SIGFPE) {
+        division::share_with(&wanted);
+    }
+    status
+}
+
+/// The handlers of the standard signals. Dropping it undoes those installed since.
+pub struct Saved([sigaction; 31]);
+
+impl Saved {
+    pub fn now() -> Self {
+        Self(std::array::from_fn(|index| current(index as c_int + 1)))
+    }
+}
+
+impl Drop for Saved {
+    fn drop(&mut self) {
+        for (signal, before) in (1..).zip(&self.0) {
+            let after = current(signal);
+            if after.sa_sigaction != before.sa_sigaction && is_foreign(&after) {
+                install(signal, before);
+                if signal == SIGFPE {
+                    division::share_with(&after);
+                }
+            }
+        }
+    }
+}
+
+/// Java code on another thread may set a handler during the call, and that one must stay.
+fn is_foreign(action: &sigaction) -> bool {
+    if !is_function(action) || division::is_router(action) {
+        return false;
+    }
+    // SAFETY: `dladdr` only compares the address, and the name that it gives is a C string.
+    unsafe {
+        let mut place: libc::Dl_info = mem::zeroed();
+        libc::dladdr(action.sa_sigaction as *const c_void, &mut place) == 0
+            || !CStr::from_ptr(place.dli_fname).to_bytes().ends_with(b"libjvm.so")
+    }
+}
+
+pub fn is_function(action: &sigaction) -> bool {
+    ![SIG_DFL, SIG_IGN].contains(&action.sa_sigaction)
+}
+
+pub fn current(signal: c_int) -> sigaction {
+    // SAFETY: zeros are a valid action, and a call without a new action changes nothing.
+    unsafe {
+        let mut action = mem::zeroed();
+        sigaction(signal, ptr::null(), &mut action);
+        action
+    }
+}
+
+pub fn install(signal: c_int, action: &sigaction) {
+    // SAFETY: callers pass actions that were meant for this signal, in code that stays loaded.
+    unsafe { sigaction(signal, action, ptr::null_mut()) };
+}
