@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# What tests/packaging/check.sh needs: Maven, and an aarch64 JVM with an emulator for it.
+
+apt_install binutils qemu-user unzip
+have mvn || apt_install maven
+
+# Unpacks aarch64 packages into a folder, with package lists of their own, so the system is untouched.
+unpack_arm64() {
+  local folder=$FERROGPU_TOOLS/arm64
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
+    -o Dir::State::Lists="$folder/lists" -o Dir::Cache="$folder/cache" -o Dir::State::Status=/dev/null)
+  mkdir -p "$folder"/{lists/partial,cache/debs} && "${apt[@]}" update &&
+    (cd "$folder/cache/debs" && "${apt[@]}" download "$@") &&
+    find "$folder/cache/debs" -name '*.deb' -print0 | xargs -0 -I{} dpkg -x {} "$folder" &&
+    rm -r "$folder"/{lists,cache} &&
+    # The JDK's settings are absolute links into /etc.
+    find "$folder" -type l -lname '/*' -exec sh -c 'ln -sfn "$1$(readlink "$2")" "$2"' sh "$folder" {} \;
+}
+arm64=(openjdk-17-jre-headless libc6 libgcc-s1 libstdc++6 zlib1g)
+once arm64 "${arm64[*]}" unpack_arm64 "${arm64[@]}"
