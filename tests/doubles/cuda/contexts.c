@@ -47,6 +47,8 @@ MODEL(cuDevicePrimaryCtxRetain, Context **out, int device) {
   VALID(out);
   DEVICE(device);
   Context *context = *out = &contexts[device];
+  // Not even a reset ends a kernel's fault.
+  if (!context->active) TRY(context->fault);
   if (!context->active) activate(context, device);
   context->primary = true;
   context->retained++;

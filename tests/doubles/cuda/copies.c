@@ -4,7 +4,7 @@
 
 enum { HOST = 1, DEVICE_MEMORY, ARRAY_MEMORY, UNIFIED };
 // A larger pageable upload waits for the stream, where a smaller one is set aside and queued.
-enum { STAGING_LIMIT = 32 << 20 };
+enum { STAGING_LIMIT = 1 << 20 };
 static const Handle SYNCHRONOUS = -1;
 
 // One half of CUDA_MEMCPY3D.
@@ -102,7 +102,6 @@ static bool is_on_host(const Side *side) {
 }
 
 static Result start_copy(Copy copy, Handle stream_handle) {
-  CURRENT(context);
   bool synchronous = stream_handle == SYNCHRONOUS;
   STREAM_OF(stream, synchronous ? 0 : stream_handle);
   if (!copy.width || !copy.height || !copy.depth) return OK;
@@ -230,7 +229,6 @@ static Result run_fill(Context *context, void *payload) {
 
 static Result start_fill(Address address, size_t pitch, uint64_t value, size_t size, size_t width,
                          size_t height, Handle stream_handle) {
-  CURRENT(context);
   STREAM_OF(stream, stream_handle);
   if (!width || !height) return OK;
   VALID(address % size == 0 && (height == 1 || pitch % size == 0) && width <= SIZE_MAX / size);

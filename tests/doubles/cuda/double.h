@@ -62,8 +62,9 @@ void hide_symbol(const char *name);
 // objects.c: everything that has a handle. Handles are never reused, so a stale one is noticed.
 #define KINDS(X)                                                                                   \
   X(STORAGE)                                                                                       \
-  X(MEMORY) X(PINNED) X(REGISTERED) X(POOL) X(ARRAY) X(MIPMAP) X(STREAM) X(EVENT) X(GRAPH) X(EXEC) \
-      X(MODULE) X(FUNCTION) X(GLOBAL) X(TEXREF) X(SURFREF) X(TEXTURE) X(SURFACE)
+  X(MEMORY)                                                                                        \
+  X(PINNED) X(REGISTERED) X(POOL) X(ARRAY) X(MIPMAP) X(STREAM) X(EVENT) X(GRAPH) X(EXEC) X(MODULE) \
+      X(FUNCTION) X(GLOBAL) X(TEXREF) X(SURFREF) X(TEXTURE) X(SURFACE)
 #define X(kind) kind,
 typedef enum { KINDS(X) KIND_COUNT } Kind;
 #undef X

@@ -151,11 +151,9 @@ Result launch_work(Context *context, Handle handle, const unsigned shape[7], voi
 
 static Result start_launch(Handle function, const unsigned shape[7], Handle stream_handle,
                            void **parameters, void **extra) {
-  CURRENT(context);
   STREAM_OF(stream, stream_handle);
-  REQUIRE(stream->object.context == context, INVALID_HANDLE);
   Work *work;
-  TRY(launch_work(context, function, shape, parameters, extra, &work));
+  TRY(launch_work(stream->object.context, function, shape, parameters, extra, &work));
   return submit(stream, work);
 }
 

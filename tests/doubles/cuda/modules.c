@@ -59,6 +59,7 @@ MODEL(cuModuleLoadDataEx, Handle *out, const char *image, unsigned count, const 
       void **values) {
   CURRENT(context);
   VALID(out && image && (!count || (options && values)));
+  TRY(await_context(context));
   Object *module = create(MODULE, sizeof(Object), context, NULL);
   Result result = read_image(module, image);
   *out = result ? 0 : module->handle;

@@ -114,7 +114,8 @@ static Result run_death(Context *context, void *payload) {
 }
 
 static Result outside_graphs(const Stream *stream) {
-  return stream->capture ? violation(NOT_SUPPORTED, "the double has no graph memory nodes") : OK;
+  return stream->capture ? violation(NOT_SUPPORTED, "the double has no graph memory nodes")
+                         : outside_capture();
 }
 
 MODEL(cuMemAllocFromPoolAsync, Address *out, size_t size, Handle handle, Handle stream_handle) {

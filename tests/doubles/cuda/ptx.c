@@ -99,6 +99,7 @@ Result read_ptx(Object *module, const char *text) {
   Token token = after((Token){text, 0});
   REQUIRE(is(token, ".version"), INVALID_IMAGE);
   TRY(check_version(after(token)));
+  for (const char *letter = text; *letter; letter++) REQUIRE(isascii(*letter), INVALID_PTX);
   int depth = 0, target;
   Token last = token;
   for (; token.length; last = token, token = after(token)) {

@@ -107,6 +107,7 @@ MODEL(cuStreamDestroy_v2, Handle handle) {
 
 MODEL(cuStreamSynchronize, Handle handle) {
   STREAM_OF(stream, handle);
+  TRY(outside_capture());
   Result result = await_stream(stream);
   pools_synchronized();
   return result;
@@ -115,6 +116,7 @@ MODEL(cuStreamSynchronize, Handle handle) {
 MODEL(cuStreamQuery, Handle handle) {
   STREAM_OF(stream, handle);
   if (stream->capture) return capture_break(stream, STREAM_CAPTURE_UNSUPPORTED);
+  TRY(outside_capture());
   TRY(spare_captures(stream));
   EACH(Stream, other, STREAM) {
     if (stream->legacy && other != stream && are_tied(stream, other)) TRY(poll_op(other->tail));
