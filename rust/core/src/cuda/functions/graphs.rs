@@ -4,38 +4,39 @@ functions! {
     graphs:
 
     cuGraphAddChildGraphNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, childGraph: CUgraph,
     ), since 10.0;
     cuGraphAddDependencies(
-        hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize,
+        hGraph: CUgraph, #[len(numDependencies)] from: *const CUgraphNode,
+        #[len(numDependencies)] to: *const CUgraphNode, numDependencies: usize,
     ), since 10.0;
     cuGraphAddEmptyNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize,
     ), since 10.0;
     cuGraphAddEventRecordNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, event: CUevent,
     ), since 11.1;
     cuGraphAddEventWaitNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, event: CUevent,
     ), since 11.1;
     cuGraphAddHostNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, nodeParams: *const CUDA_HOST_NODE_PARAMS,
     ), since 10.0;
     cuGraphAddKernelNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, nodeParams: *const CUDA_KERNEL_NODE_PARAMS_v1,
     ), since 10.0;
     cuGraphAddMemcpyNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext,
     ), since 10.0;
     cuGraphAddMemsetNode(
-        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, dependencies: *const CUgraphNode,
+        phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext,
     ), since 10.0;
     cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode, phGraph: *mut CUgraph), since 10.0;
@@ -47,16 +48,10 @@ functions! {
     cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent), since 11.1;
     cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode, event_out: *mut CUevent), since 11.1;
     cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent), since 11.1;
-    cuGraphExecChildGraphNodeSetParams(
-        hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph,
-    ), since 11.1;
+    cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, childGraph: CUgraph), since 11.1;
     cuGraphExecDestroy(hGraphExec: CUgraphExec), since 10.0;
-    cuGraphExecEventRecordNodeSetEvent(
-        hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
-    ), since 11.1;
-    cuGraphExecEventWaitNodeSetEvent(
-        hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent,
-    ), since 11.1;
+    cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent), since 11.1;
+    cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent), since 11.1;
     cuGraphExecHostNodeSetParams(
         hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS,
     ), since 10.2;
@@ -64,58 +59,38 @@ functions! {
         hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS_v1,
     ), since 10.1;
     cuGraphExecMemcpyNodeSetParams(
-        hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D,
-        ctx: CUcontext,
+        hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, #[nullable] ctx: CUcontext,
     ), since 10.2;
     cuGraphExecMemsetNodeSetParams(
-        hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS,
-        ctx: CUcontext,
+        hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext,
     ), since 10.2;
     cuGraphExecUpdate(
-        hGraphExec: CUgraphExec, hGraph: CUgraph, hErrorNode_out: *mut CUgraphNode,
+        hGraphExec: CUgraphExec, hGraph: CUgraph, #[nullable] hErrorNode_out: *mut CUgraphNode,
         updateResult_out: *mut u32,
     ), since 10.2;
-    cuGraphGetEdges(
-        hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, numEdges: *mut usize,
-    ), since 10.0;
+    cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, numEdges: *mut usize), since 10.0;
     cuGraphGetNodes(hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize), since 10.0;
-    cuGraphGetRootNodes(
-        hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize,
-    ), since 10.0;
-    cuGraphHostNodeGetParams(
-        hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS,
-    ), since 10.0;
-    cuGraphHostNodeSetParams(
-        hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS,
-    ), since 10.0;
+    cuGraphGetRootNodes(hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize), since 10.0;
+    cuGraphHostNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS), since 10.0;
+    cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS), since 10.0;
     cuGraphInstantiate(
         phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: u64,
     ) = cuGraphInstantiateWithFlags, since 11.4;
     cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode), since 11.0;
     cuGraphKernelNodeGetAttribute(
-        hNode: CUgraphNode, attr: u32, value_out: *mut CUkernelNodeAttrValue,
+        hNode: CUgraphNode, attr: u32, #[selector(attr)] value_out: *mut CUkernelNodeAttrValue,
     ), since 11.0;
-    cuGraphKernelNodeGetParams(
-        hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS_v1,
-    ), since 10.0;
+    cuGraphKernelNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS_v1), since 10.0;
     cuGraphKernelNodeSetAttribute(
-        hNode: CUgraphNode, attr: u32, value: *const CUkernelNodeAttrValue,
+        hNode: CUgraphNode, attr: u32, #[selector(attr)] value: *const CUkernelNodeAttrValue,
     ), since 11.0;
-    cuGraphKernelNodeSetParams(
-        hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS_v1,
-    ), since 10.0;
+    cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS_v1), since 10.0;
     cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream), since 10.0;
     cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMCPY3D), since 10.0;
     cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMCPY3D), since 10.0;
-    cuGraphMemsetNodeGetParams(
-        hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS,
-    ), since 10.0;
-    cuGraphMemsetNodeSetParams(
-        hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS,
-    ), since 10.0;
-    cuGraphNodeFindInClone(
-        phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph,
-    ), since 10.0;
+    cuGraphMemsetNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS), since 10.0;
+    cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS), since 10.0;
+    cuGraphNodeFindInClone(phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph), since 10.0;
     cuGraphNodeGetDependencies(
         hNode: CUgraphNode, dependencies: *mut CUgraphNode, numDependencies: *mut usize,
     ), since 10.0;
@@ -124,17 +99,15 @@ functions! {
     ), since 10.0;
     cuGraphNodeGetType(hNode: CUgraphNode, kind: *mut u32), since 10.0;
     cuGraphRemoveDependencies(
-        hGraph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, numDependencies: usize,
+        hGraph: CUgraph, #[len(numDependencies)] from: *const CUgraphNode,
+        #[len(numDependencies)] to: *const CUgraphNode, numDependencies: usize,
     ), since 10.0;
     #[internal]
-    cuGraphRetainUserObject(
-        graph: CUgraph, object: CUuserObject, count: u32, flags: u32,
-    ), since 11.3;
+    cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: u32, flags: u32), since 11.3;
     cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream), since 11.1;
     #[internal]
     cuUserObjectCreate(
-        object_out: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initialRefcount: u32,
-        flags: u32,
+        object_out: *mut CUuserObject, ptr: *mut c_void, destroy: CUhostFn, initialRefcount: u32, flags: u32,
     ), since 11.3;
     #[internal]
     cuUserObjectRelease(object: CUuserObject, count: u32), since 11.3;

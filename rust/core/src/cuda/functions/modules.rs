@@ -8,53 +8,46 @@ functions! {
     cuKernelGetParamInfo(
         kernel: CUkernel, paramIndex: usize, paramOffset: *mut usize, paramSize: *mut usize,
     ), since 12.4;
-    cuLibraryEnumerateKernels(kernels: *mut CUkernel, numKernels: u32, lib: CUlibrary), since 12.4;
+    cuLibraryEnumerateKernels(#[len(numKernels)] kernels: *mut CUkernel, numKernels: u32, lib: CUlibrary), since 12.4;
     cuLibraryGetGlobal(
-        dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
+        #[nullable] dptr: *mut CUdeviceptr, #[nullable] bytes: *mut usize, library: CUlibrary, name: *const c_char,
     ), since 12.0;
     cuLibraryGetKernel(pKernel: *mut CUkernel, library: CUlibrary, name: *const c_char), since 12.0;
     cuLibraryGetKernelCount(count: *mut u32, lib: CUlibrary), since 12.4;
     cuLibraryGetManaged(
-        dptr: *mut CUdeviceptr, bytes: *mut usize, library: CUlibrary, name: *const c_char,
+        #[nullable] dptr: *mut CUdeviceptr, #[nullable] bytes: *mut usize, library: CUlibrary, name: *const c_char,
     ), since 12.0;
     cuLibraryGetModule(pMod: *mut CUmodule, library: CUlibrary), since 12.0;
-    cuLibraryGetUnifiedFunction(
-        fptr: *mut *mut c_void, library: CUlibrary, symbol: *const c_char,
-    ), since 12.0;
+    cuLibraryGetUnifiedFunction(fptr: *mut *mut c_void, library: CUlibrary, symbol: *const c_char), since 12.0;
     cuLibraryLoadData(
-        library: *mut CUlibrary, code: *const c_void, jitOptions: *mut u32,
-        jitOptionsValues: *mut *mut c_void, numJitOptions: u32, libraryOptions: *mut u32,
-        libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32,
+        library: *mut CUlibrary, code: *const c_void, jitOptions: *mut u32, jitOptionsValues: *mut *mut c_void,
+        numJitOptions: u32, libraryOptions: *mut u32, libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32,
     ), since 12.0;
     cuLibraryLoadFromFile(
-        library: *mut CUlibrary, fileName: *const c_char, jitOptions: *mut u32,
-        jitOptionsValues: *mut *mut c_void, numJitOptions: u32, libraryOptions: *mut u32,
-        libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32,
+        library: *mut CUlibrary, fileName: *const c_char, jitOptions: *mut u32, jitOptionsValues: *mut *mut c_void,
+        numJitOptions: u32, libraryOptions: *mut u32, libraryOptionValues: *mut *mut c_void, numLibraryOptions: u32,
     ), since 12.0;
     cuLibraryUnload(library: CUlibrary), since 12.0;
     cuLinkAddData(
-        state: CUlinkState, kind: u32, data: *mut c_void, size: usize, name: *const c_char,
-        numOptions: u32, options: *mut u32, optionValues: *mut *mut c_void,
+        state: CUlinkState, kind: u32, data: *mut c_void, size: usize, name: *const c_char, numOptions: u32,
+        options: *mut u32, optionValues: *mut *mut c_void,
     ) = cuLinkAddData_v2, since 6.5;
     cuLinkAddFile(
         state: CUlinkState, kind: u32, path: *const c_char, numOptions: u32, options: *mut u32,
         optionValues: *mut *mut c_void,
     ) = cuLinkAddFile_v2, since 6.5;
-    cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize), since 5.5;
+    cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, #[nullable] sizeOut: *mut usize), since 5.5;
     cuLinkCreate(
-        numOptions: u32, options: *mut u32, optionValues: *mut *mut c_void,
-        stateOut: *mut CUlinkState,
+        numOptions: u32, options: *mut u32, optionValues: *mut *mut c_void, stateOut: *mut CUlinkState,
     ) = cuLinkCreate_v2, since 6.5;
     cuLinkDestroy(state: CUlinkState), since 5.5;
     #[internal]
-    cuModuleEnumerateFunctions(
-        functions: *mut CUfunction, numFunctions: u32, module: CUmodule,
-    ), since 12.4;
+    cuModuleEnumerateFunctions(functions: *mut CUfunction, numFunctions: u32, module: CUmodule), since 12.4;
     cuModuleGetFunction(hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char), since 2.0;
     #[internal]
     cuModuleGetFunctionCount(count: *mut u32, module: CUmodule), since 12.4;
     cuModuleGetGlobal(
-        dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule, name: *const c_char,
+        #[nullable] dptr: *mut CUdeviceptr, #[nullable] bytes: *mut usize, hmod: CUmodule, name: *const c_char,
     ) = cuModuleGetGlobal_v2, since 3.2;
     cuModuleGetLoadingMode(mode: *mut u32), since 11.7;
     cuModuleGetSurfRef(pSurfRef: *mut CUsurfref, hmod: CUmodule, name: *const c_char), since 3.0;
@@ -62,8 +55,7 @@ functions! {
     cuModuleLoad(module: *mut CUmodule, fname: *const c_char), since 2.0;
     cuModuleLoadData(module: *mut CUmodule, image: *const c_void), since 2.0;
     cuModuleLoadDataEx(
-        module: *mut CUmodule, image: *const c_void, numOptions: u32, options: *mut u32,
-        optionValues: *mut *mut c_void,
+        module: *mut CUmodule, image: *const c_void, numOptions: u32, options: *mut u32, optionValues: *mut *mut c_void,
     ), since 2.1;
     cuModuleLoadFatBinary(module: *mut CUmodule, fatCubin: *const c_void), since 2.0;
     cuModuleUnload(hmod: CUmodule), since 2.0;

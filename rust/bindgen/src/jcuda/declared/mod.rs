@@ -1,0 +1,5 @@
+//! The drop-in's types, declared once each.
+
+pub mod constants;
+pub mod handles;
+pub mod structs;
