@@ -1,0 +1,116 @@
+package jcuda.driver;
+
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
+
+import dev.ferrogpu.internal.DriverNatives;
+import dev.ferrogpu.jcuda.internal.Frame;
+import dev.ferrogpu.jcuda.internal.HostPointers;
+import jcuda.NativePointerObject;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+import org.jspecify.annotations.Nullable;
+
+/** Lays out a launch's arguments, and refuses those that would make the driver read wild memory. */
+final class KernelArguments {
+  /** CUDA's limit for all of a kernel's parameters together. */
+  private static final int MOST_BYTES = 32764;
+
+  private static final String LIST = "kernelParams";
+  private static final String FORM =
+      "kernelParams must list a pointer to each argument, as in Pointer.to(Pointer.to(devicePointer), Pointer.to(new int[] {n}))";
+
+  private KernelArguments() {}
+
+  /** Returns the address of {@code kernelParams} as a {@code void**}. */
+  static long list(Frame frame, @Nullable CUfunction kernel, @Nullable Pointer kernelParams) {
+    if (kernelParams == null) {
+      return 0;
+    }
+    int[] sizes = kernel == null ? null : Signatures.parameterSizes(frame, kernel);
+    if (!(PointerAccess.memory(kernelParams) instanceof NativePointerObject[] arguments)) {
+      return addresses(frame, kernelParams, sizes);
+    }
+    HostPointers.checkRange(kernelParams, 0, LIST);
+    int first = HostPointers.firstIndex(kernelParams, LIST);
+    int given = arguments.length - first;
+    if (sizes != null && given < sizes.length) {
+      throw new IllegalArgumentException("The kernel takes " + sizes.length + " arguments, but kernelParams has " + given);
+    }
+    int count = sizes == null ? given : sizes.length;
+    long list = frame.allocate(8L * count);
+    for (int i = 0; i < count; i++) {
+      frame.putLong(list + 8L * i, argument(frame, arguments[first + i], i, sizes == null ? -1 : sizes[i]));
+    }
+    return list;
+  }
+
+  private static long argument(Frame frame, @Nullable NativePointerObject argument, int index, int size) {
+    if (!(argument instanceof Pointer pointer) || (PointerAccess.memory(pointer) == null && !hostCanRead(frame, pointer))) {
+      if (size < 0 && PointerAccess.value(argument) == 0) {
+        // It may be one of a list that is longer than the kernel's.
+        return 0;
+      }
+      throw new IllegalArgumentException("Argument " + index + " is " + argument + ", but " + FORM);
+    }
+    if (size < 0) {
+      return HostPointers.whole(frame, pointer, MOST_BYTES, false, LIST);
+    }
+    try {
+      return HostPointers.source(frame, pointer, size, "argument");
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("Argument " + index + " is for a parameter of " + size + " bytes. " + e.getMessage(), e);
+    }
+  }
+
+  /** A list that already holds addresses, such as the one that a kernel node gives back. */
+  private static long addresses(Frame frame, Pointer list, int @Nullable [] sizes) {
+    boolean isList = HostPointers.isMovable(list) ? PointerAccess.memory(list) instanceof long[]
+        : !(list instanceof CUdeviceptr) || hostCanRead(frame, list);
+    if (sizes != null && sizes.length > 0) {
+      if (!isList) {
+        throw new IllegalArgumentException(FORM);
+      }
+      HostPointers.checkRange(list, 8L * sizes.length, LIST);
+    }
+    return HostPointers.whole(frame, list, 8L * MOST_BYTES, false, LIST);
+  }
+
+  private static boolean hostCanRead(Frame frame, Pointer pointer) {
+    long address = PointerAccess.value(pointer);
+    if (address == 0 || !(pointer instanceof CUdeviceptr) || PointerAccess.capacity(pointer) >= 0) {
+      return address != 0;
+    }
+    int attribute = CUpointer_attribute.CU_POINTER_ATTRIBUTE_HOST_POINTER;
+    return DriverNatives.cuPointerGetAttribute(frame.allocate(8), attribute, address) == CUDA_SUCCESS;
+  }
+
+  /** Returns the address of a launch's {@code extra} list. */
+  static long packed(Frame frame, @Nullable Pointer extra) {
+    if (extra == null) {
+      return 0;
+    }
+    long list = HostPointers.whole(frame, extra, MOST_BYTES, false, "extra");
+    if (PointerAccess.memory(extra) instanceof NativePointerObject[] settings) {
+      Pointer buffer = null;
+      long size = 0;
+      int first = HostPointers.firstIndex(extra, "extra");
+      for (int i = first; i + 1 < settings.length && PointerAccess.value(settings[i]) != 0; i += 2) {
+        long key = PointerAccess.value(settings[i]);
+        if (settings[i + 1] instanceof Pointer value && PointerAccess.memory(value) != null) {
+          if (key == PointerAccess.value(JCudaDriver.CU_LAUNCH_PARAM_BUFFER_POINTER)) {
+            buffer = value;
+          } else if (key == PointerAccess.value(JCudaDriver.CU_LAUNCH_PARAM_BUFFER_SIZE)) {
+            size = frame.getLong(frame.getLong(list + 8L * (i + 1 - first)));
+          }
+        }
+      }
+      if (buffer != null) {
+        HostPointers.checkRange(buffer, size, "the argument buffer in extra");
+        if (size > MOST_BYTES) {
+          throw new IllegalArgumentException("extra gives " + size + " bytes of arguments, but CUDA's limit is " + MOST_BYTES);
+        }
+      }
+    }
+    return list;
+  }
+}
