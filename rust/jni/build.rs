@@ -1,12 +1,14 @@
 use std::path::Path;
 
-use ferrogpu_bindgen::{natives, write};
+use ferrogpu_bindgen::{jcuda, natives, write};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let root = Path::new("../..");
     let out = std::env::var("OUT_DIR")?;
     println!("cargo::rerun-if-changed={}", root.join(natives::FOLDER).display());
     write(&Path::new(&out).join("exports.rs"), &natives::exports(root)?)?;
+    println!("cargo::rerun-if-changed={}", root.join(jcuda::FOLDER).display());
+    write(&Path::new(&out).join("driver_exports.rs"), &jcuda::exports(root)?)?;
     if std::env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         // Threads and signal handlers run this library's code, also after its class loader is gone.
         println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");

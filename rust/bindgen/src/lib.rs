@@ -1,5 +1,6 @@
 //! Writes JNI exports and Java declarations from ferrogpu's Rust declarations.
 
+pub mod jcuda;
 mod kinds;
 pub mod natives;
 mod properties;
@@ -11,7 +12,8 @@ use anyhow::{Context, Result};
 /// Writes all generated Java below `out`, one folder for each Gradle project.
 pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     properties::write_java(&out.join("core"))?;
-    natives::write_java(root, &out.join("core"))
+    natives::write_java(root, &out.join("core"))?;
+    jcuda::write_java(root, out)
 }
 
 /// Writes one generated file, and the folders above it.

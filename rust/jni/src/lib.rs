@@ -5,6 +5,7 @@ mod convert;
 mod env;
 mod handles;
 mod host;
+mod jcuda;
 mod natives;
 
 #[allow(non_snake_case, clippy::all, clippy::undocumented_unsafe_blocks)]
@@ -15,4 +16,5 @@ mod exports {
     use crate::convert::FromJava;
 
     include!(concat!(env!("OUT_DIR"), "/exports.rs"));
+    include!(concat!(env!("OUT_DIR"), "/driver_exports.rs"));
 }

@@ -144,7 +144,9 @@ fn bind(row: &Row, param: &Param) -> Result<Binding> {
     }
     let selector = param.notes.get("selector").unwrap_or("0");
     Ok(match (param.passing, class) {
-        (Passing::Value, _) if number(class).is_some() => Binding::direct(stored_as(class).java, "as in CUDA", name.clone()),
+        (Passing::Value, _) if number(class).is_some() => {
+            Binding::direct(stored_as(class).java, "as in CUDA", name.clone())
+        }
         (Passing::Value, _) if is_handle(class) => {
             let cast = if stored_as(class) == INT { "(int) " } else { "" };
             let object = if is_nullable(param) { name } else { &present };
@@ -161,7 +163,8 @@ fn bind(row: &Row, param: &Param) -> Result<Binding> {
         }
         (Passing::Out, _) if is_struct(class) => {
             let read = format!("if (code == 0) {name}.read(frame, {name}At, {selector});");
-            let mut binding = Binding::result(param, class, "is filled in", &format!("frame.allocate({class}.SIZE)"), read);
+            let mut binding =
+                Binding::result(param, class, "is filled in", &format!("frame.allocate({class}.SIZE)"), read);
             binding.before = binding.before.map(|place| format!("{present}; {place}"));
             binding
         }
@@ -208,7 +211,8 @@ fn bind_result(row: &Row, param: &Param, class: &str) -> Binding {
 fn bind_list(param: &Param, length: &str) -> Result<Binding> {
     let (name, class) = (&param.name, java_class(param));
     let sized = format!("{name}, {length}, \"{name}\"");
-    let (elements, bytes) = (format!("has at least {{@code {length}}} elements"), format!("has {{@code {length}}} bytes"));
+    let (elements, bytes) =
+        (format!("has at least {{@code {length}}} elements"), format!("has {{@code {length}}} bytes"));
     let array = format!("{}[]", number(class).map_or(class, |primitive| primitive.java));
     Ok(match (param.passing, class) {
         (Passing::In, "c_void") => Binding::direct("Pointer", &bytes, format!("HostPointers.source(frame, {sized})")),
@@ -216,14 +220,24 @@ fn bind_list(param: &Param, length: &str) -> Result<Binding> {
             let place = format!("HostPointers.destination(frame, {sized})");
             Binding::result(param, "Pointer", &bytes, &place, "if (code == 0) frame.deliver();".to_owned())
         }
-        (Passing::In, _) if number(class).is_some() => Binding::direct(&array, &elements, format!("Lists.numbers(frame, {sized})")),
-        (Passing::In, _) if is_handle(class) => Binding::direct(&array, &elements, format!("Lists.handles(frame, {sized})")),
+        (Passing::In, _) if number(class).is_some() => {
+            Binding::direct(&array, &elements, format!("Lists.numbers(frame, {sized})"))
+        }
+        (Passing::In, _) if is_handle(class) => {
+            Binding::direct(&array, &elements, format!("Lists.handles(frame, {sized})"))
+        }
         (Passing::In, _) if is_struct(class) => {
             Binding::direct(&array, &elements, format!("Lists.structs(frame, {sized}, {class}.SIZE, {class}::write)"))
         }
         (Passing::Out, _) if number(class).is_some() => {
             let place = format!("Lists.numbers(frame, {sized})");
-            Binding::result(param, &array, &elements, &place, format!("Lists.readNumbers(frame, {name}At, {name}, {length});"))
+            Binding::result(
+                param,
+                &array,
+                &elements,
+                &place,
+                format!("Lists.readNumbers(frame, {name}At, {name}, {length});"),
+            )
         }
         (Passing::Out, _) if is_handle(class) => {
             let read = format!("if (code == 0) Lists.readHandles(frame, {name}At, {name}, {length}, {class}::new);");

@@ -40,7 +40,9 @@ pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     let mut classes = vec![methods::class(&rows, &irregular::read(root)?)?];
     classes.extend(declared::constants::CLASSES.iter().map(constants::Constants::class));
     classes.extend(declared::handles::HANDLES.iter().map(handles::Handle::class));
-    classes.extend(declared::structs::all().iter().map(structs::Struct::class));
+    for declared in declared::structs::all() {
+        classes.push(declared.class()?);
+    }
     classes.iter().try_for_each(|class| class.write(&out.join("jcuda")))
 }
 

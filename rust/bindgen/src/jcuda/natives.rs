@@ -72,14 +72,18 @@ impl Row {
                 (Passing::Value, "CUhostFn" | "CUstreamCallback" | "CUoccupancyB2DSize") => {
                     format!("std::mem::transmute({name})")
                 }
-                (Passing::Value, "CUipcEventHandle" | "CUipcMemHandle") => format!("std::ptr::read({name} as *const _)"),
+                (Passing::Value, "CUipcEventHandle" | "CUipcMemHandle") => {
+                    format!("std::ptr::read({name} as *const _)")
+                }
                 _ => format!("{name} as _"),
             }
         });
         let before = if self.notes.has("ends_context") { "crate::jcuda::before_context_ends(); " } else { "" };
         let call = format!("crate::jcuda::code(|driver| {{ {before}driver.{}({arguments}) }})", self.name);
         let body = match self.packed() {
-            Some(_) => format!("let mut value = 0u32; let code = {call}; Ok((value as i64) << 32 | code as u32 as i64)"),
+            Some(_) => {
+                format!("let mut value = 0u32; let code = {call}; Ok((value as i64) << 32 | code as u32 as i64)")
+            }
             None => format!("Ok({call})"),
         };
         format!(

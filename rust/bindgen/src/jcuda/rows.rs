@@ -60,7 +60,8 @@ impl Notes {
 
 impl Parse for Param {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let notes = Notes::parse(input, &["nullable", "len", "in_out", "selector", "arguments_of", "packed_arguments"])?;
+        let notes =
+            Notes::parse(input, &["nullable", "len", "in_out", "selector", "arguments_of", "packed_arguments"])?;
         let name = input.parse::<Ident>()?.to_string();
         input.parse::<Token![:]>()?;
         let (passing, base) = match input.parse()? {

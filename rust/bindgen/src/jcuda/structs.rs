@@ -1,6 +1,8 @@
 //! Writes a struct class, which lays itself out in a frame and reads itself back.
 
-use super::natives::{BYTE, INT, Primitive};
+use anyhow::{Result, ensure};
+
+use super::natives::{BYTE, INT, LONG, Primitive};
 use super::{Class, declared, join};
 
 pub struct Struct {
@@ -47,8 +49,12 @@ pub enum Kind {
     Java(&'static str),
 }
 
+fn find(class: &str) -> Option<&'static Struct> {
+    declared::structs::all().iter().find(|declared| declared.class == class)
+}
+
 pub fn is_struct(class: &str) -> bool {
-    declared::structs::all().iter().any(|declared| declared.class == class)
+    find(class).is_some()
 }
 
 impl Field {
@@ -70,6 +76,17 @@ impl Field {
             Kind::Numbers(primitive, length) => Some((primitive, length)),
             Kind::Hidden(length) => Some((BYTE, length)),
             _ => None,
+        }
+    }
+
+    /// The bytes that Java reads and writes.
+    fn java_size(&self) -> usize {
+        match (self.kind, self.length()) {
+            (_, Some((primitive, length))) => primitive.bytes * length,
+            (Kind::Number(primitive), _) => primitive.bytes,
+            (Kind::Named(_), _) => INT.bytes,
+            (Kind::Nested(class) | Kind::Union(class, _), _) => find(class).map_or(0, |nested| nested.size),
+            _ => LONG.bytes,
         }
     }
 
@@ -145,7 +162,9 @@ impl Field {
         let value = match self.kind {
             Kind::Hidden(_) => return None,
             Kind::Named(class) => format!("{class}.stringFor({name})"),
-            Kind::Numbers(BYTE, _) => return Some(format!("({name} == null ? \"null\" : java.util.HexFormat.of().formatHex({name}))")),
+            Kind::Numbers(BYTE, _) => {
+                return Some(format!("({name} == null ? \"null\" : java.util.HexFormat.of().formatHex({name}))"));
+            }
             Kind::Numbers(..) | Kind::List(..) => format!("java.util.Arrays.toString({name})"),
             _ => name.to_owned(),
         };
@@ -154,8 +173,12 @@ impl Field {
 }
 
 impl Struct {
-    pub(super) fn class(&self) -> Class {
+    pub(super) fn class(&self) -> Result<Class> {
         let Self { class: name, size, ref fields, .. } = *self;
+        for field in fields {
+            let bytes = field.java_size();
+            ensure!(bytes == field.size, "{name}.{} has {bytes} bytes, but {} in cudarc", field.name, field.size);
+        }
         let declarations = join(fields, "", Field::declaration);
         let constructor = match self.constructor {
             true => format!(
@@ -204,7 +227,7 @@ public class {name} {{
 }}
 "#
         );
-        Class { name, text }
+        Ok(Class { name, text })
     }
 }
 
@@ -212,24 +235,11 @@ public class {name} {{
 mod tests {
     use super::*;
 
-    /// The offsets and sizes are cudarc's, so what is left to check is that each Java type fills its field.
     #[test]
-    fn every_field_has_the_size_of_cudarcs() {
-        let all = declared::structs::all();
-        let size_of = |class| all.iter().find(|declared| declared.class == class).unwrap().size;
-        for declared in all {
-            for field in &declared.fields {
-                let written = match field.kind {
-                    Kind::Number(primitive) => primitive.bytes,
-                    Kind::Named(_) => INT.bytes,
-                    Kind::Numbers(primitive, length) => primitive.bytes * length,
-                    Kind::Hidden(length) => length,
-                    Kind::Nested(class) | Kind::Union(class, _) => size_of(class),
-                    _ => size_of_val(&std::ptr::null::<u8>()),
-                };
-                assert_eq!(written, field.size, "{}.{}", declared.class, field.name);
-            }
-        }
+    fn a_field_of_another_size_than_cudarcs_is_refused() {
+        let field = Field { name: "width", kind: Kind::Number(INT), offset: 0, size: 8, when: None };
+        let declared = Struct { class: "Shape", size: 8, fields: vec![field], constructor: false };
+        assert_eq!(declared.class().err().unwrap().to_string(), "Shape.width has 4 bytes, but 8 in cudarc");
     }
 
     #[test]

@@ -14,7 +14,7 @@ use crate::{Error, Result};
 pub const OVERRIDE_VARIABLE: &str = "FERROGPU_CUDA_DRIVER";
 
 /// `CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER`, which the CUDA 12.6 headers do not have yet.
-const REQUIRES_NEWER_DRIVER: i32 = 36;
+pub const REQUIRES_NEWER_DRIVER: i32 = 36;
 
 /// The unversioned `libcuda.so` is absent without a toolkit, and is often the toolkit's stub.
 const SYSTEM_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };

@@ -8,7 +8,7 @@ pub mod status;
 use std::sync::OnceLock;
 
 pub use cudarc::driver::sys;
-pub use driver::{Driver, OVERRIDE_VARIABLE, Status, driver, library_name, version_text};
+pub use driver::{Driver, OVERRIDE_VARIABLE, REQUIRES_NEWER_DRIVER, Status, driver, library_name, version_text};
 
 use crate::Result;
 

@@ -63,7 +63,14 @@ pub fn write_memory(env: &Env, memory: Object, direct: bool, offset: usize, addr
     unsafe { with_bytes(env, memory, direct, offset, bytes, |java| java.copy_from(address as *const u8, bytes)) }
 }
 
-unsafe fn with_bytes(env: &Env, memory: Object, direct: bool, offset: usize, bytes: usize, copy: impl Fn(*mut u8)) -> Result<()> {
+unsafe fn with_bytes(
+    env: &Env,
+    memory: Object,
+    direct: bool,
+    offset: usize,
+    bytes: usize,
+    copy: impl Fn(*mut u8),
+) -> Result<()> {
     // SAFETY: passed on from the caller.
     unsafe { JavaMemory::new(env, memory, offset + bytes, direct)?.hold(&mut |start| copy(start.add(offset))) }
 }
@@ -74,7 +81,9 @@ pub fn add_dispatcher(env: &Env, operator: Object) -> Result<i64> {
 
 pub fn callback_functions() -> Vec<i64> {
     use callbacks::{host_function, occupancy, release, stream_callback};
-    [host_function as *const (), stream_callback as _, release as _, occupancy as _].map(|function| function as i64).into()
+    [host_function as *const (), stream_callback as _, release as _, occupancy as _]
+        .map(|function| function as i64)
+        .into()
 }
 
 pub fn select_occupancy_callback(id: i64) {

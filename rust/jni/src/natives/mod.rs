@@ -2,4 +2,6 @@
 
 pub mod device;
 pub mod handle;
+pub mod jcuda;
+pub mod jcuda_copy;
 pub mod library;

@@ -40,7 +40,9 @@ macro_rules! field {
             name: stringify!($name).trim_start_matches("r#"),
             kind: $kind,
             offset: offset_of!($struct, $($path).+),
-            size: size_of_field(|value: &$struct| &raw const value.$($path).+),
+            #[allow(unused_unsafe)]
+            // SAFETY: the closure gives a type and is never called, so no union is read.
+            size: size_of_field(|value: &$struct| unsafe { &raw const value.$($path).+ }),
             when: $when,
         }
     };
@@ -72,8 +74,9 @@ fn with_constructor(declared: Struct) -> Struct {
 }
 
 pub fn all() -> &'static [Struct] {
-    static ALL: LazyLock<Vec<Struct>> =
-        LazyLock::new(|| [arrays(), copies(), textures(), memory(), launches(), others()].into_iter().flatten().collect());
+    static ALL: LazyLock<Vec<Struct>> = LazyLock::new(|| {
+        [arrays(), copies(), textures(), memory(), launches(), others()].into_iter().flatten().collect()
+    });
     &ALL
 }
 

@@ -7,7 +7,9 @@ public abstract class NativePointerObject {
   // Programs written for JCuda read this field by reflection, so it keeps its name.
   long nativePointer;
 
-  /** What has been learnt about the object behind the present value, such as a kernel's signature. */
+  /**
+   * What has been learnt about the object behind the present value, such as a kernel's signature.
+   */
   volatile @Nullable Object note;
 
   /** Makes a null handle. */

@@ -137,7 +137,8 @@ public class Pointer extends NativePointerObject {
     long first = buffer.isDirect() ? 0 : buffer.arrayOffset();
     pointer.byteOffset = (first + buffer.position()) * elementSize(buffer);
     pointer.capacity = (first + buffer.capacity()) * elementSize(buffer);
-    pointer.bytes = buffer.isDirect() && buffer instanceof ByteBuffer b ? b.duplicate().rewind() : null;
+    pointer.bytes =
+        buffer.isDirect() && buffer instanceof ByteBuffer b ? b.duplicate().rewind() : null;
     return pointer;
   }
 
@@ -173,7 +174,10 @@ public class Pointer extends NativePointerObject {
       throw new IllegalStateException(
           capacity + " bytes don't fit one buffer; use getByteBuffer(byteOffset, byteSize)");
     }
-    ByteBuffer whole = bytes != null ? bytes.slice() : memory instanceof byte[] array ? ByteBuffer.wrap(array) : null;
+    ByteBuffer whole =
+        bytes != null
+            ? bytes.slice()
+            : memory instanceof byte[] array ? ByteBuffer.wrap(array) : null;
     return whole == null ? null : whole.order(ByteOrder.nativeOrder());
   }
 

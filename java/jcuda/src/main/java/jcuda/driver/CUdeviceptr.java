@@ -24,6 +24,10 @@ public class CUdeviceptr extends Pointer {
 
   @Override
   public String toString() {
-    return "CUdeviceptr[nativePointer=0x" + Long.toHexString(getNativePointer()) + ",byteOffset=" + getByteOffset() + "]";
+    return "CUdeviceptr[nativePointer=0x"
+        + Long.toHexString(getNativePointer())
+        + ",byteOffset="
+        + getByteOffset()
+        + "]";
   }
 }

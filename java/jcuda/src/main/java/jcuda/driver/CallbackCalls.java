@@ -27,7 +27,8 @@ final class CallbackCalls {
   private CallbackCalls() {}
 
   /** Calls {@code callback} once the stream's earlier work has ended. */
-  static int cuStreamAddCallback(@Nullable CUstream hStream, CUstreamCallback callback, @Nullable Object userData, int flags) {
+  static int cuStreamAddCallback(
+      @Nullable CUstream hStream, CUstreamCallback callback, @Nullable Object userData, int flags) {
     Checks.present(callback, "callback");
     long id =
         Callbacks.add(
@@ -36,7 +37,10 @@ final class CallbackCalls {
               return 0;
             },
             true);
-    return Callbacks.releaseOnFailure(id, DriverNatives.cuStreamAddCallback(PointerAccess.value(hStream), Callbacks.STREAM_CALLBACK, id, flags));
+    return Callbacks.releaseOnFailure(
+        id,
+        DriverNatives.cuStreamAddCallback(
+            PointerAccess.value(hStream), Callbacks.STREAM_CALLBACK, id, flags));
   }
 
   /** Calls {@code fn} in the stream's order, or at each launch of the graph that captures it. */
@@ -46,7 +50,9 @@ final class CallbackCalls {
     try (Frame frame = Frame.open()) {
       long graph = capturingGraph(frame, stream);
       long id = Callbacks.add(function, graph == 0);
-      int code = Callbacks.releaseOnFailure(id, DriverNatives.cuLaunchHostFunc(stream, Callbacks.HOST_FUNCTION, id));
+      int code =
+          Callbacks.releaseOnFailure(
+              id, DriverNatives.cuLaunchHostFunc(stream, Callbacks.HOST_FUNCTION, id));
       return graph == 0 || code != CUDA_SUCCESS ? code : giveTo(frame, graph, id);
     }
   }
@@ -59,10 +65,14 @@ final class CallbackCalls {
     return code == CUDA_SUCCESS && active ? frame.getLong(graph) : 0;
   }
 
-  /** Has the driver release the callback once the graph, its clones and its executables are gone. */
+  /**
+   * Has the driver release the callback once the graph, its clones and its executables are gone.
+   */
   private static int giveTo(Frame frame, long graph, long id) {
     long slot = frame.allocate(8);
-    int code = DriverNatives.cuUserObjectCreate(slot, id, Callbacks.RELEASE_FUNCTION, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    int code =
+        DriverNatives.cuUserObjectCreate(
+            slot, id, Callbacks.RELEASE_FUNCTION, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     if (code == CUDA_SUCCESS) {
       code = DriverNatives.cuGraphRetainUserObject(graph, frame.getLong(slot), 1, 0);
       DriverNatives.cuUserObjectRelease(frame.getLong(slot), 1);
@@ -70,14 +80,25 @@ final class CallbackCalls {
     return code;
   }
 
-  static int cuGraphAddHostNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUDA_HOST_NODE_PARAMS nodeParams) {
+  static int cuGraphAddHostNode(
+      CUgraphNode phGraphNode,
+      CUgraph hGraph,
+      CUgraphNode @Nullable [] dependencies,
+      long numDependencies,
+      CUDA_HOST_NODE_PARAMS nodeParams) {
     long graph = Handles.of(hGraph, "hGraph");
     Checks.present(phGraphNode, "phGraphNode");
     try (Frame frame = Frame.open()) {
       long earlier = Lists.handles(frame, dependencies, numDependencies, "dependencies");
       long id = add(nodeParams);
       long params = place(frame, id);
-      int code = Handles.receive(frame, phGraphNode, "phGraphNode", slot -> DriverNatives.cuGraphAddHostNode(slot, graph, earlier, numDependencies, params));
+      int code =
+          Handles.receive(
+              frame,
+              phGraphNode,
+              "phGraphNode",
+              slot ->
+                  DriverNatives.cuGraphAddHostNode(slot, graph, earlier, numDependencies, params));
       return Callbacks.releaseOnFailure(id, code) == CUDA_SUCCESS ? giveTo(frame, graph, id) : code;
     }
   }
@@ -89,7 +110,8 @@ final class CallbackCalls {
       long params = frame.allocate(CUDA_HOST_NODE_PARAMS.SIZE);
       int code = DriverNatives.cuGraphHostNodeGetParams(Handles.of(hNode, "hNode"), params);
       if (code == CUDA_SUCCESS) {
-        HostFunction function = Callbacks.get(idIn(frame, params)) instanceof HostFunction f ? f : null;
+        HostFunction function =
+            Callbacks.get(idIn(frame, params)) instanceof HostFunction f ? f : null;
         nodeParams.fn = function == null ? null : function.fn();
         nodeParams.userData = function == null ? null : function.userData();
       }
@@ -99,16 +121,21 @@ final class CallbackCalls {
 
   static int cuGraphHostNodeSetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
     long node = Handles.of(hNode, "hNode");
-    return replace(node, nodeParams, params -> DriverNatives.cuGraphHostNodeSetParams(node, params));
+    return replace(
+        node, nodeParams, params -> DriverNatives.cuGraphHostNodeSetParams(node, params));
   }
 
-  static int cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
+  static int cuGraphExecHostNodeSetParams(
+      CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
     long exec = Handles.of(hGraphExec, "hGraphExec");
     long node = Handles.of(hNode, "hNode");
-    return replace(node, nodeParams, params -> DriverNatives.cuGraphExecHostNodeSetParams(exec, node, params));
+    return replace(
+        node, nodeParams, params -> DriverNatives.cuGraphExecHostNodeSetParams(exec, node, params));
   }
 
-  /** A node does not tell its graph, so the new function lives as long as the one that it replaces. */
+  /**
+   * A node does not tell its graph, so the new function lives as long as the one that it replaces.
+   */
   private static int replace(long node, CUDA_HOST_NODE_PARAMS nodeParams, LongToIntFunction call) {
     long id = add(nodeParams);
     try (Frame frame = Frame.open()) {
@@ -132,28 +159,54 @@ final class CallbackCalls {
   }
 
   private static long idIn(Frame frame, long params) {
-    boolean ours = frame.getLong(params + CUDA_HOST_NODE_PARAMS.fnOffset) == Callbacks.HOST_FUNCTION;
+    boolean ours =
+        frame.getLong(params + CUDA_HOST_NODE_PARAMS.fnOffset) == Callbacks.HOST_FUNCTION;
     return ours ? frame.getLong(params + CUDA_HOST_NODE_PARAMS.userDataOffset) : 0;
   }
 
   /** Suggests the block size with the best occupancy, and the least grid that reaches it. */
-  static int cuOccupancyMaxPotentialBlockSize(int[] minGridSize, int[] blockSize, CUfunction func, @Nullable CUoccupancyB2DSize blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit) {
+  static int cuOccupancyMaxPotentialBlockSize(
+      int[] minGridSize,
+      int[] blockSize,
+      CUfunction func,
+      @Nullable CUoccupancyB2DSize blockSizeToDynamicSMemSize,
+      long dynamicSMemSize,
+      int blockSizeLimit) {
     int flags = CUoccupancy_flags.CU_OCCUPANCY_DEFAULT;
-    return cuOccupancyMaxPotentialBlockSizeWithFlags(minGridSize, blockSize, func, blockSizeToDynamicSMemSize, dynamicSMemSize, blockSizeLimit, flags);
+    return cuOccupancyMaxPotentialBlockSizeWithFlags(
+        minGridSize,
+        blockSize,
+        func,
+        blockSizeToDynamicSMemSize,
+        dynamicSMemSize,
+        blockSizeLimit,
+        flags);
   }
 
   /** As {@link #cuOccupancyMaxPotentialBlockSize}, with {@link CUoccupancy_flags}. */
-  static int cuOccupancyMaxPotentialBlockSizeWithFlags(int[] minGridSize, int[] blockSize, CUfunction func, @Nullable CUoccupancyB2DSize blockSizeToDynamicSMemSize, long dynamicSMemSize, int blockSizeLimit, int flags) {
+  static int cuOccupancyMaxPotentialBlockSizeWithFlags(
+      int[] minGridSize,
+      int[] blockSize,
+      CUfunction func,
+      @Nullable CUoccupancyB2DSize blockSizeToDynamicSMemSize,
+      long dynamicSMemSize,
+      int blockSizeLimit,
+      int flags) {
     Checks.holds(minGridSize, 1, "minGridSize");
     Checks.holds(blockSize, 1, "blockSize");
     long kernel = Handles.of(func, "func");
-    long id = blockSizeToDynamicSMemSize == null ? 0 : Callbacks.add(threads -> blockSizeToDynamicSMemSize.call((int) threads), false);
+    long id =
+        blockSizeToDynamicSMemSize == null
+            ? 0
+            : Callbacks.add(threads -> blockSizeToDynamicSMemSize.call((int) threads), false);
     try (Frame frame = Frame.open()) {
       long grid = frame.allocate(4);
       long block = frame.allocate(4);
       long function = id == 0 ? 0 : Callbacks.OCCUPANCY_FUNCTION;
       JcudaNatives.selectOccupancyCallback(id);
-      int code = DriverNatives.cuOccupancyMaxPotentialBlockSizeWithFlags(grid, block, kernel, function, dynamicSMemSize, blockSizeLimit, flags);
+      int code =
+          DriverNatives.cuOccupancyMaxPotentialBlockSizeWithFlags(
+              grid, block, kernel, function, dynamicSMemSize, blockSizeLimit, flags);
       minGridSize[0] = frame.getInt(grid);
       blockSize[0] = frame.getInt(block);
       return code;

@@ -39,7 +39,9 @@ final class Callbacks {
 
   private Callbacks() {}
 
-  /** Returns the number of a new callback, which is released after its first call if {@code once}. */
+  /**
+   * Returns the number of a new callback, which is released after its first call if {@code once}.
+   */
   static long add(LongUnaryOperator body, boolean once) {
     long id = NEXT_ID.incrementAndGet();
     ENTRIES.put(id, new Entry(body, once, new ConcurrentLinkedQueue<>()));

@@ -17,7 +17,9 @@ record CopyQueue(boolean asynchronous, long stream) {
     return new CopyQueue(true, PointerAccess.value(stream));
   }
 
-  /** Returns the array or direct buffer that the transfer engine would copy, or null for neither. */
+  /**
+   * Returns the array or direct buffer that the transfer engine would copy, or null for neither.
+   */
   static @Nullable Object engineMemory(Pointer host) {
     Object memory = PointerAccess.memory(host);
     return memory instanceof NativePointerObject[] ? null : memory;
@@ -29,7 +31,8 @@ record CopyQueue(boolean asynchronous, long stream) {
       return copy.getAsInt();
     }
     long capture = DriverNatives.cuStreamIsCapturing(stream);
-    if ((int) capture == CUDA_SUCCESS && capture >> 32 != CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_NONE) {
+    if ((int) capture == CUDA_SUCCESS
+        && capture >> 32 != CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_NONE) {
       return CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
     }
     int code = copy.getAsInt();

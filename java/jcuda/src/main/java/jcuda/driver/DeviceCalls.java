@@ -17,7 +17,9 @@ final class DeviceCalls {
     return staticText(pStr, address -> DriverNatives.cuGetErrorName(error, address));
   }
 
-  /** Stores a description of the result {@code error} in {@code pStr[0]}, or null if it has none. */
+  /**
+   * Stores a description of the result {@code error} in {@code pStr[0]}, or null if it has none.
+   */
   static int cuGetErrorString(int error, @Nullable String[] pStr) {
     return staticText(pStr, address -> DriverNatives.cuGetErrorString(error, address));
   }

@@ -15,37 +15,86 @@ final class GraphCalls {
 
   private GraphCalls() {}
 
-  /** Lists as many nodes as {@code nodes} holds, and stores their number; all are counted if it is null. */
-  static int cuGraphGetNodes(CUgraph hGraph, @Nullable CUgraphNode @Nullable [] nodes, long[] numNodes) {
+  /**
+   * Lists as many nodes as {@code nodes} holds, and stores their number; all are counted if it is
+   * null.
+   */
+  static int cuGraphGetNodes(
+      CUgraph hGraph, @Nullable CUgraphNode @Nullable [] nodes, long[] numNodes) {
     long owner = Handles.of(hGraph, "hGraph");
-    return list(nodes, null, Checks.holds(numNodes, 1, "numNodes"), (first, second, count) -> DriverNatives.cuGraphGetNodes(owner, first, count));
+    return list(
+        nodes,
+        null,
+        Checks.holds(numNodes, 1, "numNodes"),
+        (first, second, count) -> DriverNatives.cuGraphGetNodes(owner, first, count));
   }
 
-  /** Lists as many nodes as {@code rootNodes} holds, and stores their number; all are counted if it is null. */
-  static int cuGraphGetRootNodes(CUgraph hGraph, @Nullable CUgraphNode @Nullable [] rootNodes, long[] numRootNodes) {
+  /**
+   * Lists as many nodes as {@code rootNodes} holds, and stores their number; all are counted if it
+   * is null.
+   */
+  static int cuGraphGetRootNodes(
+      CUgraph hGraph, @Nullable CUgraphNode @Nullable [] rootNodes, long[] numRootNodes) {
     long owner = Handles.of(hGraph, "hGraph");
-    return list(rootNodes, null, Checks.holds(numRootNodes, 1, "numRootNodes"), (first, second, count) -> DriverNatives.cuGraphGetRootNodes(owner, first, count));
+    return list(
+        rootNodes,
+        null,
+        Checks.holds(numRootNodes, 1, "numRootNodes"),
+        (first, second, count) -> DriverNatives.cuGraphGetRootNodes(owner, first, count));
   }
 
-  /** Lists as many nodes as {@code dependencies} holds, and stores their number; all are counted if it is null. */
-  static int cuGraphNodeGetDependencies(CUgraphNode hNode, @Nullable CUgraphNode @Nullable [] dependencies, long[] numDependencies) {
+  /**
+   * Lists as many nodes as {@code dependencies} holds, and stores their number; all are counted if
+   * it is null.
+   */
+  static int cuGraphNodeGetDependencies(
+      CUgraphNode hNode, @Nullable CUgraphNode @Nullable [] dependencies, long[] numDependencies) {
     long owner = Handles.of(hNode, "hNode");
-    return list(dependencies, null, Checks.holds(numDependencies, 1, "numDependencies"), (first, second, count) -> DriverNatives.cuGraphNodeGetDependencies(owner, first, count));
+    return list(
+        dependencies,
+        null,
+        Checks.holds(numDependencies, 1, "numDependencies"),
+        (first, second, count) -> DriverNatives.cuGraphNodeGetDependencies(owner, first, count));
   }
 
-  /** Lists as many nodes as {@code dependentNodes} holds, and stores their number; all are counted if it is null. */
-  static int cuGraphNodeGetDependentNodes(CUgraphNode hNode, @Nullable CUgraphNode @Nullable [] dependentNodes, long[] numDependentNodes) {
+  /**
+   * Lists as many nodes as {@code dependentNodes} holds, and stores their number; all are counted
+   * if it is null.
+   */
+  static int cuGraphNodeGetDependentNodes(
+      CUgraphNode hNode,
+      @Nullable CUgraphNode @Nullable [] dependentNodes,
+      long[] numDependentNodes) {
     long owner = Handles.of(hNode, "hNode");
-    return list(dependentNodes, null, Checks.holds(numDependentNodes, 1, "numDependentNodes"), (first, second, count) -> DriverNatives.cuGraphNodeGetDependentNodes(owner, first, count));
+    return list(
+        dependentNodes,
+        null,
+        Checks.holds(numDependentNodes, 1, "numDependentNodes"),
+        (first, second, count) -> DriverNatives.cuGraphNodeGetDependentNodes(owner, first, count));
   }
 
-  /** Lists as many edges as the arrays hold, and stores their number; all are counted if both are null. */
-  static int cuGraphGetEdges(CUgraph hGraph, @Nullable CUgraphNode @Nullable [] from, @Nullable CUgraphNode @Nullable [] to, long[] numEdges) {
+  /**
+   * Lists as many edges as the arrays hold, and stores their number; all are counted if both are
+   * null.
+   */
+  static int cuGraphGetEdges(
+      CUgraph hGraph,
+      @Nullable CUgraphNode @Nullable [] from,
+      @Nullable CUgraphNode @Nullable [] to,
+      long[] numEdges) {
     long graph = Handles.of(hGraph, "hGraph");
-    return list(from, to, Checks.holds(numEdges, 1, "numEdges"), (first, second, count) -> DriverNatives.cuGraphGetEdges(graph, first, second, count));
+    return list(
+        from,
+        to,
+        Checks.holds(numEdges, 1, "numEdges"),
+        (first, second, count) -> DriverNatives.cuGraphGetEdges(graph, first, second, count));
   }
 
-  private static int list(@Nullable CUgraphNode @Nullable [] first, @Nullable CUgraphNode @Nullable [] second, long[] number, Listing listing) {
+  private static int list(
+      @Nullable CUgraphNode @Nullable [] first,
+      @Nullable CUgraphNode @Nullable [] second,
+      long[] number,
+      Listing listing) {
     int room = first != null ? first.length : second != null ? second.length : 0;
     try (Frame frame = Frame.open()) {
       long firstAt = first == null ? 0 : Lists.roomForHandles(frame, first, room, "from");
@@ -66,26 +115,49 @@ final class GraphCalls {
     }
   }
 
-  /** Adds a copy. Its host side must be pinned memory or a direct buffer that outlives the graph. */
-  static int cuGraphAddMemcpyNode(CUgraphNode phGraphNode, CUgraph hGraph, CUgraphNode @Nullable [] dependencies, long numDependencies, CUDA_MEMCPY3D copyParams, CUcontext ctx) {
+  /**
+   * Adds a copy. Its host side must be pinned memory or a direct buffer that outlives the graph.
+   */
+  static int cuGraphAddMemcpyNode(
+      CUgraphNode phGraphNode,
+      CUgraph hGraph,
+      CUgraphNode @Nullable [] dependencies,
+      long numDependencies,
+      CUDA_MEMCPY3D copyParams,
+      CUcontext ctx) {
     long graph = Handles.of(hGraph, "hGraph");
     long context = Handles.of(ctx, "ctx");
     try (Frame frame = Frame.open()) {
       long earlier = Lists.handles(frame, dependencies, numDependencies, "dependencies");
       long copy = ShapedCopy.of(frame, copyParams).withFixedAddresses();
-      return Handles.receive(frame, phGraphNode, "phGraphNode", slot -> DriverNatives.cuGraphAddMemcpyNode(slot, graph, earlier, numDependencies, copy, context));
+      return Handles.receive(
+          frame,
+          phGraphNode,
+          "phGraphNode",
+          slot ->
+              DriverNatives.cuGraphAddMemcpyNode(
+                  slot, graph, earlier, numDependencies, copy, context));
     }
   }
 
   static int cuGraphMemcpyNodeSetParams(CUgraphNode hNode, CUDA_MEMCPY3D nodeParams) {
     try (Frame frame = Frame.open()) {
-      return DriverNatives.cuGraphMemcpyNodeSetParams(Handles.of(hNode, "hNode"), ShapedCopy.of(frame, nodeParams).withFixedAddresses());
+      return DriverNatives.cuGraphMemcpyNodeSetParams(
+          Handles.of(hNode, "hNode"), ShapedCopy.of(frame, nodeParams).withFixedAddresses());
     }
   }
 
-  static int cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUDA_MEMCPY3D copyParams, @Nullable CUcontext ctx) {
+  static int cuGraphExecMemcpyNodeSetParams(
+      CUgraphExec hGraphExec,
+      CUgraphNode hNode,
+      CUDA_MEMCPY3D copyParams,
+      @Nullable CUcontext ctx) {
     try (Frame frame = Frame.open()) {
-      return DriverNatives.cuGraphExecMemcpyNodeSetParams(Handles.of(hGraphExec, "hGraphExec"), Handles.of(hNode, "hNode"), ShapedCopy.of(frame, copyParams).withFixedAddresses(), PointerAccess.value(ctx));
+      return DriverNatives.cuGraphExecMemcpyNodeSetParams(
+          Handles.of(hGraphExec, "hGraphExec"),
+          Handles.of(hNode, "hNode"),
+          ShapedCopy.of(frame, copyParams).withFixedAddresses(),
+          PointerAccess.value(ctx));
     }
   }
 }

@@ -15,7 +15,9 @@ final class Handles {
     return PointerAccess.value(Checks.present(handle, name));
   }
 
-  /** Makes {@code call} with the address of a slot, and stores what it left there in {@code handle}. */
+  /**
+   * Makes {@code call} with the address of a slot, and stores what it left there in {@code handle}.
+   */
   static int receive(Frame frame, NativePointerObject handle, String name, LongToIntFunction call) {
     Checks.present(handle, name);
     long slot = frame.allocate(8);

@@ -82,7 +82,11 @@ public final class JITOptions {
 
   private String join(String separator) {
     return values.entrySet().stream()
-        .map(option -> CUjit_option.stringFor(option.getKey()) + "=" + (option.getValue() instanceof byte[] log ? textOf(log) : option.getValue()))
+        .map(
+            option ->
+                CUjit_option.stringFor(option.getKey())
+                    + "="
+                    + (option.getValue() instanceof byte[] log ? textOf(log) : option.getValue()))
         .collect(Collectors.joining(separator));
   }
 }

@@ -21,7 +21,8 @@ final class JitScopes {
 
   private JitScopes() {}
 
-  static int open(NativePointerObject owner, String name, @Nullable JITOptions options, Creation creation) {
+  static int open(
+      NativePointerObject owner, String name, @Nullable JITOptions options, Creation creation) {
     Frame frame = Frame.lasting();
     @Nullable Frame unused = frame;
     try {

@@ -17,7 +17,8 @@ final class KernelArguments {
 
   private static final String LIST = "kernelParams";
   private static final String FORM =
-      "kernelParams must list a pointer to each argument, as in Pointer.to(Pointer.to(devicePointer), Pointer.to(new int[] {n}))";
+      "kernelParams must list a pointer to each argument, as in"
+          + " Pointer.to(Pointer.to(devicePointer), Pointer.to(new int[] {n}))";
 
   private KernelArguments() {}
 
@@ -34,18 +35,22 @@ final class KernelArguments {
     int first = HostPointers.firstIndex(kernelParams, LIST);
     int given = arguments.length - first;
     if (sizes != null && given < sizes.length) {
-      throw new IllegalArgumentException("The kernel takes " + sizes.length + " arguments, but kernelParams has " + given);
+      throw new IllegalArgumentException(
+          "The kernel takes " + sizes.length + " arguments, but kernelParams has " + given);
     }
     int count = sizes == null ? given : sizes.length;
     long list = frame.allocate(8L * count);
     for (int i = 0; i < count; i++) {
-      frame.putLong(list + 8L * i, argument(frame, arguments[first + i], i, sizes == null ? -1 : sizes[i]));
+      frame.putLong(
+          list + 8L * i, argument(frame, arguments[first + i], i, sizes == null ? -1 : sizes[i]));
     }
     return list;
   }
 
-  private static long argument(Frame frame, @Nullable NativePointerObject argument, int index, int size) {
-    if (!(argument instanceof Pointer pointer) || (PointerAccess.memory(pointer) == null && !hostCanRead(frame, pointer))) {
+  private static long argument(
+      Frame frame, @Nullable NativePointerObject argument, int index, int size) {
+    if (!(argument instanceof Pointer pointer)
+        || (PointerAccess.memory(pointer) == null && !hostCanRead(frame, pointer))) {
       if (size < 0 && PointerAccess.value(argument) == 0) {
         // It may be one of a list that is longer than the kernel's.
         return 0;
@@ -58,14 +63,17 @@ final class KernelArguments {
     try {
       return HostPointers.source(frame, pointer, size, "argument");
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException("Argument " + index + " is for a parameter of " + size + " bytes. " + e.getMessage(), e);
+      throw new IllegalArgumentException(
+          "Argument " + index + " is for a parameter of " + size + " bytes. " + e.getMessage(), e);
     }
   }
 
   /** A list that already holds addresses, such as the one that a kernel node gives back. */
   private static long addresses(Frame frame, Pointer list, int @Nullable [] sizes) {
-    boolean isList = HostPointers.isMovable(list) ? PointerAccess.memory(list) instanceof long[]
-        : !(list instanceof CUdeviceptr) || hostCanRead(frame, list);
+    boolean isList =
+        HostPointers.isMovable(list)
+            ? PointerAccess.memory(list) instanceof long[]
+            : !(list instanceof CUdeviceptr) || hostCanRead(frame, list);
     if (sizes != null && sizes.length > 0) {
       if (!isList) {
         throw new IllegalArgumentException(FORM);
@@ -81,7 +89,8 @@ final class KernelArguments {
       return address != 0;
     }
     int attribute = CUpointer_attribute.CU_POINTER_ATTRIBUTE_HOST_POINTER;
-    return DriverNatives.cuPointerGetAttribute(frame.allocate(8), attribute, address) == CUDA_SUCCESS;
+    return DriverNatives.cuPointerGetAttribute(frame.allocate(8), attribute, address)
+        == CUDA_SUCCESS;
   }
 
   /** Returns the address of a launch's {@code extra} list. */
@@ -94,7 +103,9 @@ final class KernelArguments {
       Pointer buffer = null;
       long size = 0;
       int first = HostPointers.firstIndex(extra, "extra");
-      for (int i = first; i + 1 < settings.length && PointerAccess.value(settings[i]) != 0; i += 2) {
+      for (int i = first;
+          i + 1 < settings.length && PointerAccess.value(settings[i]) != 0;
+          i += 2) {
         long key = PointerAccess.value(settings[i]);
         if (settings[i + 1] instanceof Pointer value && PointerAccess.memory(value) != null) {
           if (key == PointerAccess.value(JCudaDriver.CU_LAUNCH_PARAM_BUFFER_POINTER)) {
@@ -107,7 +118,8 @@ final class KernelArguments {
       if (buffer != null) {
         HostPointers.checkRange(buffer, size, "the argument buffer in extra");
         if (size > MOST_BYTES) {
-          throw new IllegalArgumentException("extra gives " + size + " bytes of arguments, but CUDA's limit is " + MOST_BYTES);
+          throw new IllegalArgumentException(
+              "extra gives " + size + " bytes of arguments, but CUDA's limit is " + MOST_BYTES);
         }
       }
     }

@@ -14,28 +14,47 @@ final class LinkCalls {
 
   /** Starts a link. Each later call on it brings the logs in {@code jitOptions} up to date. */
   static int cuLinkCreate(@Nullable JITOptions jitOptions, CUlinkState stateOut) {
-    return JitScopes.open(stateOut, "stateOut", jitOptions, (frame, jit, slot) -> DriverNatives.cuLinkCreate(jit.count(), jit.keys(), jit.values(), slot));
+    return JitScopes.open(
+        stateOut,
+        "stateOut",
+        jitOptions,
+        (frame, jit, slot) ->
+            DriverNatives.cuLinkCreate(jit.count(), jit.keys(), jit.values(), slot));
   }
 
   /** Adds {@code size} bytes of the {@link CUjitInputType} {@code type} to a link. */
-  static int cuLinkAddData(CUlinkState state, int type, Pointer data, long size, @Nullable String name, @Nullable JITOptions jitOptions) {
+  static int cuLinkAddData(
+      CUlinkState state,
+      int type,
+      Pointer data,
+      long size,
+      @Nullable String name,
+      @Nullable JITOptions jitOptions) {
     long link = Handles.of(state, "state");
     HostPointers.checkRange(data, size, "data");
     try (Frame frame = Frame.open()) {
       long input = HostPointers.whole(frame, data, size, false, "data");
       long label = name == null ? 0 : frame.text(name, "name");
       JitArrays jit = JitArrays.of(frame, jitOptions);
-      return delivered(frame, link, DriverNatives.cuLinkAddData(link, type, input, size, label, jit.count(), jit.keys(), jit.values()));
+      return delivered(
+          frame,
+          link,
+          DriverNatives.cuLinkAddData(
+              link, type, input, size, label, jit.count(), jit.keys(), jit.values()));
     }
   }
 
   /** Adds a file of the {@link CUjitInputType} {@code type} to a link. */
-  static int cuLinkAddFile(CUlinkState state, int type, String path, @Nullable JITOptions jitOptions) {
+  static int cuLinkAddFile(
+      CUlinkState state, int type, String path, @Nullable JITOptions jitOptions) {
     long link = Handles.of(state, "state");
     try (Frame frame = Frame.open()) {
       long file = frame.text(path, "path");
       JitArrays jit = JitArrays.of(frame, jitOptions);
-      return delivered(frame, link, DriverNatives.cuLinkAddFile(link, type, file, jit.count(), jit.keys(), jit.values()));
+      return delivered(
+          frame,
+          link,
+          DriverNatives.cuLinkAddFile(link, type, file, jit.count(), jit.keys(), jit.values()));
     }
   }
 
@@ -45,7 +64,9 @@ final class LinkCalls {
     long[] sizes = sizeOut == null ? new long[1] : Checks.holds(sizeOut, 1, "sizeOut");
     try (Frame frame = Frame.open()) {
       long size = frame.allocate(8);
-      int code = Handles.receive(frame, cubinOut, "cubinOut", slot -> DriverNatives.cuLinkComplete(link, slot, size));
+      int code =
+          Handles.receive(
+              frame, cubinOut, "cubinOut", slot -> DriverNatives.cuLinkComplete(link, slot, size));
       sizes[0] = frame.getLong(size);
       PointerAccess.setHostAllocation(cubinOut, PointerAccess.value(cubinOut), sizes[0]);
       return delivered(frame, link, code);

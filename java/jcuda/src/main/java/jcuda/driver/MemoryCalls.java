@@ -20,20 +20,24 @@ final class MemoryCalls {
 
   /** Allocates pinned host memory, which {@link Pointer#getByteBuffer()} then shows. */
   static int cuMemAllocHost(Pointer pointer, long bytesize) {
-    return allocateVisible(pointer, "pointer", bytesize, slot -> DriverNatives.cuMemAllocHost(slot, bytesize));
+    return allocateVisible(
+        pointer, "pointer", bytesize, slot -> DriverNatives.cuMemAllocHost(slot, bytesize));
   }
 
   /** Allocates pinned host memory, which {@link Pointer#getByteBuffer()} then shows. */
   static int cuMemHostAlloc(Pointer pp, long bytes, int flags) {
-    return allocateVisible(pp, "pp", bytes, slot -> DriverNatives.cuMemHostAlloc(slot, bytes, flags));
+    return allocateVisible(
+        pp, "pp", bytes, slot -> DriverNatives.cuMemHostAlloc(slot, bytes, flags));
   }
 
   /** Allocates managed memory, which {@link Pointer#getByteBuffer()} then shows. */
   static int cuMemAllocManaged(CUdeviceptr dptr, long bytesize, int flags) {
-    return allocateVisible(dptr, "dptr", bytesize, slot -> DriverNatives.cuMemAllocManaged(slot, bytesize, flags));
+    return allocateVisible(
+        dptr, "dptr", bytesize, slot -> DriverNatives.cuMemAllocManaged(slot, bytesize, flags));
   }
 
-  private static int allocateVisible(Pointer pointer, String name, long bytes, LongToIntFunction call) {
+  private static int allocateVisible(
+      Pointer pointer, String name, long bytes, LongToIntFunction call) {
     try (Frame frame = Frame.open()) {
       int code = Handles.receive(frame, pointer, name, call);
       if (code == CUDA_SUCCESS) {
@@ -55,24 +59,36 @@ final class MemoryCalls {
    * Exports memory as a handle of the operating system. It is written to the array or buffer that
    * {@code shareableHandle} points to; a plain {@code new Pointer()} takes it as its own value.
    */
-  static int cuMemExportToShareableHandle(Pointer shareableHandle, CUmemGenericAllocationHandle handle, int handleType, long flags) {
+  static int cuMemExportToShareableHandle(
+      Pointer shareableHandle, CUmemGenericAllocationHandle handle, int handleType, long flags) {
     long memory = Handles.of(handle, "handle");
-    boolean plain = PointerAccess.memory(Checks.present(shareableHandle, "shareableHandle")) == null;
+    boolean plain =
+        PointerAccess.memory(Checks.present(shareableHandle, "shareableHandle")) == null;
     try (Frame frame = Frame.open()) {
       Pointer target = plain ? Pointer.to(shareableHandle) : shareableHandle;
       long address = result(frame, target, "shareableHandle");
-      return delivered(frame, DriverNatives.cuMemExportToShareableHandle(address, memory, handleType, flags));
+      return delivered(
+          frame, DriverNatives.cuMemExportToShareableHandle(address, memory, handleType, flags));
     }
   }
 
-  /** Imports memory from a handle in either form that {@link #cuMemExportToShareableHandle} gives. */
-  static int cuMemImportFromShareableHandle(CUmemGenericAllocationHandle handle, Pointer osHandle, int shHandleType) {
+  /**
+   * Imports memory from a handle in either form that {@link #cuMemExportToShareableHandle} gives.
+   */
+  static int cuMemImportFromShareableHandle(
+      CUmemGenericAllocationHandle handle, Pointer osHandle, int shHandleType) {
     try (Frame frame = Frame.open()) {
       long address = HostPointers.whole(frame, osHandle, LARGEST_VALUE, false, "osHandle");
-      boolean inMemory = PointerAccess.memory(osHandle) != null && shHandleType <= CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32_KMT;
+      boolean inMemory =
+          PointerAccess.memory(osHandle) != null
+              && shHandleType <= CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32_KMT;
       // Descriptors and Windows handles go by value. Larger kinds go by address.
       long value = inMemory ? frame.getLong(address) : address;
-      return Handles.receive(frame, handle, "handle", slot -> DriverNatives.cuMemImportFromShareableHandle(slot, value, shHandleType));
+      return Handles.receive(
+          frame,
+          handle,
+          "handle",
+          slot -> DriverNatives.cuMemImportFromShareableHandle(slot, value, shHandleType));
     }
   }
 
@@ -80,29 +96,44 @@ final class MemoryCalls {
   static int cuPointerGetAttribute(Pointer data, int attribute, CUdeviceptr ptr) {
     long address = Handles.of(ptr, "ptr");
     try (Frame frame = Frame.open()) {
-      return delivered(frame, DriverNatives.cuPointerGetAttribute(result(frame, data, "data"), attribute, address));
+      return delivered(
+          frame,
+          DriverNatives.cuPointerGetAttribute(result(frame, data, "data"), attribute, address));
     }
   }
 
-  /** Writes each {@link CUpointer_attribute} through the matching pointer that {@code data} lists. */
-  static int cuPointerGetAttributes(int numAttributes, int[] attributes, Pointer data, CUdeviceptr ptr) {
+  /**
+   * Writes each {@link CUpointer_attribute} through the matching pointer that {@code data} lists.
+   */
+  static int cuPointerGetAttributes(
+      int numAttributes, int[] attributes, Pointer data, CUdeviceptr ptr) {
     long address = Handles.of(ptr, "ptr");
     HostPointers.checkRange(data, 8L * numAttributes, "data");
     try (Frame frame = Frame.open()) {
       long keys = Lists.numbers(frame, attributes, numAttributes, "attributes");
-      return delivered(frame, DriverNatives.cuPointerGetAttributes(numAttributes, keys, result(frame, data, "data"), address));
+      return delivered(
+          frame,
+          DriverNatives.cuPointerGetAttributes(
+              numAttributes, keys, result(frame, data, "data"), address));
     }
   }
 
   static int cuPointerSetAttribute(Pointer value, int attribute, CUdeviceptr ptr) {
     long address = Handles.of(ptr, "ptr");
     try (Frame frame = Frame.open()) {
-      return DriverNatives.cuPointerSetAttribute(HostPointers.whole(frame, value, LARGEST_VALUE, false, "value"), attribute, address);
+      return DriverNatives.cuPointerSetAttribute(
+          HostPointers.whole(frame, value, LARGEST_VALUE, false, "value"), attribute, address);
     }
   }
 
   /** Writes {@code dataSizes[i]} bytes of each {@link CUmem_range_attribute} to {@code data[i]}. */
-  static int cuMemRangeGetAttributes(Pointer[] data, long[] dataSizes, int[] attributes, long numAttributes, CUdeviceptr devPtr, long count) {
+  static int cuMemRangeGetAttributes(
+      Pointer[] data,
+      long[] dataSizes,
+      int[] attributes,
+      long numAttributes,
+      CUdeviceptr devPtr,
+      long count) {
     long address = Handles.of(devPtr, "devPtr");
     Checks.holds(data, numAttributes, "data");
     try (Frame frame = Frame.open()) {
@@ -110,9 +141,13 @@ final class MemoryCalls {
       long keys = Lists.numbers(frame, attributes, numAttributes, "attributes");
       long targets = frame.allocate(8 * numAttributes);
       for (int i = 0; i < numAttributes; i++) {
-        frame.putLong(targets + 8L * i, HostPointers.destination(frame, data[i], dataSizes[i], "data"));
+        frame.putLong(
+            targets + 8L * i, HostPointers.destination(frame, data[i], dataSizes[i], "data"));
       }
-      return delivered(frame, DriverNatives.cuMemRangeGetAttributes(targets, sizes, keys, numAttributes, address, count));
+      return delivered(
+          frame,
+          DriverNatives.cuMemRangeGetAttributes(
+              targets, sizes, keys, numAttributes, address, count));
     }
   }
 

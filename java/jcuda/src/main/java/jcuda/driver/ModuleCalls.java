@@ -9,7 +9,9 @@ import java.nio.charset.StandardCharsets;
 import jcuda.Pointer;
 import org.jspecify.annotations.Nullable;
 
-/** Loads modules and libraries. Each image is copied and ended with a NUL, which PTX often lacks. */
+/**
+ * Loads modules and libraries. Each image is copied and ended with a NUL, which PTX often lacks.
+ */
 final class ModuleCalls {
   private ModuleCalls() {}
 
@@ -17,7 +19,8 @@ final class ModuleCalls {
   static int cuModuleLoadData(CUmodule module, byte[] image) {
     try (Frame frame = Frame.open()) {
       long data = frame.terminated(Checks.present(image, "image"));
-      return Handles.receive(frame, module, "module", slot -> DriverNatives.cuModuleLoadData(slot, data));
+      return Handles.receive(
+          frame, module, "module", slot -> DriverNatives.cuModuleLoadData(slot, data));
     }
   }
 
@@ -29,30 +32,43 @@ final class ModuleCalls {
   static int cuModuleLoadFatBinary(CUmodule module, byte[] fatCubin) {
     try (Frame frame = Frame.open()) {
       long data = frame.terminated(Checks.present(fatCubin, "fatCubin"));
-      return Handles.receive(frame, module, "module", slot -> DriverNatives.cuModuleLoadFatBinary(slot, data));
+      return Handles.receive(
+          frame, module, "module", slot -> DriverNatives.cuModuleLoadFatBinary(slot, data));
     }
   }
 
   /**
-   * Loads a module with options in CUDA's raw form: {@code optionValues} points to 8 bytes for each.
-   * {@link #cuModuleLoadDataJIT} is easier.
+   * Loads a module with options in CUDA's raw form: {@code optionValues} points to 8 bytes for
+   * each. {@link #cuModuleLoadDataJIT} is easier.
    */
-  static int cuModuleLoadDataEx(CUmodule phMod, Pointer p, int numOptions, int @Nullable [] options, @Nullable Pointer optionValues) {
+  static int cuModuleLoadDataEx(
+      CUmodule phMod,
+      Pointer p,
+      int numOptions,
+      int @Nullable [] options,
+      @Nullable Pointer optionValues) {
     try (Frame frame = Frame.open()) {
       return load(frame, phMod, p, rawOptions(frame, numOptions, options, optionValues));
     }
   }
 
   /** Loads a module from PTX, with options in CUDA's raw form. */
-  static int cuModuleLoadDataEx(CUmodule phMod, String string, int numOptions, int @Nullable [] options, @Nullable Pointer optionValues) {
-    return cuModuleLoadDataEx(phMod, Pointer.to(bytesOf(string)), numOptions, options, optionValues);
+  static int cuModuleLoadDataEx(
+      CUmodule phMod,
+      String string,
+      int numOptions,
+      int @Nullable [] options,
+      @Nullable Pointer optionValues) {
+    return cuModuleLoadDataEx(
+        phMod, Pointer.to(bytesOf(string)), numOptions, options, optionValues);
   }
 
   /**
    * Loads a module with options, which then hold the logs. A failure is returned even while
    * exceptions are enabled.
    */
-  static int cuModuleLoadDataJIT(CUmodule module, Pointer pointer, @Nullable JITOptions jitOptions) {
+  static int cuModuleLoadDataJIT(
+      CUmodule module, Pointer pointer, @Nullable JITOptions jitOptions) {
     try (Frame frame = Frame.open()) {
       return load(frame, module, pointer, JitArrays.of(frame, jitOptions));
     }
@@ -67,19 +83,29 @@ final class ModuleCalls {
         jitOptions,
         (frame, jit, slot) -> {
           try (Frame call = Frame.open()) {
-            return DriverNatives.cuLibraryLoadData(slot, call.terminated(code), jit.keys(), jit.values(), jit.count(), 0, 0, 0);
+            return DriverNatives.cuLibraryLoadData(
+                slot, call.terminated(code), jit.keys(), jit.values(), jit.count(), 0, 0, 0);
           }
         });
   }
 
   /** Loads a library from a file of PTX, a cubin or a fatbin. */
-  static int cuLibraryLoadFromFile(CUlibrary library, String fileName, @Nullable JITOptions jitOptions) {
+  static int cuLibraryLoadFromFile(
+      CUlibrary library, String fileName, @Nullable JITOptions jitOptions) {
     return JitScopes.open(
         library,
         "library",
         jitOptions,
         (frame, jit, slot) ->
-            DriverNatives.cuLibraryLoadFromFile(slot, frame.text(fileName, "fileName"), jit.keys(), jit.values(), jit.count(), 0, 0, 0));
+            DriverNatives.cuLibraryLoadFromFile(
+                slot,
+                frame.text(fileName, "fileName"),
+                jit.keys(),
+                jit.values(),
+                jit.count(),
+                0,
+                0,
+                0));
   }
 
   static int cuLibraryUnload(CUlibrary library) {
@@ -88,12 +114,20 @@ final class ModuleCalls {
 
   private static int load(Frame frame, CUmodule module, Pointer image, JitArrays jit) {
     long data = HostPointers.whole(frame, image, Long.MAX_VALUE, false, "image");
-    int code = Handles.receive(frame, module, "module", slot -> DriverNatives.cuModuleLoadDataEx(slot, data, jit.count(), jit.keys(), jit.values()));
+    int code =
+        Handles.receive(
+            frame,
+            module,
+            "module",
+            slot ->
+                DriverNatives.cuModuleLoadDataEx(
+                    slot, data, jit.count(), jit.keys(), jit.values()));
     frame.deliver();
     return code;
   }
 
-  private static JitArrays rawOptions(Frame frame, int count, int @Nullable [] keys, @Nullable Pointer values) {
+  private static JitArrays rawOptions(
+      Frame frame, int count, int @Nullable [] keys, @Nullable Pointer values) {
     if (count == 0) {
       return new JitArrays(0, 0, 0);
     }

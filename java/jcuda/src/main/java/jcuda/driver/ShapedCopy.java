@@ -17,19 +17,36 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
   /** The size of the copied box: bytes, rows and slices. */
   private record Box(long width, long height, long depth) {
     /** Returns null unless this end of the copy is in host memory. */
-    @Nullable Side side(int type, @Nullable Pointer host, int field, long x, long y, long z, long pitch, long rows) {
+    @Nullable Side side(
+        int type,
+        @Nullable Pointer host,
+        int field,
+        long x,
+        long y,
+        long z,
+        long pitch,
+        long rows) {
       if (type != CUmemorytype.CU_MEMORYTYPE_HOST || host == null) {
         return null;
       }
       // The driver takes a zero pitch or height to mean that there is no padding.
-      return new Side(this, host, field, x, y, z, pitch != 0 ? pitch : x + width, rows != 0 ? rows : y + height);
+      return new Side(
+          this,
+          host,
+          field,
+          x,
+          y,
+          z,
+          pitch != 0 ? pitch : x + width,
+          rows != 0 ? rows : y + height);
     }
   }
 
   /** A host end, whose address goes into the struct at the offset {@code field}. */
   record Side(Box box, Pointer host, int field, long x, long y, long z, long pitch, long rows) {
     long rowStart(long row, long slice) {
-      long rowsBefore = Math.addExact(Math.multiplyExact(Math.addExact(z, slice), rows), Math.addExact(y, row));
+      long rowsBefore =
+          Math.addExact(Math.multiplyExact(Math.addExact(z, slice), rows), Math.addExact(y, row));
       return Math.addExact(Math.multiplyExact(rowsBefore, pitch), x);
     }
 
@@ -40,7 +57,9 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
       }
       try {
         boolean negative = (x | y | z | pitch | rows | box.width | box.height | box.depth) < 0;
-        return negative ? Long.MAX_VALUE : Math.addExact(rowStart(box.height - 1, box.depth - 1), box.width);
+        return negative
+            ? Long.MAX_VALUE
+            : Math.addExact(rowStart(box.height - 1, box.depth - 1), box.width);
       } catch (ArithmeticException e) {
         return Long.MAX_VALUE;
       }
@@ -63,8 +82,24 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
     return new ShapedCopy(
         frame,
         address,
-        box.side(c.srcMemoryType, c.srcHost, CUDA_MEMCPY2D.srcHostOffset, c.srcXInBytes, c.srcY, 0, c.srcPitch, 0),
-        box.side(c.dstMemoryType, c.dstHost, CUDA_MEMCPY2D.dstHostOffset, c.dstXInBytes, c.dstY, 0, c.dstPitch, 0));
+        box.side(
+            c.srcMemoryType,
+            c.srcHost,
+            CUDA_MEMCPY2D.srcHostOffset,
+            c.srcXInBytes,
+            c.srcY,
+            0,
+            c.srcPitch,
+            0),
+        box.side(
+            c.dstMemoryType,
+            c.dstHost,
+            CUDA_MEMCPY2D.dstHostOffset,
+            c.dstXInBytes,
+            c.dstY,
+            0,
+            c.dstPitch,
+            0));
   }
 
   static ShapedCopy of(Frame frame, CUDA_MEMCPY3D c) {
@@ -73,8 +108,24 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
     return new ShapedCopy(
         frame,
         address,
-        box.side(c.srcMemoryType, c.srcHost, CUDA_MEMCPY3D.srcHostOffset, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch, c.srcHeight),
-        box.side(c.dstMemoryType, c.dstHost, CUDA_MEMCPY3D.dstHostOffset, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch, c.dstHeight));
+        box.side(
+            c.srcMemoryType,
+            c.srcHost,
+            CUDA_MEMCPY3D.srcHostOffset,
+            c.srcXInBytes,
+            c.srcY,
+            c.srcZ,
+            c.srcPitch,
+            c.srcHeight),
+        box.side(
+            c.dstMemoryType,
+            c.dstHost,
+            CUDA_MEMCPY3D.dstHostOffset,
+            c.dstXInBytes,
+            c.dstY,
+            c.dstZ,
+            c.dstPitch,
+            c.dstHeight));
   }
 
   static ShapedCopy of(Frame frame, CUDA_MEMCPY3D_PEER c) {
@@ -83,8 +134,24 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
     return new ShapedCopy(
         frame,
         address,
-        box.side(c.srcMemoryType, c.srcHost, CUDA_MEMCPY3D_PEER.srcHostOffset, c.srcXInBytes, c.srcY, c.srcZ, c.srcPitch, c.srcHeight),
-        box.side(c.dstMemoryType, c.dstHost, CUDA_MEMCPY3D_PEER.dstHostOffset, c.dstXInBytes, c.dstY, c.dstZ, c.dstPitch, c.dstHeight));
+        box.side(
+            c.srcMemoryType,
+            c.srcHost,
+            CUDA_MEMCPY3D_PEER.srcHostOffset,
+            c.srcXInBytes,
+            c.srcY,
+            c.srcZ,
+            c.srcPitch,
+            c.srcHeight),
+        box.side(
+            c.dstMemoryType,
+            c.dstHost,
+            CUDA_MEMCPY3D_PEER.dstHostOffset,
+            c.dstXInBytes,
+            c.dstY,
+            c.dstZ,
+            c.dstPitch,
+            c.dstHeight));
   }
 
   /** Returns the struct's address for a copy that runs later, and so can't use a Java array. */
@@ -93,7 +160,8 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
       frame.putLong(address + source.field, HostPointers.fixed(frame, source.host, "srcHost"));
     }
     if (destination != null) {
-      frame.putLong(address + destination.field, HostPointers.fixed(frame, destination.host, "dstHost"));
+      frame.putLong(
+          address + destination.field, HostPointers.fixed(frame, destination.host, "dstHost"));
     }
     return address;
   }
@@ -105,7 +173,16 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
     if (only == null || memory == null || only.extent() == 0) {
       return plain(queue, call);
     }
-    return JcudaCopyNatives.shaped(source != null, memory, memory instanceof Buffer, PointerAccess.offset(only.host), only.extent(), function, address, queue.asynchronous(), queue.stream());
+    return JcudaCopyNatives.shaped(
+        source != null,
+        memory,
+        memory instanceof Buffer,
+        PointerAccess.offset(only.host),
+        only.extent(),
+        function,
+        address,
+        queue.asynchronous(),
+        queue.stream());
   }
 
   /** Makes the driver's own call, with a copy in the frame standing in for each Java array. */
@@ -114,7 +191,9 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
       return call.applyAsInt(withFixedAddresses());
     }
     if (source != null) {
-      frame.putLong(address + source.field, HostPointers.source(frame, source.host, source.extent(), "srcHost"));
+      frame.putLong(
+          address + source.field,
+          HostPointers.source(frame, source.host, source.extent(), "srcHost"));
     }
     Side to = destination;
     long target = to == null ? 0 : HostPointers.source(frame, to.host, to.extent(), "dstHost");
@@ -126,7 +205,8 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
       // Row by row, since another thread may be filling the gaps between them.
       for (long slice = 0; slice < to.box.depth; slice++) {
         for (long row = 0; row < to.box.height; row++) {
-          HostPointers.deliver(frame, target, to.host, to.rowStart(row, slice), to.box.width, "dstHost");
+          HostPointers.deliver(
+              frame, target, to.host, to.rowStart(row, slice), to.box.width, "dstHost");
         }
       }
     }

@@ -1,4 +1,6 @@
-/** CUDA's driver API, as {@link jcuda.driver.JCudaDriver} and its handles, structs and constants. */
+/**
+ * CUDA's driver API, as {@link jcuda.driver.JCudaDriver} and its handles, structs and constants.
+ */
 @NullMarked
 package jcuda.driver;
 

@@ -1,4 +1,6 @@
-/** The runtime API's handle types that the driver API's mention. The runtime API itself is absent. */
+/**
+ * The runtime API's handle types that the driver API's mention. The runtime API itself is absent.
+ */
 @NullMarked
 package jcuda.runtime;
 

@@ -13,8 +13,9 @@ import jcuda.PointerAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Native memory for the arguments of one call, so that only numbers cross JNI. It comes from a block
- * that each thread keeps, and from the native heap beyond that. Every access is bounds-checked.
+ * Native memory for the arguments of one call, so that only numbers cross JNI. It comes from a
+ * block that each thread keeps, and from the native heap beyond that. Every access is
+ * bounds-checked.
  */
 public final class Frame implements AutoCloseable {
   private static final int BLOCK_BYTES = 2048;
@@ -67,7 +68,8 @@ public final class Frame implements AutoCloseable {
   /** Returns the address of {@code bytes} zeros, aligned to 8 bytes. */
   public long allocate(long bytes) {
     if (bytes < 0 || bytes > MOST_BYTES) {
-      throw new IllegalArgumentException("An argument of " + bytes + " bytes exceeds the limit of 2 GiB");
+      throw new IllegalArgumentException(
+          "An argument of " + bytes + " bytes exceeds the limit of 2 GiB");
     }
     long size = Math.max(8, (bytes + 7) & ~7);
     if (size > end - free) {
@@ -98,7 +100,8 @@ public final class Frame implements AutoCloseable {
   private int index(long address) {
     if (address < windowStart || address - windowStart >= window.capacity()) {
       boolean inBlock = address >= blockStart && address - blockStart < block.capacity();
-      Map.Entry<Long, ByteBuffer> chunk = inBlock || chunks == null ? null : chunks.floorEntry(address);
+      Map.Entry<Long, ByteBuffer> chunk =
+          inBlock || chunks == null ? null : chunks.floorEntry(address);
       window = chunk == null ? block : chunk.getValue();
       windowStart = chunk == null ? blockStart : chunk.getKey();
     }

@@ -31,7 +31,10 @@ public final class HostPointers {
     Pointer present = Checks.present(pointer, name);
     if (isMovable(present)) {
       throw new IllegalArgumentException(
-          "'" + name + "' must point to native memory or a direct buffer: a Java array has no lasting address");
+          "'"
+              + name
+              + "' must point to native memory or a direct buffer: a Java array has no lasting"
+              + " address");
     }
     if (PointerAccess.memory(present) instanceof Buffer buffer) {
       frame.keep(buffer);
@@ -40,14 +43,23 @@ public final class HostPointers {
     return PointerAccess.value(present);
   }
 
-  /** Refuses a call that would touch {@code bytes} bytes from {@code pointer} on, if fewer exist. */
+  /**
+   * Refuses a call that would touch {@code bytes} bytes from {@code pointer} on, if fewer exist.
+   */
   public static void checkRange(@Nullable Pointer pointer, long bytes, String name) {
     Pointer present = Checks.present(pointer, name);
     long capacity = PointerAccess.capacity(present);
     long offset = PointerAccess.offset(present);
     if (capacity >= 0 && (bytes < 0 || offset < 0 || bytes > capacity - offset)) {
       throw new IllegalArgumentException(
-          "The call needs " + bytes + " bytes from offset " + offset + " of '" + name + "', which has " + capacity);
+          "The call needs "
+              + bytes
+              + " bytes from offset "
+              + offset
+              + " of '"
+              + name
+              + "', which has "
+              + capacity);
     }
   }
 
@@ -70,7 +82,8 @@ public final class HostPointers {
       int first = firstIndex(pointer, name);
       for (int i = 0; 8L * i < bytes; i++) {
         NativePointerObject element = list[first + i];
-        long value = element instanceof Pointer p ? fixed(frame, p, name) : PointerAccess.value(element);
+        long value =
+            element instanceof Pointer p ? fixed(frame, p, name) : PointerAccess.value(element);
         frame.putLong(address + 8L * i, value);
       }
     } else {
@@ -79,7 +92,9 @@ public final class HostPointers {
     return address;
   }
 
-  /** Returns an address to which the driver can write {@code bytes} bytes for the frame to deliver. */
+  /**
+   * Returns an address to which the driver can write {@code bytes} bytes for the frame to deliver.
+   */
   public static long destination(Frame frame, Pointer pointer, long bytes, String name) {
     long address = source(frame, pointer, bytes, name);
     checkWritable(pointer, name);
@@ -88,17 +103,20 @@ public final class HostPointers {
   }
 
   /** Carries part of the copy that {@link #source} made at {@code address} back to Java. */
-  public static void deliver(Frame frame, long address, Pointer pointer, long start, long bytes, String name) {
+  public static void deliver(
+      Frame frame, long address, Pointer pointer, long start, long bytes, String name) {
     Object memory = PointerAccess.memory(pointer);
     if (memory instanceof NativePointerObject[] list) {
       int first = firstIndex(pointer, name);
       for (long i = start / 8; 8 * i < start + bytes; i++) {
         NativePointerObject element = list[first + (int) i];
-        long before = element instanceof Pointer p ? fixed(frame, p, name) : PointerAccess.value(element);
+        long before =
+            element instanceof Pointer p ? fixed(frame, p, name) : PointerAccess.value(element);
         update(element, before, frame.getLong(address + 8 * i), name);
       }
     } else if (memory != null && !(memory instanceof Buffer)) {
-      JavaMemory.write(frame, address + start, memory, PointerAccess.offset(pointer) + start, bytes);
+      JavaMemory.write(
+          frame, address + start, memory, PointerAccess.offset(pointer) + start, bytes);
     }
   }
 
@@ -113,7 +131,8 @@ public final class HostPointers {
     return whole(frame, Checks.present(pointer, name), most, written, name, 0);
   }
 
-  private static long whole(Frame frame, Pointer pointer, long most, boolean written, String name, int depth) {
+  private static long whole(
+      Frame frame, Pointer pointer, long most, boolean written, String name, int depth) {
     Object memory = PointerAccess.memory(pointer);
     if (memory == null) {
       return PointerAccess.value(pointer);
@@ -121,14 +140,18 @@ public final class HostPointers {
     checkRange(pointer, 0, name);
     if (memory instanceof NativePointerObject[] list) {
       if (depth == DEEPEST_LIST) {
-        throw new IllegalArgumentException("'" + name + "' nests more than " + depth + " lists of pointers");
+        throw new IllegalArgumentException(
+            "'" + name + "' nests more than " + depth + " lists of pointers");
       }
       int first = firstIndex(pointer, name);
       long address = frame.allocate(remaining(pointer) + GUARD_BYTES);
       for (int i = first; i < list.length; i++) {
         NativePointerObject element = list[i];
         long slot = address + 8L * (i - first);
-        long value = element instanceof Pointer p ? whole(frame, p, most, written, name, depth + 1) : PointerAccess.value(element);
+        long value =
+            element instanceof Pointer p
+                ? whole(frame, p, most, written, name, depth + 1)
+                : PointerAccess.value(element);
         frame.putLong(slot, value);
         if (written) {
           frame.onDelivery(() -> update(element, value, frame.getLong(slot), name));
@@ -169,12 +192,14 @@ public final class HostPointers {
   private static void checkGuard(Frame frame, long guard, long bytes, String name) {
     for (int i = 0; i < GUARD_BYTES; i += 8) {
       if (frame.getLong(guard + i) != 0) {
-        throw new IllegalArgumentException("The result does not fit the " + bytes + " bytes of '" + name + "'");
+        throw new IllegalArgumentException(
+            "The result does not fit the " + bytes + " bytes of '" + name + "'");
       }
     }
   }
 
-  private static void update(@Nullable NativePointerObject element, long before, long after, String name) {
+  private static void update(
+      @Nullable NativePointerObject element, long before, long after, String name) {
     if (after == before) {
       return;
     }
@@ -182,7 +207,8 @@ public final class HostPointers {
       throw new NullPointerException("'" + name + "' has a null where a pointer is to be stored");
     }
     if (element instanceof Pointer pointer && PointerAccess.memory(pointer) != null) {
-      throw new IllegalArgumentException("'" + name + "' lists a pointer into Java memory, which can't be changed");
+      throw new IllegalArgumentException(
+          "'" + name + "' lists a pointer into Java memory, which can't be changed");
     }
     PointerAccess.set(element, after);
   }

@@ -39,14 +39,16 @@ public final class Lists {
   }
 
   /** Returns the address of the values of the first {@code count} handles. */
-  public static long handles(Frame frame, NativePointerObject @Nullable [] handles, long count, String name) {
+  public static long handles(
+      Frame frame, NativePointerObject @Nullable [] handles, long count, String name) {
     Writer<NativePointerObject> writer =
         (handle, into, address, selector) -> into.putLong(address, PointerAccess.value(handle));
     return structs(frame, handles, count, name, Sizeof.POINTER, writer);
   }
 
   /** Returns the address of the first {@code count} structs, of {@code size} bytes each. */
-  public static <T> long structs(Frame frame, T @Nullable [] structs, long count, String name, int size, Writer<T> writer) {
+  public static <T> long structs(
+      Frame frame, T @Nullable [] structs, long count, String name, int size, Writer<T> writer) {
     if (count == 0) {
       return 0;
     }
@@ -62,7 +64,8 @@ public final class Lists {
   }
 
   /** Returns the address of room for {@code count} handles, which {@code handles} must have too. */
-  public static long roomForHandles(Frame frame, @Nullable NativePointerObject @Nullable [] handles, long count, String name) {
+  public static long roomForHandles(
+      Frame frame, @Nullable NativePointerObject @Nullable [] handles, long count, String name) {
     if (count == 0) {
       return 0;
     }
@@ -70,7 +73,9 @@ public final class Lists {
     return frame.allocate(count * Sizeof.POINTER);
   }
 
-  /** Fills the first {@code count} elements with new handles, and with null for each null handle. */
+  /**
+   * Fills the first {@code count} elements with new handles, and with null for each null handle.
+   */
   public static <T extends NativePointerObject> void readHandles(
       Frame frame, long address, @Nullable T[] handles, long count, Supplier<T> constructor) {
     for (int i = 0; i < count; i++) {

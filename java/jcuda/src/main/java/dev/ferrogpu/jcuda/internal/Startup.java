@@ -4,7 +4,9 @@ import dev.ferrogpu.internal.NativeLibrary;
 import java.net.URL;
 import java.util.Optional;
 
-/** What must hold before the first call. It throws errors, which class initializers pass on whole. */
+/**
+ * What must hold before the first call. It throws errors, which class initializers pass on whole.
+ */
 public final class Startup {
   private Startup() {}
 
