@@ -62,7 +62,7 @@ __attribute__((constructor)) static void read_environment(void) {
   free(answer);
 }
 
-JNIEXPORT jstring JNICALL Java_dev_ferrogpu_testing_CudaDouble_run(JNIEnv *env, jclass type,
+JNIEXPORT jstring JNICALL Java_dev_ferrogpu_testkit_CudaDouble_run(JNIEnv *env, jclass type,
                                                                    jstring commands) {
   (void)type;
   const char *text = (*env)->GetStringUTFChars(env, commands, NULL);

@@ -158,11 +158,11 @@ impl Summary {
             )),
             driver_version: text(&cl::DRIVER_VERSION),
             kind: kinds.iter().find(|kind| types & kind.0 != 0).map_or(DeviceKind::Other, |kind| kind.1),
-            total_memory: device.number(&cl::GLOBAL_MEM_SIZE),
-            max_allocation: device.number(&cl::MAX_MEM_ALLOC_SIZE),
-            max_local_memory: device.number(&cl::LOCAL_MEM_SIZE),
+            total_memory: saturated(device.number(&cl::GLOBAL_MEM_SIZE)),
+            max_allocation: saturated(device.number(&cl::MAX_MEM_ALLOC_SIZE)),
+            max_local_memory: saturated(device.number(&cl::LOCAL_MEM_SIZE)),
             compute_units: device.number(&cl::MAX_COMPUTE_UNITS),
-            max_group_size: device.number(&cl::MAX_WORK_GROUP_SIZE),
+            max_group_size: saturated(device.number(&cl::MAX_WORK_GROUP_SIZE)),
             max_group_dimensions: three_axes(device, &cl::MAX_WORK_ITEM_SIZES),
             unified_memory: device.flag(&cl::HOST_UNIFIED_MEMORY),
             images: device.flag(&cl::IMAGE_SUPPORT),
@@ -183,9 +183,14 @@ impl fmt::Display for Summary {
     }
 }
 
+/// Some drivers say "no limit" with the largest unsigned number.
+fn saturated(limit: i64) -> i64 {
+    if limit < 0 { i64::MAX } else { limit }
+}
+
 fn three_axes(device: &impl Described, row: &Row) -> [i64; 3] {
     let limits = device.numbers(row);
-    std::array::from_fn(|axis| limits.get(axis).copied().unwrap_or(1))
+    std::array::from_fn(|axis| limits.get(axis).copied().map_or(1, saturated))
 }
 
 fn capability(device: &impl Described, major: &Row, minor: &Row) -> Option<(i64, i64)> {

@@ -51,3 +51,25 @@ fn first_word(address: usize) -> Option<[u8; size_of::<usize>()]> {
 fn first_word(_: usize) -> Option<usize> {
     None
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use cl3::device::{CL_DEVICE_PARTITION_EQUALLY, create_sub_devices};
+    use ferrogpu_properties::opencl_device::{MAX_COMPUTE_UNITS, PARTITION_MAX_SUB_DEVICES};
+
+    use super::*;
+    use crate::devices::Described;
+
+    #[test]
+    fn a_sub_device_is_described_and_a_platform_is_refused() {
+        let Some((platform, root)) = platforms::devices().find(|(_, root)| root.number(&PARTITION_MAX_SUB_DEVICES) > 1)
+        else {
+            return eprintln!("skipped: no OpenCL device can be partitioned");
+        };
+        let parts = create_sub_devices(root.handle() as _, &[CL_DEVICE_PARTITION_EQUALLY, 1, 0]).unwrap();
+        let part = parts[0] as usize;
+        assert_eq!(root_of(part).unwrap().handle(), root.handle());
+        assert_eq!(device(part).unwrap().number(&MAX_COMPUTE_UNITS), 1);
+        assert!(device(platform.handle()).is_err());
+    }
+}
