@@ -1,6 +1,7 @@
 //! All of ferrogpu's GPU logic. Nothing here knows about JNI.
 
 pub mod backend;
+pub mod compile;
 pub mod cuda;
 pub mod devices;
 mod error;

@@ -14,6 +14,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       InfoCommand.class,
       DoctorCommand.class,
+      CompileCommand.class,
     })
 public final class Main {
   private Main() {}

@@ -1,0 +1,88 @@
+package dev.ferrogpu.cuda;
+
+import dev.ferrogpu.CompileException;
+import dev.ferrogpu.GpuException;
+import dev.ferrogpu.Source;
+import dev.ferrogpu.internal.CompilerNatives;
+import dev.ferrogpu.internal.NativeLibrary;
+import dev.ferrogpu.internal.Sources;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compiles CUDA and portable source to PTX ahead of time. It needs NVRTC, but no GPU and no driver,
+ * so a build can check its kernels with it. The source may declare {@code texture<>}.
+ */
+public final class CudaCompiler {
+  private static final Pattern ARCHITECTURE =
+      Pattern.compile("(?:sm_|compute_)?(\\d{1,2})\\.?(\\d[af]?)");
+
+  /**
+   * A compiled module.
+   *
+   * @param text the PTX, which a driver at least as new as the compiler loads
+   * @param kernels the kernels' names as in the source
+   * @param references the names of the texture and surface references
+   * @param log the compiler's warnings
+   */
+  public record Ptx(String text, List<String> kernels, List<String> references, String log) {
+    /** Copies the lists. */
+    public Ptx {
+      kernels = List.copyOf(kernels);
+      references = List.copyOf(references);
+    }
+  }
+
+  private CudaCompiler() {}
+
+  /** The version of the NVRTC that is used, such as {@code 12.6}. Empty if none is installed. */
+  public static Optional<String> version() {
+    try {
+      NativeLibrary.load();
+      return Optional.of(CompilerNatives.version());
+    } catch (GpuException absent) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Compiles for NVRTC's default architecture, which is among the oldest that it supports.
+   *
+   * @throws CompileException if the source has errors
+   * @throws GpuException if there is no NVRTC; the message says what to install
+   */
+  public static Ptx toPtx(Source source) {
+    return compile(source, null);
+  }
+
+  /**
+   * Compiles for an architecture and all later ones.
+   *
+   * @param architecture as in {@code sm_80}, {@code compute_80}, {@code 80} or {@code 8.0}
+   * @throws IllegalArgumentException if NVRTC has no such architecture
+   * @throws CompileException if the source has errors
+   * @throws GpuException if there is no NVRTC; the message says what to install
+   */
+  public static Ptx toPtx(Source source, String architecture) {
+    Matcher parts = ARCHITECTURE.matcher(architecture);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException(
+          "\"" + architecture + "\" is not an architecture such as sm_80 or 8.0");
+    }
+    return compile(source, parts.group(1) + parts.group(2));
+  }
+
+  private static Ptx compile(Source source, @Nullable String architecture) {
+    NativeLibrary.load();
+    Object[] parts = CompilerNatives.toPtx(Sources.encode(source), architecture);
+    return new Ptx((String) parts[0], names(parts[1]), names(parts[2]), (String) parts[3]);
+  }
+
+  private static List<String> names(Object list) {
+    return Arrays.stream((Object[]) list).map(String.class::cast).toList();
+  }
+}

@@ -1,0 +1,93 @@
+//! The headers that nvcc gets from the host's compiler, and that NVRTC lacks.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::compile::nvrtc::{self, Job, Nvrtc};
+use crate::compile::{Language, Source, scan};
+
+pub const REFERENCES: &str = include_str!("headers/references.h");
+const PORTABLE: &str = include_str!("headers/portable.h");
+
+/// Each header's names, and its text. The first name is the one that others include.
+const STANDARD: &[(&[&str], &str)] = &[
+    (&["sys/types.h"], include_str!("headers/types.h")),
+    (&["stddef.h", "cstddef", "stdlib.h", "cstdlib", "stdio.h", "cstdio"], include_str!("headers/stddef.h")),
+    (&["stdint.h", "cstdint", "inttypes.h", "cinttypes"], include_str!("headers/stdint.h")),
+    (&["limits.h", "climits"], include_str!("headers/limits.h")),
+    (&["float.h", "cfloat"], include_str!("headers/float.h")),
+    (&["math.h", "cmath"], include_str!("headers/math.h")),
+    // NVRTC has built in what device code uses of these.
+    (&["assert.h", "cassert", "string.h", "cstring", "memory.h", "stdbool.h", "time.h", "ctime"], ""),
+    (
+        &[
+            "cuda_runtime.h",
+            "cuda_runtime_api.h",
+            "cuda_surface_types.h",
+            "cuda_texture_types.h",
+            "device_atomic_functions.h",
+            "device_functions.h",
+            "device_launch_parameters.h",
+            "host_defines.h",
+            "math_functions.h",
+            "surface_functions.h",
+            "texture_fetch_functions.h",
+            "texture_types.h",
+            "vector_functions.h",
+            "vector_types.h",
+        ],
+        "",
+    ),
+];
+
+/// Adds the macros, the portable header, the toolkit's folders and the standard headers. A header
+/// of the user's own, named in `taken`, goes before a standard one.
+pub fn add(job: &mut Job, source: &Source, taken: &BTreeSet<String>, toolkit: &[PathBuf]) {
+    job.options.extend(toolkit.iter().map(|folder| format!("-I{}", folder.display())));
+    let no_toolkit = toolkit.is_empty().then_some((&["cuda.h"][..], ""));
+    for (names, text) in STANDARD.iter().copied().chain(no_toolkit) {
+        job.headers.push((private_name(names[0]), text.into()));
+        let is_free = |name: &&&str| !taken.contains(**name) && source.headers.iter().all(|own| own.0 != **name);
+        let forward = format!("#include <{}>\n", private_name(names[0]));
+        job.headers.extend(names.iter().filter(is_free).map(|&name| (name.into(), forward.clone())));
+    }
+    let portable = if source.language == Language::Portable { PORTABLE } else { "" };
+    job.headers.push((private_name("prelude.h"), source.define_lines() + portable));
+    job.options.insert(0, format!("--pre-include={}", private_name("prelude.h")));
+}
+
+fn private_name(name: &str) -> String {
+    format!("ferrogpu/{name}")
+}
+
+/// nvcc includes some C headers unasked, so kernels use `uint` or `M_PI` without saying so. Adds
+/// the headers for such names in a failed compilation's log, and tells whether there were any.
+pub fn add_implied(job: &mut Job, log: &str) -> bool {
+    let missing = log.split("identifier \"").skip(1).filter_map(|rest| Some(rest.split_once("\" is undefined")?.0));
+    let before = job.options.len();
+    for name in missing.collect::<BTreeSet<_>>() {
+        let header = STANDARD.iter().find(|(_, text)| text.lines().any(|line| declared_by(line) == Some(name)));
+        let option = header.map(|(names, _)| format!("--pre-include={}", private_name(names[0])));
+        job.options.extend(option.filter(|option| !job.options.contains(option)));
+    }
+    job.options.len() > before
+}
+
+fn declared_by(line: &str) -> Option<&str> {
+    match scan::directive(line) {
+        Some(("define", rest)) => rest.split(|c| !scan::is_word(c)).next(),
+        _ => line.strip_prefix("typedef ")?.strip_suffix(';')?.rsplit(' ').next(),
+    }
+}
+
+/// Adds to a log what to do about a header that could not be opened.
+pub fn explain(mut log: String, nvrtc: &Nvrtc) -> String {
+    if log.contains("open source file") {
+        log += "Add the folder of your own headers with Source.include. Host headers such as <iostream> don't exist in device code.\n";
+        if nvrtc.include_folders().is_empty() {
+            let advice = nvrtc::advice(Some(nvrtc.version().0 * 1000));
+            log += &format!("CUDA's headers are not installed beside {}. {advice}.\n", nvrtc.path().display());
+        }
+    }
+    log
+}

@@ -1,0 +1,9 @@
+#pragma once
+#ifndef offsetof
+#define offsetof(type, member) ((size_t) & ((type *)0)->member)
+#endif
+#define RAND_MAX 2147483647
+namespace std {
+using ::ptrdiff_t;
+using ::size_t;
+}

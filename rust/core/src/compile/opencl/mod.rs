@@ -1,0 +1,118 @@
+//! Builds OpenCL and portable source with the device's own compiler.
+
+mod arguments;
+mod program;
+pub mod text;
+mod typedefs;
+
+use std::ffi::CString;
+
+use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
+use cl3::types::{cl_context, cl_device_id, cl_program};
+use cl3::{device, platform};
+use program::{Program, Target};
+use serde::{Deserialize, Serialize};
+use text::Text;
+
+use super::cache::{Cache, Key};
+use super::{Language, Signature, Source, limits};
+use crate::opencl::{signals, status};
+use crate::{Error, Result};
+
+pub struct OpenClBinary {
+    /// Built for the device. The caller releases it.
+    pub program: cl_program,
+    pub kernels: Vec<Signature>,
+    /// The compiler's warnings.
+    pub log: String,
+}
+
+/// What the cache keeps. A program that is made from a binary has no argument information.
+#[derive(Serialize, Deserialize)]
+struct Built {
+    #[serde(with = "serde_bytes")]
+    binary: Vec<u8>,
+    kernels: Vec<Signature>,
+    log: String,
+}
+
+/// Builds for one device, through the disk cache.
+///
+/// # Safety
+/// `context` is a live context, and `device` is one of its devices.
+pub unsafe fn build(context: cl_context, device: cl_device_id, source: &Source) -> Result<OpenClBinary> {
+    if source.language == Language::Cuda {
+        return Err(Error::unsupported(format!(
+            "{} is CUDA C++, which an OpenCL device can't compile. Open a CUDA device, or use Source.portable",
+            source.name
+        )));
+    }
+    if !source.instances.is_empty() {
+        return Err(Error::unsupported("OpenCL C has no templates to instantiate"));
+    }
+    source.check_limits()?;
+    let target = Target { context, device };
+    let (program, built) = signals::guard(|| limits::on_deep_stack(move || build_cached(target, source)))?;
+    Ok(OpenClBinary { program: program.into_raw(), kernels: built.kernels, log: built.log })
+}
+
+fn build_cached(target: Target, source: &Source) -> Result<(Program, Built)> {
+    let text = Text::of(source)?;
+    let identity = identity(target.device);
+    let options = options(source, &text, &identity[0])?;
+    let key = Key::of(&(&identity, &text.joined, options.as_bytes()));
+    let slot = Cache::configured().zip(key).filter(|_| text.complete);
+    let cached = slot.as_ref().and_then(|(cache, key)| cache.load::<Built>(*key)).and_then(|built| {
+        let program = Program::of_binary(target, &built.binary)?;
+        program.build(&options).is_ok().then_some((program, built))
+    });
+    if let Some(cached) = cached {
+        return Ok(cached);
+    }
+
+    let program = Program::of_text(target, &text.joined)?;
+    match program.build(&options) {
+        Ok(()) => {}
+        Err(CL_INVALID_BUILD_OPTIONS) => {
+            return Err(source.failure(format!(
+                "the driver refused the options {:?}\n{}",
+                source.options,
+                program.log()
+            )));
+        }
+        Err(CL_BUILD_PROGRAM_FAILURE) => return Err(source.failure(program.log())),
+        Err(code) => return Err(status::error("clBuildProgram", code)),
+    }
+    let mut built = Built { binary: Vec::new(), kernels: arguments::signatures(&program)?, log: program.log() };
+    typedefs::resolve(target, &text.joined, &options, &mut built.kernels);
+    if let Some(((cache, key), binary)) = slot.and_then(|slot| Some((slot, program.binary()?))) {
+        built.binary = binary;
+        cache.store(key, &built);
+    }
+    Ok((program, built))
+}
+
+/// The device's OpenCL version, then all else that tells one compiler and device from another.
+fn identity(id: cl_device_id) -> Vec<String> {
+    use device::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DEVICE_PLATFORM, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
+    let platform = device::get_device_info(id, CL_DEVICE_PLATFORM)
+        .and_then(|platform| platform::get_platform_info(platform.to_ptr() as _, platform::CL_PLATFORM_VERSION));
+    let facts = [CL_DEVICE_VERSION, CL_DEVICE_NAME, CL_DRIVER_VERSION, CL_DEVICE_EXTENSIONS];
+    let facts = facts.map(|fact| device::get_device_info(id, fact)).into_iter().chain([platform]);
+    facts.map(|fact| fact.map(String::from).unwrap_or_default()).collect()
+}
+
+fn options(source: &Source, text: &Text, version: &str) -> Result<CString> {
+    let mut options = source.options.clone();
+    if !["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| version.starts_with(old)) {
+        options.push("-cl-kernel-arg-info".into());
+    }
+    // An include that a macro names is left to the driver.
+    if !text.complete {
+        let home = Some(super::includes::folder_of(&source.name)).filter(|home| home.is_absolute());
+        for folder in home.iter().chain(&source.include_folders).map(|folder| folder.display().to_string()) {
+            options.push(if folder.contains(' ') { format!("-I \"{folder}\"") } else { format!("-I {folder}") });
+        }
+    }
+    CString::new(options.join(" ")).map_err(|_| Error::argument("an option holds a NUL character"))
+}

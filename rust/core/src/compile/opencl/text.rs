@@ -1,0 +1,162 @@
+//! Joins a source and its headers into the one text that the driver sees.
+//!
+//! Drivers differ in how they read folders with spaces or accents, and some cache by the main text
+//! alone and so miss a changed header. One text avoids both.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use crate::compile::{Language, Source, includes, limits, scan};
+use crate::{Error, Result};
+
+const PORTABLE: &str = include_str!("portable.h");
+
+pub struct Text<'a> {
+    source: &'a Source,
+    folders: Vec<PathBuf>,
+    /// The files that are being expanded, outermost first.
+    open: Vec<String>,
+    /// Files with `#pragma once`, each with a guard macro of its index.
+    once: Vec<String>,
+    /// Guarded files that the compiler has certainly read by now.
+    done: HashSet<String>,
+    pub joined: String,
+    /// Whether `joined` holds all that the driver will read of the user's.
+    pub complete: bool,
+}
+
+impl<'a> Text<'a> {
+    pub fn of(source: &'a Source) -> Result<Self> {
+        let portable = if source.language == Language::Portable { PORTABLE } else { "" };
+        let mut text = Self {
+            source,
+            folders: includes::folders(source),
+            open: Vec::new(),
+            once: Vec::new(),
+            done: HashSet::new(),
+            joined: source.define_lines() + portable,
+            complete: true,
+        };
+        text.expand(&source.name, &source.text, true)?;
+        Ok(text)
+    }
+
+    /// Appends one file. It is `certain` if no `#if` can hide it from the compiler.
+    fn expand(&mut self, name: &str, text: &str, certain: bool) -> Result<()> {
+        if self.open.len() > limits::INCLUDE_DEPTH {
+            let limit = limits::INCLUDE_DEPTH;
+            return Err(Error::argument(format!("{name}: includes nest deeper than the limit of {limit}")));
+        }
+        let masked = scan::mask(text);
+        let guard = Guard::of(&masked);
+        if guard != Guard::None && (self.done.contains(name) || self.open.iter().any(|open| open == name)) {
+            return Ok(());
+        }
+        if guard != Guard::None && certain {
+            self.done.insert(name.into());
+        }
+        if guard == Guard::Pragma {
+            let index = self.once.iter().position(|once| once == name).unwrap_or(self.once.len());
+            self.once.extend((index == self.once.len()).then(|| name.into()));
+            let _ = writeln!(self.joined, "#ifndef FERROGPU_ONCE_{index}\n#define FERROGPU_ONCE_{index}");
+        }
+        self.open.push(name.into());
+        self.mark(name, 1);
+
+        let (found, complete) = includes::scan(text);
+        self.complete &= complete;
+        let mut found = found.into_iter().peekable();
+        let mut depth = -i32::from(guard == Guard::Macro);
+        for (number, (start, line)) in scan::lines(&masked).enumerate() {
+            let (mut from, end) = (start, start + line.len());
+            match scan::directive(line) {
+                Some(("pragma", rest)) if rest.trim() == "once" => from = end - rest.len() + "once".len(),
+                directive => depth += nesting(directive),
+            }
+            let include = found.next_if(|include| include.span.start < end);
+            match include.as_ref().map(|include| self.open_header(include.name, name)).transpose()?.flatten() {
+                Some((header, body)) => {
+                    let span = include.map(|include| include.span).unwrap_or_default();
+                    // What shares the line may be the end or the start of a comment.
+                    let _ = writeln!(self.joined, "{}", &text[start..span.start]);
+                    self.expand(&header, &body, certain && depth == 0)?;
+                    self.mark(name, number + 1);
+                    from = span.end;
+                }
+                None if from > start => self.joined.push_str(&text[start..start + line.find('#').unwrap_or(0)]),
+                None => {}
+            }
+            let _ = writeln!(self.joined, "{}", &text[from..end]);
+            // A skipped branch hides the `#line` marks inside it.
+            if nesting(scan::directive(line)) < 0 || matches!(scan::directive(line), Some(("else", _))) {
+                if !text[start..end].contains("/*") {
+                    self.mark(name, number + 2);
+                }
+            }
+            if self.joined.len() > 2 * limits::TEXT_BYTES {
+                return Err(limits::too_large(&format!("{} with its includes", self.source.name)));
+            }
+        }
+        self.open.pop();
+        // The empty line ends a line splice.
+        self.joined.push_str(if guard == Guard::Pragma { "\n#endif\n" } else { "\n" });
+        Ok(())
+    }
+
+    /// The name and text of a header of the user's. `None` leaves the include to the driver.
+    fn open_header(&self, name: &str, from: &str) -> Result<Option<(String, String)>> {
+        if let Some(header) = self.source.headers.iter().find(|header| header.0 == name) {
+            return Ok(Some(header.clone()));
+        }
+        let beside = includes::folder_of(from);
+        let path = includes::candidates(name, &beside, &self.folders).find_map(|path| path.canonicalize().ok());
+        path.map(|path| Ok((path.display().to_string(), includes::read(&path)?))).transpose()
+    }
+
+    /// Makes messages give the user's own file and line.
+    fn mark(&mut self, name: &str, line: usize) {
+        let name = name.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "_");
+        let _ = writeln!(self.joined, "#line {line} \"{name}\"");
+    }
+}
+
+/// How a preprocessor line changes the depth of conditionals.
+fn nesting(directive: Option<(&str, &str)>) -> i32 {
+    match directive {
+        Some(("if" | "ifdef" | "ifndef", _)) => 1,
+        Some(("endif", _)) => -1,
+        _ => 0,
+    }
+}
+
+/// What keeps a file from being read twice.
+#[derive(Clone, Copy, PartialEq)]
+enum Guard {
+    None,
+    Pragma,
+    Macro,
+}
+
+impl Guard {
+    fn of(masked: &str) -> Self {
+        let lines: Vec<_> = masked.lines().filter(|line| !line.trim().is_empty()).map(scan::directive).collect();
+        if lines.iter().flatten().any(|&(word, rest)| (word, rest.trim()) == ("pragma", "once")) {
+            return Self::Pragma;
+        }
+        let [Some(("ifndef", tested)), Some(("define", defined)), body @ .., Some(("endif", _))] = &lines[..] else {
+            return Self::None;
+        };
+        let mut depth = 0;
+        let encloses_all = body.iter().all(|&line| {
+            depth += nesting(line);
+            let escapes = match line {
+                Some(("else" | "elif", _)) => depth == 0,
+                Some(("undef", name)) => name.trim() == tested.trim(),
+                _ => false,
+            };
+            depth >= 0 && !escapes
+        });
+        if encloses_all && defined.split_whitespace().next() == Some(tested.trim()) { Self::Macro } else { Self::None }
+    }
+}

@@ -1,0 +1,57 @@
+//! Just enough of C's lexical rules to tell code from comments and literals.
+
+/// The text with comments and the insides of literals blanked. Offsets and lines are kept.
+pub fn mask(text: &str) -> String {
+    let bytes = text.as_bytes();
+    let mut masked = String::with_capacity(bytes.len());
+    while let Some(&first) = bytes.get(masked.len()) {
+        let rest = &bytes[masked.len()..];
+        let blank = match rest {
+            [b'/', b'*', body @ ..] => body.windows(2).position(|pair| pair == b"*/").map_or(rest.len(), |end| end + 4),
+            [b'/', b'/', ..] => until(rest, b'\n'),
+            [b'"' | b'\'', body @ ..] => {
+                masked.push(first.into());
+                let length = until(body, first);
+                length + usize::from(body.get(length) == Some(&first))
+            }
+            _ => {
+                masked.push(if first.is_ascii() { first.into() } else { '_' });
+                0
+            }
+        };
+        let hidden = &bytes[masked.len()..][..blank];
+        masked.extend(hidden.iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' }));
+    }
+    masked
+}
+
+/// The length up to an unescaped `end` or line end.
+fn until(bytes: &[u8], end: u8) -> usize {
+    let mut at = 0;
+    while at < bytes.len() && bytes[at] != end && bytes[at] != b'\n' {
+        let escapes = bytes[at] == b'\\' && (end != b'\n' || bytes.get(at + 1) == Some(&b'\n'));
+        at += 1 + usize::from(escapes);
+    }
+    at.min(bytes.len())
+}
+
+/// Each line with its offset, and without its line end.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+}
+
+/// The line number, from 1, of a byte offset.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// The word and the remainder of a preprocessor line.
+pub fn directive(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start().strip_prefix('#')?.trim_start();
+    let (word, rest) = line.split_at(line.find(|c| !is_word(c)).unwrap_or(line.len()));
+    Some((word, rest.trim_start()))
+}
+
+pub fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}

@@ -1,0 +1,22 @@
+//! Compiling CUDA source without a device.
+
+use ferrogpu_core::Result;
+use ferrogpu_core::compile::{Source, cuda, nvrtc};
+
+use crate::convert::Value;
+
+/// The PTX, the kernels' names, the references' names, and the log.
+pub fn to_ptx(source: Vec<String>, architecture: Option<String>) -> Result<Vec<Value>> {
+    let binary = cuda::compile_to_ptx(&Source::decode(&source)?, architecture.as_deref())?;
+    Ok(vec![
+        Value::Text(String::from_utf8_lossy(&binary.image).trim_end_matches('\0').into()),
+        Value::List(binary.kernels.into_iter().map(|kernel| Value::Text(kernel.name)).collect()),
+        Value::List(binary.references.into_iter().map(|reference| Value::Text(reference.name)).collect()),
+        Value::Text(binary.log),
+    ])
+}
+
+pub fn version() -> Result<String> {
+    let (major, minor) = nvrtc::find(None)?.version();
+    Ok(format!("{major}.{minor}"))
+}
