@@ -3,6 +3,7 @@
 use super::list::hip_runs_nothing;
 use super::selector::Selector;
 use super::{Api, DeviceKind, Summary, list};
+use crate::compile::nvrtc;
 use crate::{Error, Result};
 
 /// Holds the selector for programs that give none.
@@ -40,7 +41,7 @@ fn best(selector: &Selector) -> Option<&'static Summary> {
         false => Vec::new(),
     };
     let cuda = matching(Api::Cuda).first().copied();
-    if cuda.is_some() && (selector.api.is_some() || super::diagnosis::has_nvrtc()) {
+    if cuda.is_some_and(|card| selector.api.is_some() || can_compile_for(card)) {
         return cuda;
     }
     let opencl = matching(Api::OpenCl)
@@ -48,6 +49,12 @@ fn best(selector: &Selector) -> Option<&'static Summary> {
         .filter(|device| device.usable || selector.index.is_some())
         .min_by_key(|device| (device.kind, !cuda.is_some_and(|cuda| cuda.is_same_card(device)), device.unified_memory));
     opencl.filter(|device| device.kind == DeviceKind::Gpu).or(cuda).or(opencl)
+}
+
+fn can_compile_for(card: &Summary) -> bool {
+    let (major, minor) = card.compute_capability.unwrap_or_default();
+    let driver = crate::cuda::driver().and_then(crate::cuda::Driver::version);
+    driver.and_then(|driver| nvrtc::for_target(driver as u32, (major as u32, minor as u32))).is_ok()
 }
 
 fn state(api: Api) -> String {

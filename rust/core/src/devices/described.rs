@@ -23,11 +23,11 @@ pub trait Described {
 
     /// Empty where the property is missing.
     fn numbers(&self, row: &Row) -> Vec<i64> {
-        if let Ok(Value::Numbers(numbers)) = self.read(row) { numbers } else { Vec::new() }
+        self.read(row).map(Value::into_numbers).unwrap_or_default()
     }
 
     /// Empty where the property is missing.
     fn text(&self, row: &Row) -> String {
-        if let Ok(Value::Text(text)) = self.read(row) { text } else { String::new() }
+        self.read(row).map(Value::into_text).unwrap_or_default()
     }
 }

@@ -1,11 +1,13 @@
 //! What was tried and found for each back end and for NVRTC, and what to install.
 
+use std::error::Error as _;
 use std::path::PathBuf;
 
 use super::list::platform_state;
 use super::wording::printable;
 use super::{Api, list};
-use crate::opencl::platforms;
+use crate::compile::nvrtc;
+use crate::opencl::{platforms, signals};
 use crate::{Result, cuda, hip};
 
 pub struct Diagnosis {
@@ -16,12 +18,8 @@ pub struct Diagnosis {
     pub advice: Option<String>,
 }
 
-pub fn all() -> [Diagnosis; 3] {
-    [cuda(), opencl(), hip()]
-}
-
-pub(super) fn has_nvrtc() -> bool {
-    true
+pub fn all() -> [Diagnosis; 4] {
+    [cuda(), nvrtc(), opencl(), hip()]
 }
 
 /// Adds the back end's devices to what was found, or else its problem and the advice.
@@ -53,11 +51,29 @@ fn cuda() -> Diagnosis {
     backend(Api::Cuda, tried, found.collect(), advice)
 }
 
+fn nvrtc() -> Diagnosis {
+    let driver = cuda::driver().and_then(cuda::Driver::version).ok().map(|version| version as u32);
+    let nvrtc::Search { found, tried } = nvrtc::search(driver);
+    let mut diagnosis = Diagnosis { component: "NVRTC", tried, found: Vec::new(), problem: None, advice: None };
+    let Some(library) = found else {
+        diagnosis.problem = Some("no suitable library was found, so CUDA devices run only PTX and cubin".to_owned());
+        diagnosis.advice = Some(format!("only NVIDIA cards need it. {}", nvrtc::advice(driver)));
+        return diagnosis;
+    };
+    let (major, minor) = library.version();
+    diagnosis.found.push(format!("NVRTC {major}.{minor} in {}", library.path().display()));
+    diagnosis.found.extend(library.include_folders().iter().map(|folder| format!("headers in {}", folder.display())));
+    if library.include_folders().is_empty() {
+        diagnosis.advice = Some(format!("CUDA's headers, such as cuda_fp16.h, are missing. {}", nvrtc::advice(driver)));
+    }
+    diagnosis
+}
+
 fn opencl() -> Diagnosis {
     let mut tried = settings(&["OPENCL_DYLIB_PATH", "OCL_ICD_FILENAMES", "OCL_ICD_VENDORS"]);
     tried.push("the system's OpenCL loader".to_owned());
-    tried.extend(registered_drivers());
     let found = platforms::all().unwrap_or_default().iter().map(platform_state).collect();
+    tried.extend(registered_drivers());
     let advice = match cl3::is_opencl_runtime_available() {
         true => {
             "install an OpenCL driver: NVIDIA's comes with its graphics driver, Intel's is intel-opencl-icd, AMD's is rocm-opencl-icd or mesa-opencl-icd, and pocl-opencl-icd runs on any CPU"
@@ -76,12 +92,21 @@ fn registered_drivers() -> Vec<String> {
     let mut drivers: Vec<_> = files
         .filter(|file| file.extension().is_some_and(|extension| extension == "icd"))
         .map(|file| match std::fs::read_to_string(&file) {
-            Ok(library) => format!("{}, which names {}", file.display(), printable(&library)),
+            Ok(library) => format!("{}, which names {}", file.display(), driver_state(library.trim())),
             Err(error) => format!("{}, which can't be read: {error}", file.display()),
         })
         .collect();
     drivers.sort();
     drivers
+}
+
+/// Loads a driver as the loader did, to learn the reason if that failed.
+fn driver_state(name: &str) -> String {
+    // SAFETY: the library is registered to be loaded into every OpenCL program, and stays loaded.
+    printable(&match signals::guard(|| unsafe { libloading::Library::new(name) }.map(std::mem::forget)) {
+        Ok(()) => name.to_owned(),
+        Err(error) => format!("{name}, which does not load ({})", error.source().unwrap_or(&error)),
+    })
 }
 
 fn hip() -> Diagnosis {

@@ -17,15 +17,18 @@ pub enum Location {
     OpenCl { platform: cl_platform_id, device: cl_device_id },
 }
 
-/// The devices of one back end, or why it has none.
+/// The devices of one back end, or why it has none. A failure may pass, so only devices are kept.
 pub fn list(api: Api) -> Result<&'static [Summary]> {
-    static LISTS: [OnceLock<Result<Vec<Summary>>>; 3] = [const { OnceLock::new() }; 3];
-    let devices = LISTS[api as usize].get_or_init(|| match api {
+    static LISTS: [OnceLock<Vec<Summary>>; 3] = [const { OnceLock::new() }; 3];
+    if let Some(devices) = LISTS[api as usize].get() {
+        return Ok(devices);
+    }
+    let devices = match api {
         Api::Cuda => cards(cuda::attributes::count()?, Summary::of_cuda, "the CUDA driver"),
         Api::OpenCl => opencl(),
         Api::Hip => cards(hip::runtime::get()?.count()?, Summary::of_hip, "the HIP runtime"),
-    });
-    devices.as_deref().map_err(Error::clone)
+    }?;
+    Ok(LISTS[api as usize].get_or_init(|| devices))
 }
 
 /// The device with an id such as `cuda:0`.

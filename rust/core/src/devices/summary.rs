@@ -86,12 +86,15 @@ impl Summary {
 
     pub(super) fn of_cuda(ordinal: i32) -> Result<Self> {
         let device = Attributes::of(ordinal)?;
-        let version = device.number(&cuda::DRIVER_VERSION) as i32;
+        let number = |row| device.read(row).map(|value| value.number());
         Ok(Self {
             api: Api::Cuda,
             vendor: "NVIDIA Corporation".to_owned(),
-            driver_version: format!("CUDA {}", crate::cuda::version_text(version)),
-            compute_capability: capability(&device, &cuda::COMPUTE_CAPABILITY_MAJOR, &cuda::COMPUTE_CAPABILITY_MINOR),
+            driver_version: format!("CUDA {}", crate::cuda::version_text(number(&cuda::DRIVER_VERSION)? as i32)),
+            compute_capability: Some((
+                number(&cuda::COMPUTE_CAPABILITY_MAJOR)?,
+                number(&cuda::COMPUTE_CAPABILITY_MINOR)?,
+            )),
             uuid: uuid(&device, &cuda::UUID),
             ..Self::of_card(ordinal, &crate::hip::OnCuda(device))?
         })
@@ -105,29 +108,27 @@ impl Summary {
         })
     }
 
-    /// HIP's fields describe CUDA devices as well.
+    /// HIP's fields describe CUDA devices as well. Every card has these, so a failure is passed on.
     fn of_card(ordinal: i32, device: &impl Described) -> Result<Self> {
-        let total_memory = device.read(&hip::TOTAL_GLOBAL_MEM)?.number();
+        let number = |row| device.read(row).map(|value| value.number());
+        let (total_memory, arch) = (number(&hip::TOTAL_GLOBAL_MEM)?, number(&hip::ARCH)?);
         Ok(Self {
             api: Api::Hip,
             index: ordinal as usize,
-            name: printable(&device.text(&hip::NAME)),
+            name: printable(&device.read(&hip::NAME)?.into_text()),
             vendor: "Advanced Micro Devices, Inc.".to_owned(),
             platform: String::new(),
             driver_version: String::new(),
             kind: DeviceKind::Gpu,
             total_memory,
             max_allocation: total_memory,
-            max_local_memory: device.number(&hip::SHARED_MEM_PER_BLOCK),
-            compute_units: device.number(&hip::MULTI_PROCESSOR_COUNT),
-            max_group_size: device.number(&hip::MAX_THREADS_PER_BLOCK),
-            max_group_dimensions: three_axes(device, &hip::MAX_THREADS_DIM),
-            unified_memory: device.flag(&hip::INTEGRATED),
-            images: device.number(&hip::MAX_TEXTURE1D) > 0,
-            fp64: hip::ARCH_FLAGS
-                .iter()
-                .position(|&flag| flag == "hasDoubles")
-                .is_some_and(|bit| (device.number(&hip::ARCH) >> bit) & 1 != 0),
+            max_local_memory: number(&hip::SHARED_MEM_PER_BLOCK)?,
+            compute_units: number(&hip::MULTI_PROCESSOR_COUNT)?,
+            max_group_size: number(&hip::MAX_THREADS_PER_BLOCK)?,
+            max_group_dimensions: three_axes(&device.read(&hip::MAX_THREADS_DIM)?.into_numbers()),
+            unified_memory: number(&hip::INTEGRATED)? != 0,
+            images: number(&hip::MAX_TEXTURE1D)? > 0,
+            fp64: hip::ARCH_FLAGS.iter().enumerate().any(|(bit, &flag)| flag == "hasDoubles" && (arch >> bit) & 1 != 0),
             usable: true,
             compute_capability: None,
             uuid: None,
@@ -145,6 +146,7 @@ impl Summary {
             (CL_DEVICE_TYPE_ACCELERATOR, DeviceKind::Accelerator),
         ];
         let types = device.number(&cl::TYPE) as u64;
+        let major = device.number(&cl::COMPUTE_CAPABILITY_MAJOR_NV);
         Self {
             api: Api::OpenCl,
             index,
@@ -163,12 +165,12 @@ impl Summary {
             max_local_memory: saturated(device.number(&cl::LOCAL_MEM_SIZE)),
             compute_units: device.number(&cl::MAX_COMPUTE_UNITS),
             max_group_size: saturated(device.number(&cl::MAX_WORK_GROUP_SIZE)),
-            max_group_dimensions: three_axes(device, &cl::MAX_WORK_ITEM_SIZES),
+            max_group_dimensions: three_axes(&device.numbers(&cl::MAX_WORK_ITEM_SIZES)),
             unified_memory: device.flag(&cl::HOST_UNIFIED_MEMORY),
             images: device.flag(&cl::IMAGE_SUPPORT),
             fp64: device.flag(&cl::DOUBLE_FP_CONFIG),
             usable: device.flag(&cl::AVAILABLE) && device.flag(&cl::COMPILER_AVAILABLE),
-            compute_capability: capability(device, &cl::COMPUTE_CAPABILITY_MAJOR_NV, &cl::COMPUTE_CAPABILITY_MINOR_NV),
+            compute_capability: (major > 0).then(|| (major, device.number(&cl::COMPUTE_CAPABILITY_MINOR_NV))),
             uuid: uuid(device, &cl::UUID_KHR),
             pci_address: given(&cl::PCI_BUS_INFO_KHR)
                 .or_else(|| given(&cl::TOPOLOGY_AMD))
@@ -188,13 +190,8 @@ fn saturated(limit: i64) -> i64 {
     if limit < 0 { i64::MAX } else { limit }
 }
 
-fn three_axes(device: &impl Described, row: &Row) -> [i64; 3] {
-    let limits = device.numbers(row);
+fn three_axes(limits: &[i64]) -> [i64; 3] {
     std::array::from_fn(|axis| limits.get(axis).copied().map_or(1, saturated))
-}
-
-fn capability(device: &impl Described, major: &Row, minor: &Row) -> Option<(i64, i64)> {
-    Some((device.number(major), device.number(minor))).filter(|&(major, _)| major > 0)
 }
 
 /// Drivers without an identity to give write zeros.

@@ -57,6 +57,16 @@ impl Value {
             _ => 0,
         }
     }
+
+    /// Empty for other kinds.
+    pub fn into_text(self) -> String {
+        if let Self::Text(text) = self { text } else { String::new() }
+    }
+
+    /// Empty for other kinds.
+    pub fn into_numbers(self) -> Vec<i64> {
+        if let Self::Numbers(numbers) = self { numbers } else { Vec::new() }
+    }
 }
 
 /// Writes an address as `lspci -D` does.

@@ -51,7 +51,7 @@ pub fn open_cl_root(handle: i64) -> Result<usize> {
     foreign::root_of(handle as usize).map(|root| root.handle())
 }
 
-/// The major and minor version of a device.
+/// The major and minor number in a `CL_DEVICE_VERSION`.
 pub fn open_cl_version(text: String) -> Vec<i64> {
     let (major, minor) = ferrogpu_core::opencl::properties::parse_version(&text).unwrap_or_default();
     vec![major.into(), minor.into()]
