@@ -106,6 +106,11 @@ impl Error {
         DriverError { call, code, name: name.into(), advice: String::new(), severity: Severity::Ordinary }.into()
     }
 
+    /// Memory is short, by our own count and not a driver's.
+    pub fn out_of_memory(call: &'static str, advice: String) -> Self {
+        DriverError { call, code: 0, name: "OUT_OF_MEMORY".into(), advice, severity: Severity::OutOfMemory }.into()
+    }
+
     pub fn kind(&self) -> &ErrorKind {
         &self.0
     }

@@ -4,10 +4,13 @@ pub mod backend;
 pub mod compile;
 pub mod cuda;
 pub mod devices;
+pub mod engine;
 mod error;
 pub mod hip;
+pub mod imaging;
 pub mod opencl;
 pub mod pinned;
+pub mod runtime;
 pub mod transfer;
 pub mod wait;
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Scalar, Signature};
+use crate::imaging::ImageKind;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CudaBinary {
@@ -23,7 +24,7 @@ pub struct Reference {
     /// The name that the driver knows.
     pub symbol: String,
     pub kind: ReferenceKind,
-    pub dimension: Option<Dimension>,
+    pub dimension: Option<ImageKind>,
     pub scalar: Option<Scalar>,
     pub channels: Option<u8>,
     pub read_mode: Option<ReadMode>,
@@ -36,17 +37,6 @@ pub enum ReferenceKind {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Dimension {
-    D1,
-    D2,
-    D3,
-    Layered1D,
-    Layered2D,
-    Cubemap,
-    LayeredCubemap,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ReadMode {
     /// Texels are returned as they are stored.
     Element,
@@ -54,7 +44,7 @@ pub enum ReadMode {
     NormalizedFloat,
 }
 
-impl Dimension {
+impl ImageKind {
     /// Reads a `cudaTextureType*` or `cudaSurfaceType*` constant.
     pub(super) fn of_constant(value: u32) -> Option<Self> {
         Some(match value {
@@ -71,7 +61,7 @@ impl Dimension {
 }
 
 impl Reference {
-    pub(super) fn new(symbol: &str, kind: ReferenceKind) -> Self {
+    pub(crate) fn new(symbol: &str, kind: ReferenceKind) -> Self {
         Self {
             name: super::names::source_name(symbol),
             symbol: symbol.into(),
@@ -100,7 +90,7 @@ impl Reference {
                 _ => return None,
             });
         }
-        reference.dimension = arguments.next()?.parse().ok().and_then(Dimension::of_constant);
+        reference.dimension = arguments.next()?.parse().ok().and_then(ImageKind::of_constant);
         if reference.kind == ReferenceKind::Texture {
             (reference.scalar, reference.channels) = super::types::cuda(arguments.next()?).unzip();
         }

@@ -14,7 +14,7 @@ mod signature;
 mod source;
 mod types;
 
-pub use binary::{CudaBinary, Dimension, ReadMode, Reference, ReferenceKind};
+pub use binary::{CudaBinary, ReadMode, Reference, ReferenceKind};
 pub use image::inspect;
 pub use names::{find_kernel, find_reference};
 pub use signature::{Param, ParamKind, Scalar, Signature};

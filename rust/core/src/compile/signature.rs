@@ -1,5 +1,7 @@
 //! What a kernel takes, as its compiler reports it.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,5 +141,26 @@ impl Param {
     pub(super) fn untyped(size: Option<usize>) -> Self {
         let type_name = size.map_or("unknown".into(), |size| format!("{size} bytes"));
         Self { name: None, type_name, size, kind: ParamKind::Untyped }
+    }
+}
+
+impl Signature {
+    /// A kernel of which only the parameters' sizes are known.
+    pub(crate) fn untyped(symbol: &str, sizes: impl IntoIterator<Item = usize>) -> Self {
+        let params = sizes.into_iter().map(|size| Param::untyped(Some(size))).collect();
+        Self {
+            name: super::names::source_name(symbol),
+            symbol: symbol.into(),
+            aliases: vec![],
+            params,
+            references: vec![],
+        }
+    }
+}
+
+impl fmt::Display for Param {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.type_name)?;
+        self.name.iter().try_for_each(|name| write!(f, " {name}"))
     }
 }

@@ -1,14 +1,24 @@
 //! CUDA's driver API.
 
+mod arrays;
 pub mod attributes;
+mod backend;
+mod context;
 mod driver;
 mod functions;
+mod kernels;
+mod modules;
+mod runtime;
 pub mod status;
+mod texture_refs;
+mod textures;
 
 use std::sync::OnceLock;
 
+pub use context::CudaBackend;
 pub use cudarc::driver::sys;
 pub use driver::{Driver, OVERRIDE_VARIABLE, REQUIRES_NEWER_DRIVER, Status, driver, library_name, version_text};
+pub use texture_refs::Binding;
 
 use crate::Result;
 

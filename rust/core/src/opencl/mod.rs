@@ -1,8 +1,16 @@
 //! OpenCL, through the system's loader.
 
+mod backend;
+mod call;
+mod context;
 pub mod foreign;
+mod images;
+mod kernels;
 pub mod opencv;
 pub mod platforms;
 pub mod properties;
+mod runtime;
 pub mod signals;
 pub mod status;
+
+pub use context::OpenClBackend;

@@ -19,6 +19,8 @@ impl<T> Check<T> for Result<T, i32> {
 #[cold]
 pub fn error(call: &'static str, code: i32) -> Error {
     let (severity, advice) = match code {
+        // Our queues are always valid. These are how NVIDIA's driver reports a kernel's illegal access.
+        codes::CL_INVALID_COMMAND_QUEUE | -9999 => return lost(call, code),
         codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY | codes::CL_INVALID_BUFFER_SIZE => {
             (Severity::OutOfMemory, "close memory that is no longer needed")
         }
@@ -29,5 +31,20 @@ pub fn error(call: &'static str, code: i32) -> Error {
         codes::CL_INVALID_IMAGE_SIZE => (Severity::Ordinary, "the image is larger than this device allows"),
         _ => (Severity::Ordinary, ""),
     };
+    report(call, code, severity, advice)
+}
+
+/// A queued command failed, which leaves its context in no defined state.
+#[cold]
+pub fn lost(call: &'static str, code: i32) -> Error {
+    report(
+        call,
+        code,
+        Severity::ContextLost,
+        "a kernel or copy failed on the device; close this Gpu and open a new one",
+    )
+}
+
+fn report(call: &'static str, code: i32, severity: Severity, advice: &str) -> Error {
     DriverError { call, code, name: codes::error_text(code).to_owned(), advice: advice.to_owned(), severity }.into()
 }

@@ -10,7 +10,8 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use crate::compile::image::ptx::{Outline, Token, Variable};
-use crate::compile::{Dimension, Reference, ReferenceKind, names};
+use crate::compile::{Reference, ReferenceKind, names};
+use crate::imaging::ImageKind;
 use crate::{Error, Result};
 
 /// The value of a stand-in, which no finished module may still hold.
@@ -115,7 +116,7 @@ fn look_up(placeholder: &[Token], stand_ins: &[StandIn]) -> Option<(Range<usize>
     let [first, target, _, value, _, is_surface, _, dimension, end] = placeholder else { return None };
     let (target, value) = (target.text, value.text);
     let kind = if is_surface.text == "0" { ReferenceKind::Texture } else { ReferenceKind::Surface };
-    let dimension = dimension.text.parse().ok().and_then(Dimension::of_constant);
+    let dimension = dimension.text.parse().ok().and_then(ImageKind::of_constant);
     let mut code = format!("mov.u64 {target}, {value};");
     for StandIn { reference, id, .. } in stand_ins {
         if (reference.kind, reference.dimension) == (kind, dimension) {

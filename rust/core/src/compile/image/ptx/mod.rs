@@ -9,7 +9,8 @@ pub use outline::{Outline, Variable};
 pub use tokens::{Token, Tokens};
 
 use crate::compile::cuda::references::{MATCH_PREDICATE, STORAGE_SUFFIX};
-use crate::compile::{CudaBinary, Dimension, Param, ParamKind, Reference, ReferenceKind, Scalar};
+use crate::compile::{CudaBinary, Param, ParamKind, Reference, ReferenceKind, Scalar};
+use crate::imaging::ImageKind;
 use crate::{Error, Result};
 
 pub fn inspect(image: &[u8]) -> Result<CudaBinary> {
@@ -123,7 +124,7 @@ impl<'a> Uses<'a> {
             let sampled = geometries
                 .get(&*reference.symbol)
                 .copied()
-                .filter(|&geometry| reference.kind == ReferenceKind::Texture || geometry != Dimension::Layered2D);
+                .filter(|&geometry| reference.kind == ReferenceKind::Texture || geometry != ImageKind::Layered2D);
             reference.dimension = reference.dimension.or(sampled);
         }
         uses
@@ -152,15 +153,15 @@ impl<'a> Uses<'a> {
     }
 }
 
-fn dimension(modifier: &str) -> Option<Dimension> {
+fn dimension(modifier: &str) -> Option<ImageKind> {
     Some(match modifier {
-        ".1d" => Dimension::D1,
-        ".2d" => Dimension::D2,
-        ".3d" => Dimension::D3,
-        ".a1d" => Dimension::Layered1D,
-        ".a2d" => Dimension::Layered2D,
-        ".cube" => Dimension::Cubemap,
-        ".acube" => Dimension::LayeredCubemap,
+        ".1d" => ImageKind::D1,
+        ".2d" => ImageKind::D2,
+        ".3d" => ImageKind::D3,
+        ".a1d" => ImageKind::Layered1D,
+        ".a2d" => ImageKind::Layered2D,
+        ".cube" => ImageKind::Cubemap,
+        ".acube" => ImageKind::LayeredCubemap,
         _ => return None,
     })
 }

@@ -1,0 +1,179 @@
+//! One CUDA context, and making it current around each call.
+
+use std::mem::MaybeUninit;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use parking_lot::Mutex;
+
+use super::sys::{CUcontext, CUdevice, CUdevice_attribute, CUstreamCaptureMode};
+use super::{Driver, Status, status};
+use crate::Result;
+use crate::backend::RawFence;
+
+pub struct CudaBackend {
+    driver: &'static Driver,
+    context: usize,
+    /// Changes when the context is reset. Drivers before 12.0 have none.
+    id: Option<u64>,
+    pub(super) device: CUdevice,
+    retained: bool,
+    pub(super) capacity: usize,
+    /// Untimed events, ready for reuse.
+    pub(super) spare_fences: Mutex<Vec<RawFence>>,
+    /// Whether a module here calls `printf`, whose output only the driver's own waits flush.
+    pub(super) prints: AtomicBool,
+}
+
+/// The driver, with a context current on this thread.
+pub struct Entered {
+    driver: &'static Driver,
+    previous: CUcontext,
+    capture_mode: Option<u32>,
+}
+
+/// The value that `call` writes through the pointer that it is given.
+///
+/// # Safety
+/// `call` must write a valid `T` if it succeeds.
+#[inline]
+pub(super) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Status) -> Result<T> {
+    let mut value = MaybeUninit::zeroed();
+    call(value.as_mut_ptr()).check()?;
+    // SAFETY: the caller vouches for it.
+    Ok(unsafe { value.assume_init() })
+}
+
+impl CudaBackend {
+    /// Shares the device's primary context, as the runtime API and most libraries do.
+    pub fn open(ordinal: i32) -> Result<Arc<Self>> {
+        let driver = super::init()?;
+        // SAFETY: each call writes one value, and the context has just been retained.
+        unsafe {
+            let device = output(|out| driver.cuDeviceGet(out, ordinal))?;
+            let capacity = output(|out| driver.cuDeviceTotalMem(out, device))?;
+            let context = output(|out| driver.cuDevicePrimaryCtxRetain(out, device))?;
+            let mut backend = Self::new(driver, context);
+            (backend.device, backend.capacity, backend.retained) = (device, capacity, true);
+            backend.identified()
+        }
+    }
+
+    /// Transfers in a context that other code owns.
+    ///
+    /// # Safety
+    /// `context` must be live now, and during each call unless the driver has `cuCtxGetId`.
+    pub unsafe fn borrowed(context: CUcontext) -> Result<Arc<Self>> {
+        Self::new(super::driver()?, context).identified()
+    }
+
+    fn new(driver: &'static Driver, context: CUcontext) -> Self {
+        let (spare_fences, prints) = Default::default();
+        Self {
+            driver,
+            context: context as usize,
+            id: None,
+            device: 0,
+            retained: false,
+            capacity: 0,
+            spare_fences,
+            prints,
+        }
+    }
+
+    fn identified(mut self) -> Result<Arc<Self>> {
+        let mut id = 0;
+        // SAFETY: the context is live.
+        let status = unsafe { self.driver.cuCtxGetId(self.raw(), &mut id) };
+        if !status.is_missing() {
+            status.check()?;
+            self.id = Some(id);
+        }
+        Ok(Arc::new(self))
+    }
+
+    pub fn raw(&self) -> CUcontext {
+        self.context as CUcontext
+    }
+
+    /// Makes the context current for calls that only queue work.
+    ///
+    /// A thread that had another context gets it back afterwards; one that had none keeps this one.
+    #[inline]
+    pub(super) fn enter_to_queue(&self) -> Result<Entered> {
+        let driver = self.driver;
+        let mut entered = Entered { driver, previous: std::ptr::null_mut(), capture_mode: None };
+        // SAFETY: each call writes one value, and a primary context's handle outlives a reset.
+        unsafe {
+            let current = output(|out| driver.cuCtxGetCurrent(out))?;
+            if current != self.raw() {
+                driver.cuCtxSetCurrent(self.raw()).check()?;
+                entered.previous = current;
+            }
+            // A reset frees every object, and the driver doesn't check the handles that it is given.
+            if let Some(id) = self.id
+                && output(|out| driver.cuCtxGetId(self.raw(), out))? != id
+            {
+                return Err(status::error("cuCtxGetId", status::CONTEXT_IS_DESTROYED));
+            }
+        }
+        Ok(entered)
+    }
+
+    /// Makes the context current for any call. Allocations and queries would spoil a stream capture that other code
+    /// has under way, unless the thread declares them harmless.
+    pub fn enter(&self) -> Result<Entered> {
+        let mut entered = self.enter_to_queue()?;
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+        // SAFETY: exchanges one integer.
+        unsafe { entered.cuThreadExchangeStreamCaptureMode(&mut mode) }.check()?;
+        entered.capture_mode = Some(mode);
+        Ok(entered)
+    }
+
+    pub(super) fn attribute(&self, attribute: CUdevice_attribute) -> Result<usize> {
+        // SAFETY: writes one integer.
+        unsafe { output(|out| self.driver.cuDeviceGetAttribute(out, attribute as u32, self.device)) }
+            .map(|n| n as usize)
+    }
+}
+
+impl Drop for CudaBackend {
+    fn drop(&mut self) {
+        // SAFETY: the spare events and the reference to the context are this object's own.
+        unsafe {
+            let spares = std::mem::take(self.spare_fences.get_mut());
+            if !spares.is_empty()
+                && let Ok(driver) = self.enter()
+            {
+                spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
+            }
+            if self.retained {
+                _ = self.driver.cuDevicePrimaryCtxRelease(self.device);
+            }
+        }
+    }
+}
+
+impl Deref for Entered {
+    type Target = Driver;
+    fn deref(&self) -> &Driver {
+        self.driver
+    }
+}
+
+impl Drop for Entered {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: puts back what this thread had a moment ago.
+        unsafe {
+            if let Some(mode) = &mut self.capture_mode {
+                _ = self.driver.cuThreadExchangeStreamCaptureMode(mode);
+            }
+            if !self.previous.is_null() {
+                _ = self.driver.cuCtxSetCurrent(self.previous);
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Texture and surface references. Each function needs a reference of a module that is still loaded.
+
+use super::CudaBackend;
+use super::arrays::{array_format, texel_format};
+use super::context::output;
+use super::sys::*;
+use super::textures::{border, flags};
+use crate::imaging::{AddressMode, Filter, Sampler, TexelFormat};
+use crate::runtime::{RawTexels, Storage};
+use crate::{Error, Result};
+
+/// A binding, as the driver reports it.
+pub struct Binding {
+    pub format: TexelFormat,
+    pub flags: u32,
+    /// The address, array and mipmapped array; two of them are zero.
+    pub handles: [u64; 3],
+}
+
+impl CudaBackend {
+    pub(crate) unsafe fn bind_surface(&self, reference: u64, texels: &RawTexels) -> Result<()> {
+        let Storage::Image(array) = texels.storage else {
+            return Err(Error::argument("a surface takes one level of an image"));
+        };
+        // SAFETY: the caller vouches for both.
+        unsafe { self.enter()?.cuSurfRefSetArray(reference as _, array.0 as _, 0) }.check()
+    }
+
+    pub(crate) unsafe fn bind_texture(&self, reference: u64, texels: &RawTexels) -> Result<()> {
+        let (driver, reference) = (self.enter()?, reference as CUtexref);
+        let (format, channels) = (array_format(texels.format.channel), texels.format.channels as u32);
+        // SAFETY: the caller vouches for both.
+        unsafe {
+            driver.cuTexRefSetFormat(reference, format as u32, channels as i32).check()?;
+            match texels.storage {
+                Storage::Image(array) => driver.cuTexRefSetArray(reference, array.0 as _, CU_TRSA_OVERRIDE_FORMAT),
+                Storage::Mipmaps(array) => {
+                    driver.cuTexRefSetMipmappedArray(reference, array as _, CU_TRSA_OVERRIDE_FORMAT)
+                }
+                Storage::Linear { address, bytes } => driver.cuTexRefSetAddress(&mut 0, reference, address, bytes),
+                Storage::Pitched { address, width, height, pitch } => {
+                    let shape =
+                        CUDA_ARRAY_DESCRIPTOR { Width: width, Height: height, Format: format, NumChannels: channels };
+                    driver.cuTexRefSetAddress2D(reference, &shape, address, pitch)
+                }
+            }
+        }
+        .check()
+    }
+
+    pub(crate) unsafe fn set_sampler(
+        &self,
+        reference: u64,
+        sampler: &Sampler,
+        texels: Option<&RawTexels>,
+    ) -> Result<()> {
+        let (driver, reference) = (self.enter()?, reference as CUtexref);
+        let mut border = border(sampler, texels.is_some_and(|texels| texels.reads_integers));
+        // SAFETY: the caller vouches for the reference, and the border has four values.
+        unsafe {
+            for (axis, mode) in (0..).zip(sampler.address) {
+                driver.cuTexRefSetAddressMode(reference, axis, mode as u32).check()?;
+            }
+            driver.cuTexRefSetFilterMode(reference, sampler.filter as u32).check()?;
+            driver.cuTexRefSetFlags(reference, flags(sampler, texels)).check()?;
+            driver.cuTexRefSetBorderColor(reference, border.as_mut_ptr()).check()?;
+            driver.cuTexRefSetMaxAnisotropy(reference, sampler.max_anisotropy).check()?;
+            driver.cuTexRefSetMipmapFilterMode(reference, sampler.mipmap_filter as u32).check()?;
+            driver.cuTexRefSetMipmapLevelBias(reference, sampler.level_bias).check()?;
+            driver.cuTexRefSetMipmapLevelClamp(reference, sampler.level_clamp[0], sampler.level_clamp[1]).check()
+        }
+    }
+
+    /// `integer_border` stands in for a border that the driver holds as integers' bits.
+    pub(crate) unsafe fn get_sampler(&self, reference: u64, integer_border: [f32; 4]) -> Result<Sampler> {
+        let (driver, reference) = (self.enter()?, reference as CUtexref);
+        let (mut border, mut min, mut max) = ([0.0; 4], 0.0, 0.0);
+        // SAFETY: the caller vouches for the reference, and each call has room for what it writes.
+        unsafe {
+            let address =
+                |axis| AddressMode::decode(output(|out| driver.cuTexRefGetAddressMode(out, reference, axis))?.into());
+            let flags = output(|out| driver.cuTexRefGetFlags(out, reference))?;
+            driver.cuTexRefGetBorderColor(border.as_mut_ptr(), reference).check()?;
+            driver.cuTexRefGetMipmapLevelClamp(&mut min, &mut max, reference).check()?;
+            Ok(Sampler {
+                filter: Filter::decode(output(|out| driver.cuTexRefGetFilterMode(out, reference))?.into())?,
+                address: [address(0)?, address(1)?, address(2)?],
+                normalized_coordinates: flags & CU_TRSF_NORMALIZED_COORDINATES != 0,
+                srgb: flags & CU_TRSF_SRGB != 0,
+                mipmap_filter: Filter::decode(
+                    output(|out| driver.cuTexRefGetMipmapFilterMode(out, reference))?.into(),
+                )?,
+                max_anisotropy: output(|out| driver.cuTexRefGetMaxAnisotropy(out, reference))? as u32,
+                level_bias: output(|out| driver.cuTexRefGetMipmapLevelBias(out, reference))?,
+                level_clamp: [min, max],
+                border: if flags & CU_TRSF_READ_AS_INTEGER != 0 { integer_border } else { border },
+            })
+        }
+    }
+
+    /// `storage` says which of the driver's getters applies.
+    pub(crate) unsafe fn get_binding(&self, reference: u64, storage: Storage) -> Result<Binding> {
+        let (driver, reference) = (self.enter()?, reference as CUtexref);
+        let (mut format, mut channels) = (0, 0);
+        // SAFETY: the caller vouches for the reference, and each call has room for what it writes.
+        unsafe {
+            driver.cuTexRefGetFormat(&mut format, &mut channels, reference).check()?;
+            let flags = output(|out| driver.cuTexRefGetFlags(out, reference))?;
+            let handles = match storage {
+                Storage::Image(_) => [0, output(|out| driver.cuTexRefGetArray(out, reference))? as u64, 0],
+                Storage::Mipmaps(_) => [0, 0, output(|out| driver.cuTexRefGetMipmappedArray(out, reference))? as u64],
+                _ => [output(|out| driver.cuTexRefGetAddress(out, reference))?, 0, 0],
+            };
+            let format = texel_format(format, channels as usize, flags & CU_TRSF_READ_AS_INTEGER != 0)?;
+            Ok(Binding { format, flags, handles })
+        }
+    }
+}

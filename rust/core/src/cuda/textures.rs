@@ -1,0 +1,119 @@
+//! Texture and surface objects.
+
+use super::CudaBackend;
+use super::arrays::array_format;
+use super::context::output;
+use super::sys::*;
+use crate::backend::RawImage;
+use crate::imaging::{AddressMode, Filter, Sampler};
+use crate::runtime::{Kind, Raw, RawTexels, Storage};
+use crate::{Error, Result};
+
+/// The `CU_TRSF_*` bits for sampling `texels`, or nothing yet.
+pub(super) fn flags(sampler: &Sampler, texels: Option<&RawTexels>) -> u32 {
+    let storage = texels.map(|texels| texels.storage);
+    [
+        (texels.is_some_and(|texels| texels.reads_integers), CU_TRSF_READ_AS_INTEGER),
+        (sampler.normalized_coordinates, CU_TRSF_NORMALIZED_COORDINATES),
+        (sampler.srgb, CU_TRSF_SRGB),
+        // Otherwise the hardware blends two levels only near the middle between them.
+        (matches!(storage, Some(Storage::Mipmaps(_))), CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION),
+    ]
+    .iter()
+    .filter_map(|&(set, flag)| set.then_some(flag))
+    .sum()
+}
+
+fn filter_mode(filter: Filter) -> CUfilter_mode {
+    match filter {
+        Filter::Nearest => CUfilter_mode::CU_TR_FILTER_MODE_POINT,
+        Filter::Linear => CUfilter_mode::CU_TR_FILTER_MODE_LINEAR,
+    }
+}
+
+fn address_mode(mode: AddressMode) -> CUaddress_mode {
+    match mode {
+        AddressMode::Wrap => CUaddress_mode::CU_TR_ADDRESS_MODE_WRAP,
+        AddressMode::Clamp => CUaddress_mode::CU_TR_ADDRESS_MODE_CLAMP,
+        AddressMode::Mirror => CUaddress_mode::CU_TR_ADDRESS_MODE_MIRROR,
+        AddressMode::Border => CUaddress_mode::CU_TR_ADDRESS_MODE_BORDER,
+    }
+}
+
+/// For integer texels, the hardware takes the border's bits as integers.
+pub(super) fn border(sampler: &Sampler, reads_integers: bool) -> [f32; 4] {
+    sampler.border.map(|value| if reads_integers { f32::from_bits(value as i64 as u32) } else { value })
+}
+
+fn array_resource(image: RawImage) -> CUDA_RESOURCE_DESC {
+    // SAFETY: zero is a valid value of each field, and means an array.
+    let mut resource: CUDA_RESOURCE_DESC = unsafe { std::mem::zeroed() };
+    resource.res.array.hArray = image.0 as _;
+    resource
+}
+
+fn resource(texels: &RawTexels) -> CUDA_RESOURCE_DESC {
+    let (format, channels) = (array_format(texels.format.channel), texels.format.channels as u32);
+    let mut resource = array_resource(RawImage(0));
+    match texels.storage {
+        Storage::Image(image) => return array_resource(image),
+        Storage::Mipmaps(array) => {
+            resource.resType = CUresourcetype::CU_RESOURCE_TYPE_MIPMAPPED_ARRAY;
+            resource.res.mipmap.hMipmappedArray = array as _;
+        }
+        Storage::Linear { address, bytes } => {
+            resource.resType = CUresourcetype::CU_RESOURCE_TYPE_LINEAR;
+            resource.res.linear.devPtr = address;
+            resource.res.linear.format = format;
+            resource.res.linear.numChannels = channels;
+            resource.res.linear.sizeInBytes = bytes;
+        }
+        Storage::Pitched { address, width, height, pitch } => {
+            resource.resType = CUresourcetype::CU_RESOURCE_TYPE_PITCH2D;
+            resource.res.pitch2D.devPtr = address;
+            resource.res.pitch2D.format = format;
+            resource.res.pitch2D.numChannels = channels;
+            resource.res.pitch2D.width = width;
+            resource.res.pitch2D.height = height;
+            resource.res.pitch2D.pitchInBytes = pitch;
+        }
+    }
+    resource
+}
+
+impl CudaBackend {
+    pub(super) unsafe fn texture_object(&self, texels: &RawTexels, sampler: &Sampler) -> Result<Raw> {
+        let description = CUDA_TEXTURE_DESC {
+            addressMode: sampler.address.map(address_mode),
+            filterMode: filter_mode(sampler.filter),
+            flags: flags(sampler, Some(texels)),
+            maxAnisotropy: sampler.max_anisotropy,
+            mipmapFilterMode: filter_mode(sampler.mipmap_filter),
+            mipmapLevelBias: sampler.level_bias,
+            minMipmapLevelClamp: sampler.level_clamp[0],
+            maxMipmapLevelClamp: sampler.level_clamp[1],
+            borderColor: border(sampler, texels.reads_integers),
+            reserved: [0; 12],
+        };
+        let driver = self.enter()?;
+        // SAFETY: the caller vouches for the texels.
+        unsafe { output(|out| driver.cuTexObjectCreate(out, &resource(texels), &description, std::ptr::null())) }
+            .map(|object| Kind::Texture.of(object))
+    }
+
+    pub(super) unsafe fn surface_object(&self, image: RawImage) -> Result<Raw> {
+        let driver = self.enter()?;
+        // SAFETY: the caller vouches for the array.
+        unsafe { output(|out| driver.cuSurfObjectCreate(out, &array_resource(image))) }
+            .map(|object| Kind::Surface.of(object))
+    }
+
+    /// A texture that starts elsewhere would need an offset that old kernels don't add.
+    pub(crate) fn check_texture_start(&self, address: u64) -> Result<()> {
+        let alignment = self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)?;
+        if address.is_multiple_of(alignment as u64) {
+            return Ok(());
+        }
+        Err(Error::argument(format!("a texture over a slice must start at a multiple of {alignment} bytes")))
+    }
+}

@@ -1,0 +1,37 @@
+//! New memory reads as zeros, as in Java. Clearing waits for the first use, which often overwrites it all anyway.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use parking_lot::Mutex;
+
+use crate::Result;
+
+pub struct Zeroing {
+    due: AtomicBool,
+    running: Mutex<()>,
+}
+
+impl Zeroing {
+    pub fn new(due: bool) -> Self {
+        Self { due: AtomicBool::new(due), running: Mutex::new(()) }
+    }
+
+    /// Runs `clear` unless that has been done. Other threads wait, so that it never lands on top of their writes.
+    #[inline]
+    pub fn ensure(&self, clear: impl FnOnce() -> Result<()>) -> Result<()> {
+        if self.due.load(Acquire) {
+            let _running = self.running.lock();
+            if self.due.load(Acquire) {
+                clear()?;
+                self.due.store(false, Release);
+            }
+        }
+        Ok(())
+    }
+
+    /// For a caller that is about to overwrite everything.
+    pub fn skip(&self) {
+        _ = self.ensure(|| Ok(()));
+    }
+}

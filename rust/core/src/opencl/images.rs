@@ -1,0 +1,95 @@
+//! OpenCL's images and samplers.
+
+use std::ptr::null_mut;
+
+use cl3::device::CL_DEVICE_IMAGE_SUPPORT;
+use cl3::error_codes::{CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_IMAGE_SIZE};
+use cl3::memory::*;
+use cl3::types::{cl_bool, cl_image_desc, cl_image_format, cl_mem};
+
+use super::OpenClBackend;
+use super::call::{cl, cl_get, cl_new};
+use crate::imaging::{AddressMode, ChannelType, Filter, ImageKind, ImageShape, Sampler, TexelFormat};
+use crate::runtime::{Kind, Raw};
+use crate::{Error, Result};
+
+fn image_format(format: TexelFormat) -> cl_image_format {
+    let image_channel_order = match format.channels {
+        1 => CL_R,
+        2 => CL_RG,
+        _ => CL_RGBA,
+    };
+    let image_channel_data_type = match format.channel {
+        ChannelType::Unorm8 => CL_UNORM_INT8,
+        ChannelType::Snorm8 => CL_SNORM_INT8,
+        ChannelType::Unorm16 => CL_UNORM_INT16,
+        ChannelType::Snorm16 => CL_SNORM_INT16,
+        ChannelType::Uint8 => CL_UNSIGNED_INT8,
+        ChannelType::Int8 => CL_SIGNED_INT8,
+        ChannelType::Uint16 => CL_UNSIGNED_INT16,
+        ChannelType::Int16 => CL_SIGNED_INT16,
+        ChannelType::Uint32 => CL_UNSIGNED_INT32,
+        ChannelType::Int32 => CL_SIGNED_INT32,
+        ChannelType::Float16 => CL_HALF_FLOAT,
+        ChannelType::Float32 => CL_FLOAT,
+    };
+    cl_image_format { image_channel_order, image_channel_data_type }
+}
+
+pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
+    if cl_get!(cl_bool, clGetDeviceInfo(backend.device(), CL_DEVICE_IMAGE_SUPPORT))? == 0 {
+        return Err(Error::unsupported("this device has no images"));
+    }
+    let [width, height, depth] = shape.size;
+    let (image_type, image_height, image_depth, image_array_size) = match shape.kind {
+        _ if shape.levels > 1 => return Err(Error::unsupported("mipmaps need CUDA")),
+        ImageKind::D1 => (CL_MEM_OBJECT_IMAGE1D, 0, 0, 0),
+        ImageKind::D2 => (CL_MEM_OBJECT_IMAGE2D, height, 0, 0),
+        ImageKind::D3 => (CL_MEM_OBJECT_IMAGE3D, height, depth, 0),
+        ImageKind::Layered2D => (CL_MEM_OBJECT_IMAGE2D_ARRAY, height, 0, depth),
+        kind => return Err(Error::unsupported(format!("a {kind} image needs CUDA"))),
+    };
+    let description = cl_image_desc {
+        image_type,
+        image_width: width,
+        image_height,
+        image_depth,
+        image_array_size,
+        image_row_pitch: 0,
+        image_slice_pitch: 0,
+        num_mip_levels: 0,
+        num_samples: 0,
+        buffer: null_mut(),
+    };
+    let format = image_format(shape.format);
+    cl_new!(clCreateImage(backend.context(), CL_MEM_READ_WRITE, &format, &description, null_mut())).map_err(|error| {
+        match error.as_driver().map(|error| error.code) {
+            Some(CL_INVALID_IMAGE_SIZE) => Error::argument(format!("a {shape} is larger than this device allows")),
+            Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) => {
+                Error::unsupported(format!("this device has no {} images of {}", shape.kind, shape.format))
+            }
+            _ => error,
+        }
+    })
+}
+
+pub fn sampler(backend: &OpenClBackend, sampler: &Sampler, axes: usize) -> Result<Raw> {
+    let mode = sampler.address[0];
+    let lacking = [
+        (sampler.address[..axes].iter().any(|&other| other != mode), "an address mode for each axis"),
+        (mode == AddressMode::Border && sampler.border != [0.0; 4], "a border color"),
+        (sampler.srgb, "sRGB sampling"),
+    ];
+    if let Some((_, setting)) = lacking.iter().find(|(used, _)| *used) {
+        return Err(Error::unsupported(format!("{setting} needs CUDA")));
+    }
+    let address = match mode {
+        AddressMode::Wrap => CL_ADDRESS_REPEAT,
+        AddressMode::Clamp => CL_ADDRESS_CLAMP_TO_EDGE,
+        AddressMode::Mirror => CL_ADDRESS_MIRRORED_REPEAT,
+        AddressMode::Border => CL_ADDRESS_CLAMP,
+    };
+    let filter = if sampler.filter == Filter::Linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
+    cl_new!(clCreateSampler(backend.context(), sampler.normalized_coordinates.into(), address, filter))
+        .map(|sampler| Kind::Texture.of(sampler as u64))
+}
