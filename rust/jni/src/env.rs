@@ -68,11 +68,17 @@ impl Env {
         Ok((class, self.made(method)?))
     }
 
-    /// Runs `body` with a waiter that gives up when this Java thread is interrupted, or after `timeout`.
-    pub fn waiting<T>(&self, timeout: Option<Duration>, body: impl FnOnce(&Waiter) -> T) -> T {
-        let interrupted = || self.interrupted();
-        let waiter = Waiter::new(&interrupted);
-        body(&timeout.map_or(waiter, |timeout| waiter.within(timeout)))
+    /// Runs `body` with a waiter that gives up when this Java thread is interrupted.
+    #[inline]
+    pub fn waiting<T>(&self, body: impl FnOnce(&Waiter) -> T) -> T {
+        body(&Waiter::new(&|| self.interrupted()))
+    }
+
+    /// As [`Env::waiting`], and gives up after a timeout unless that is negative.
+    pub fn waiting_for<T>(&self, timeout_nanos: i64, body: impl FnOnce(&Waiter) -> T) -> T {
+        self.waiting(|&waiter| {
+            body(&timeout_nanos.try_into().map_or(waiter, |nanos| waiter.within(Duration::from_nanos(nanos))))
+        })
     }
 
     /// A failure to ask also ends the wait, and its exception is the one that the caller sees.

@@ -2,6 +2,8 @@
 
 use std::any::{Any, type_name};
 use std::ops::Deref;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
 use ferrogpu_core::{Error, Result};
@@ -33,7 +35,11 @@ struct Slot {
 /// One cache line each, so that threads on different objects never share one.
 #[derive(Default)]
 #[repr(align(64))]
-struct Cell(Mutex<Slot>);
+struct Cell {
+    slot: Mutex<Slot>,
+    /// The generation while the slot is in use, else zero. Written under the lock, and read without.
+    open: AtomicU32,
+}
 
 /// Chunk `n` has `FIRST_CHUNK << n` slots. Chunks never move, so a look-up takes no table-wide lock.
 const FIRST_CHUNK: u32 = 256;
@@ -52,9 +58,10 @@ fn locate(index: u32) -> (usize, usize) {
     (chunk as usize, (index - FIRST_CHUNK * ((1 << chunk) - 1)) as usize)
 }
 
-fn slot(index: u32) -> Option<&'static Mutex<Slot>> {
+#[inline]
+fn cell(index: u32) -> Option<&'static Cell> {
     let (chunk, at) = locate(index);
-    Some(&CHUNKS.get(chunk)?.get()?[at].0)
+    Some(&CHUNKS.get(chunk)?.get()?[at])
 }
 
 #[cold]
@@ -89,8 +96,9 @@ impl Handle {
         };
         let (chunk, at) = locate(index);
         let cells = CHUNKS[chunk].get_or_init(|| (0..FIRST_CHUNK << chunk).map(|_| Cell::default()).collect());
-        let mut slot = cells[at].0.lock();
+        let mut slot = cells[at].slot.lock();
         *slot = Slot { generation: slot.generation + 1, value: Some(value), owner };
+        cells[at].open.store(slot.generation, SeqCst);
         Self::new(index, slot.generation)
     }
 
@@ -98,39 +106,59 @@ impl Handle {
         Self((i64::from(generation) << 32) | i64::from(index))
     }
 
-    #[inline]
-    fn visit<R>(self, visit: impl FnOnce(&mut Slot) -> Option<R>) -> Option<R> {
-        let mut slot = slot(self.0 as u32)?.lock();
-        if slot.generation == (self.0 >> 32) as u32 && slot.value.is_some() { visit(&mut slot) } else { None }
+    fn generation(self) -> u32 {
+        (self.0 >> 32) as u32
     }
 
     #[inline]
     pub fn get<T: Any + Send + Sync>(self) -> Result<Arc<T>> {
-        self.visit(|slot| slot.value.clone()).and_then(|value| value.downcast().ok()).ok_or_else(closed::<T>)
+        let value = cell(self.0 as u32).and_then(|cell| {
+            let slot = cell.slot.lock();
+            slot.value.as_ref().filter(|_| slot.generation == self.generation()).cloned()
+        });
+        value.and_then(|value| value.downcast().ok()).ok_or_else(closed::<T>)
     }
 
+    #[inline]
     pub fn is_open(self) -> bool {
-        self.visit(|_| Some(())).is_some()
+        self.generation() != 0 && cell(self.0 as u32).is_some_and(|cell| cell.open.load(SeqCst) == self.generation())
     }
 
     /// Ends this handle alone. Does nothing the second time.
     pub fn close(self) {
-        // Dropped outside all locks, since dropping calls the driver.
-        let value = self.visit(|slot| slot.value.take());
+        self.take();
+    }
+
+    /// Ends this handle, and leaves the dropping, which calls the driver, to a caller that holds no lock.
+    pub fn take(self) -> Option<Shared> {
+        let cell = cell(self.0 as u32)?;
+        let mut slot = cell.slot.lock();
+        let current = slot.generation == self.generation();
+        let value = slot.value.take_if(|_| current)?;
+        cell.open.store(0, SeqCst);
+        drop(slot);
         // A slot whose generations are used up retires, so that no handle is ever valid twice.
-        if value.is_some() && (self.0 >> 32) as u32 != u32::MAX {
+        if self.generation() != u32::MAX {
             VACANCIES.lock().freed.push(self.0 as u32);
         }
+        Some(value)
     }
 
     /// The open handles that this one adopted.
     pub fn children(self) -> Vec<Self> {
         let used = VACANCIES.lock().used;
         let child = |index| {
-            let slot = slot(index)?.lock();
+            let slot = cell(index)?.slot.lock();
             (slot.owner == Some(self) && slot.value.is_some()).then(|| Self::new(index, slot.generation))
         };
         (0..used).filter_map(child).collect()
+    }
+}
+
+impl<T> Held<T> {
+    /// A handle for `child` that also ends when this one does.
+    pub fn adopt(&self, child: impl Any + Send + Sync) -> Result<Handle> {
+        self.handle.adopt(Arc::new(child))
     }
 }
 

@@ -6,7 +6,9 @@ mod env;
 mod handles;
 mod host;
 mod jcuda;
+mod launch;
 mod natives;
+mod wire;
 
 #[allow(non_snake_case, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod exports {

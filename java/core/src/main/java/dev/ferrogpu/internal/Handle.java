@@ -2,6 +2,9 @@ package dev.ferrogpu.internal;
 
 import java.lang.System.Logger.Level;
 import java.lang.ref.Cleaner;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of the native handle table. It is closed at the latest when it is unreachable. */
@@ -42,6 +45,42 @@ public final class Handle {
   public void close() {
     release.origin = null;
     cleanable.clean();
+  }
+
+  /** Ends the handle, and all that it owns. */
+  public void closeWithChildren() {
+    HandleNatives.closeWithChildren(id);
+    close();
+  }
+
+  /** Returns what {@code use} makes of this new handle, which it closes if that throws. */
+  public <T> T closedOnFailure(Supplier<T> use) {
+    try {
+      return use.get();
+    } catch (RuntimeException | Error e) {
+      closeWithChildren();
+      throw e;
+    }
+  }
+
+  /** Keeps this handle open for as long as {@code user} is reachable, and no longer. */
+  public void outlive(Object user) {
+    CLEANER.register(user, this::close);
+  }
+
+  /** Runs the collector, and gives the Cleaner a moment to close what that finds. */
+  public static void closeForgotten() {
+    CountDownLatch collected = new CountDownLatch(1);
+    CLEANER.register(new Object(), collected::countDown);
+    System.gc();
+    try {
+      // The Cleaner works in no fixed order, so more may follow the marker.
+      if (collected.await(200, TimeUnit.MILLISECONDS)) {
+        Thread.sleep(20);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private static final class Release implements Runnable {

@@ -1,0 +1,155 @@
+package dev.ferrogpu;
+
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A launch's arguments as numbers, which cross JNI in one call. {@code wire.rs} reads them. */
+final class Arguments {
+  private static final int SCALAR = 0;
+  private static final int MEMORY = 1;
+  private static final int VALUE = 2;
+  private static final int IMAGE = 3;
+  private static final int TEXTURE = 4;
+  private static final int SAMPLER = 5;
+  private static final int LOCAL = 6;
+
+  /** CUDA's limit for all of a kernel's parameters together, and more than OpenCL's. */
+  private static final int LARGEST_VALUE = 32_764;
+
+  private final Kernel kernel;
+  private long[] words;
+  private int size;
+
+  Arguments(Kernel kernel, int capacity) {
+    this.kernel = kernel;
+    words = new long[capacity];
+  }
+
+  static Arguments of(Kernel kernel, Grid grid, Object[] values) {
+    Objects.requireNonNull(values, "arguments");
+    Arguments arguments = new Arguments(kernel, Grid.WORDS + 4 * values.length);
+    arguments.put(grid.encode());
+    for (int i = 0; i < values.length; i++) {
+      arguments.add(i, values[i]);
+    }
+    return arguments;
+  }
+
+  long[] words() {
+    return words;
+  }
+
+  int size() {
+    return size;
+  }
+
+  Arguments clear() {
+    size = 0;
+    return this;
+  }
+
+  void add(int index, @Nullable Object value) {
+    if (value instanceof DeviceMemory memory) {
+      memory(memory.span, memory.type);
+    } else if (value instanceof Integer number) {
+      scalar(ElementType.INT, number);
+    } else if (value instanceof Float number) {
+      scalar(ElementType.FLOAT, Float.floatToRawIntBits(number));
+    } else if (value instanceof Long number) {
+      scalar(ElementType.LONG, number);
+    } else if (value instanceof Double number) {
+      scalar(ElementType.DOUBLE, Double.doubleToRawLongBits(number));
+    } else {
+      addRare(index, value);
+    }
+  }
+
+  void scalar(ElementType type, long bits) {
+    put(tag(SCALAR, type), bits);
+  }
+
+  private void addRare(int index, @Nullable Object value) {
+    if (value instanceof Texture texture) {
+      put(TEXTURE, texture.handle.id());
+    } else if (value instanceof Image image) {
+      put(IMAGE, image.handle.id());
+      put(Math.max(image.wholeLevel(), 0));
+    } else if (value instanceof Raster rows && rows.storage != null) {
+      memory(rows.storage, rows.format().type().element);
+    } else if (value instanceof LocalMemory local) {
+      put(LOCAL, local.bytes());
+    } else if (value instanceof Sampler sampler) {
+      put(SAMPLER, sampler.encode().length);
+      put(sampler.encode());
+    } else if (value instanceof Short number) {
+      scalar(ElementType.SHORT, number);
+    } else if (value instanceof Byte number) {
+      scalar(ElementType.BYTE, number);
+    } else if (value instanceof Character character) {
+      scalar(ElementType.CHAR, character);
+    } else if (value instanceof Boolean flag) {
+      scalar(ElementType.BOOLEAN, flag ? 1 : 0);
+    } else if (value instanceof ByteBuffer struct) {
+      if (struct.order() != ByteOrder.nativeOrder()) {
+        throw refusal(index, "a ByteBuffer in the wrong order; fill it in ByteOrder.nativeOrder()");
+      }
+      value(index, ElementType.BYTE, struct.slice(), struct.remaining());
+    } else {
+      ElementType type = value == null ? null : ElementType.ofArray(value);
+      if (value == null || type == null || type == ElementType.BOOLEAN) {
+        String given = value == null ? "null" : "a " + value.getClass().getSimpleName();
+        throw refusal(index, given + ", which no kernel can take");
+      }
+      value(index, type, type.wrap(value), Array.getLength(value));
+    }
+  }
+
+  private void memory(Span span, ElementType type) {
+    put(tag(MEMORY, type), span.handle().id());
+    put(span.offset(), span.bytes());
+  }
+
+  private void value(int index, ElementType type, Buffer elements, long count) {
+    long bytes = count * type.bytes;
+    if (bytes > LARGEST_VALUE) {
+      throw refusal(index, "an array of " + count + " " + type + "s; upload it to device memory");
+    }
+    long[] packed = new long[(int) (bytes + 7) / Long.BYTES];
+    ByteBuffer scratch = ByteBuffer.allocate(packed.length * Long.BYTES);
+    type.copy(type.view(scratch.order(ByteOrder.nativeOrder())), elements);
+    scratch.asLongBuffer().get(packed);
+    put(tag(VALUE, type), bytes);
+    put(packed);
+  }
+
+  private IllegalArgumentException refusal(int index, String what) {
+    return new IllegalArgumentException("argument " + index + " of " + kernel + " is " + what);
+  }
+
+  private static long tag(int kind, ElementType type) {
+    return kind | (type.code << 8);
+  }
+
+  private void put(long first, long second) {
+    reserve(2);
+    words[size++] = first;
+    words[size++] = second;
+  }
+
+  private void put(long... more) {
+    reserve(more.length);
+    System.arraycopy(more, 0, words, size, more.length);
+    size += more.length;
+  }
+
+  private void reserve(int count) {
+    if (size + count > words.length) {
+      words = Arrays.copyOf(words, 2 * (size + count));
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.ferrogpu;
+
+import dev.ferrogpu.internal.MemoryNatives;
+import java.nio.Buffer;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Linear memory on a device, of any element type.
+ *
+ * <p>A copy covers all of this memory; take a {@linkplain TypedMemory#slice slice} for less. A
+ * buffer must have exactly that much remaining, and its position doesn't move. It may be of this
+ * element type, or a {@code ByteBuffer}, whose byte order then counts.
+ *
+ * <p>The {@code as…} methods reinterpret the memory, and throw {@link IllegalArgumentException} if
+ * it isn't whole elements of the new type. Closing their result is closing this.
+ */
+public abstract class DeviceMemory extends Resource {
+  final Span span;
+  final ElementType type;
+
+  DeviceMemory(Span span, ElementType type) {
+    super(span.gpu(), span.handle(), span.owner());
+    if ((span.offset() | span.bytes()) % type.bytes != 0) {
+      throw new IllegalArgumentException(
+          "%d bytes at offset %d are not whole %ss".formatted(span.bytes(), span.offset(), type));
+    }
+    this.span = span;
+    this.type = type;
+  }
+
+  /** The number of elements. */
+  public final long length() {
+    return span.bytes() / type.bytes;
+  }
+
+  /** The size in bytes. */
+  public final long byteSize() {
+    return span.bytes();
+  }
+
+  /** Copies from a buffer, and has read it on return. */
+  public final void upload(Buffer from) {
+    region().upload(HostRange.toRead(from, type, length()));
+  }
+
+  /** Copies from the start of pinned memory, and has read it on return. */
+  public final void upload(PinnedMemory from) {
+    region().upload(from.range(byteSize()));
+  }
+
+  /** Waits for the work that writes this memory, and copies it into a buffer. */
+  public final void download(Buffer to) {
+    region().download(HostRange.toWrite(to, type, length()));
+  }
+
+  /** Waits for the work that writes this memory, and copies it to the start of pinned memory. */
+  public final void download(PinnedMemory to) {
+    region().download(to.range(byteSize()));
+  }
+
+  /** Queues a copy from a buffer, which must not change until the future completes. */
+  public final CompletableFuture<Void> uploadAsync(Buffer from) {
+    return region().uploadAsync(HostRange.toRead(from, type, length()));
+  }
+
+  /** Queues a copy from pinned memory, which must not change until the future completes. */
+  public final CompletableFuture<Void> uploadAsync(PinnedMemory from) {
+    return region().uploadAsync(from.range(byteSize()));
+  }
+
+  /** Queues a copy into a buffer. Work that is queued later doesn't change what arrives. */
+  public final <B extends Buffer> CompletableFuture<B> downloadAsync(B to) {
+    return region().downloadAsync(HostRange.toWrite(to, type, length()), to);
+  }
+
+  /** Queues a copy into pinned memory. Work that is queued later doesn't change what arrives. */
+  public final CompletableFuture<PinnedMemory> downloadAsync(PinnedMemory to) {
+    return region().downloadAsync(to.range(byteSize()), to);
+  }
+
+  /** Queues a copy of the texels of an image, which must be as many bytes. */
+  public final void copyFrom(Raster from) {
+    region().copyFrom(from.region());
+  }
+
+  /**
+   * The {@code CUdeviceptr} of the first element, or the {@code cl_mem} of the whole allocation.
+   * Waits for the work queued on this memory. Nothing checks or orders what is done with the
+   * result, and it dangles once the memory is closed.
+   */
+  public final long nativeHandle() {
+    long start = MemoryNatives.expose(handle, span.stream().handle);
+    return gpu.device().backend() == Backend.CUDA ? start + span.offset() : start;
+  }
+
+  /** The same bytes as booleans. */
+  public final BooleanMemory asBooleans() {
+    return new BooleanMemory(span);
+  }
+
+  /** The same bytes as bytes. */
+  public final ByteMemory asBytes() {
+    return new ByteMemory(span);
+  }
+
+  /** The same bytes as shorts. */
+  public final ShortMemory asShorts() {
+    return new ShortMemory(span);
+  }
+
+  /** The same bytes as chars. */
+  public final CharMemory asChars() {
+    return new CharMemory(span);
+  }
+
+  /** The same bytes as ints. */
+  public final IntMemory asInts() {
+    return new IntMemory(span);
+  }
+
+  /** The same bytes as longs. */
+  public final LongMemory asLongs() {
+    return new LongMemory(span);
+  }
+
+  /** The same bytes as floats. */
+  public final FloatMemory asFloats() {
+    return new FloatMemory(span);
+  }
+
+  /** The same bytes as doubles. */
+  public final DoubleMemory asDoubles() {
+    return new DoubleMemory(span);
+  }
+
+  @Override
+  public final String toString() {
+    return getClass().getSimpleName() + "[" + length() + "]";
+  }
+
+  final Region region() {
+    return span.rows(span.bytes(), 1, span.bytes());
+  }
+
+  final void fillBits(long bits) {
+    MemoryNatives.fill(handle, span.stream().handle, span.offset(), span.bytes(), bits, type.bytes);
+  }
+}

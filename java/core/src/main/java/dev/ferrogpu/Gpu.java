@@ -1,0 +1,296 @@
+package dev.ferrogpu;
+
+import dev.ferrogpu.internal.Friend;
+import dev.ferrogpu.internal.GpuNatives;
+import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.ImageNatives;
+import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.internal.PinnedNatives;
+import dev.ferrogpu.internal.ProgramNatives;
+import dev.ferrogpu.internal.Sources;
+import dev.ferrogpu.internal.StreamNatives;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open device, and the owner of all that is made on it.
+ *
+ * <pre>{@code
+ * try (Gpu gpu = Gpu.open()) {
+ *   Kernel saxpy = gpu.compile(Source.portable(text)).kernel("saxpy");
+ *   FloatMemory x = gpu.upload(xs), y = gpu.upload(ys);
+ *   saxpy.launch(Grid.of(xs.length), xs.length, 2f, x, y);
+ *   float[] result = y.download();
+ * }
+ * }</pre>
+ *
+ * <p>Any thread may call. Work on the same memory happens in the order of the calls, whatever its
+ * streams. New memory holds zeros; allocating it throws {@link OutOfDeviceMemoryException} if it
+ * doesn't fit. A call that waits throws {@link GpuInterruptedException} if its thread is
+ * interrupted.
+ */
+public final class Gpu implements AutoCloseable {
+  static {
+    Friend.introduce(new Insider());
+  }
+
+  final Handle handle;
+  private final DeviceInfo device;
+  private final Stream stream;
+
+  /** A scope keeps its parent reachable, since the collector would close that. */
+  private final @Nullable Gpu parent;
+
+  private Gpu(DeviceInfo device, Handle handle, @Nullable Gpu parent) {
+    this.device = device;
+    this.handle = handle;
+    this.parent = parent;
+    stream =
+        parent == null
+            ? new Stream(this, StreamNatives.create(handle, true).collectable(), false)
+            : parent.stream.seenFrom(this);
+  }
+
+  /**
+   * Opens the device that {@code FERROGPU_DEVICE} names, or else the best one: CUDA with NVRTC, an
+   * OpenCL GPU, CUDA without NVRTC, an OpenCL CPU.
+   *
+   * @throws GpuException if there is none; the message says why
+   */
+  public static Gpu open() {
+    return open(Devices.select(null));
+  }
+
+  /**
+   * Opens the device that a selector names, such as {@code cuda:1} or {@code opencl:cpu}.
+   *
+   * @throws GpuException if none matches
+   */
+  public static Gpu open(String selector) {
+    return open(Devices.select(Objects.requireNonNull(selector, "selector")));
+  }
+
+  /** Opens one of {@link #devices()}. */
+  public static Gpu open(DeviceInfo device) {
+    Handle handle = GpuNatives.open(device.id());
+    return handle.closedOnFailure(() -> new Gpu(device, handle, null));
+  }
+
+  /** The devices of all back ends. One that is absent or broken adds none. */
+  public static List<DeviceInfo> devices() {
+    return Devices.all();
+  }
+
+  /** For each back end that has no devices, the reason. */
+  public static Map<Backend, String> unavailableBackends() {
+    return Devices.problems();
+  }
+
+  /** The device that this runs on. */
+  public DeviceInfo device() {
+    return device;
+  }
+
+  /**
+   * Another way into this Gpu, whose {@link #close()} frees only what was made through it. Its
+   * objects and this Gpu's work together freely.
+   */
+  public Gpu scope() {
+    return new Gpu(device, GpuNatives.scope(handle), this);
+  }
+
+  /** The stream that work goes to unless it is given another. Closing it does nothing. */
+  public Stream stream() {
+    return stream;
+  }
+
+  /** A stream whose work may overlap that of the others. */
+  public Stream newStream() {
+    return new Stream(this, StreamNatives.create(handle, false), true);
+  }
+
+  /**
+   * Compiles and loads a source, or finds it in the disk cache.
+   *
+   * @throws CompileException with the compiler's log
+   */
+  public Program compile(Source source) {
+    String[] encoded = Sources.encode(source);
+    return new Program(this, allocate(() -> ProgramNatives.compile(handle, encoded)));
+  }
+
+  /** Collects the launches that {@code launches} gives the recorder, without running them. */
+  public Recording record(Consumer<Recorder> launches) {
+    return Recorder.record(this, launches);
+  }
+
+  /** Memory for {@code length} booleans. */
+  public BooleanMemory booleans(long length) {
+    return new BooleanMemory(allocate(ElementType.BOOLEAN, length));
+  }
+
+  /** Memory for {@code length} bytes. */
+  public ByteMemory bytes(long length) {
+    return new ByteMemory(allocate(ElementType.BYTE, length));
+  }
+
+  /** Memory for {@code length} shorts. */
+  public ShortMemory shorts(long length) {
+    return new ShortMemory(allocate(ElementType.SHORT, length));
+  }
+
+  /** Memory for {@code length} chars. */
+  public CharMemory chars(long length) {
+    return new CharMemory(allocate(ElementType.CHAR, length));
+  }
+
+  /** Memory for {@code length} ints. */
+  public IntMemory ints(long length) {
+    return new IntMemory(allocate(ElementType.INT, length));
+  }
+
+  /** Memory for {@code length} longs. */
+  public LongMemory longs(long length) {
+    return new LongMemory(allocate(ElementType.LONG, length));
+  }
+
+  /** Memory for {@code length} floats. */
+  public FloatMemory floats(long length) {
+    return new FloatMemory(allocate(ElementType.FLOAT, length));
+  }
+
+  /** Memory for {@code length} doubles. */
+  public DoubleMemory doubles(long length) {
+    return new DoubleMemory(allocate(ElementType.DOUBLE, length));
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public BooleanMemory upload(boolean[] values) {
+    return booleans(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public ByteMemory upload(byte[] values) {
+    return bytes(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public ShortMemory upload(short[] values) {
+    return shorts(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public CharMemory upload(char[] values) {
+    return chars(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public IntMemory upload(int[] values) {
+    return ints(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public LongMemory upload(long[] values) {
+    return longs(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public FloatMemory upload(float[] values) {
+    return floats(values.length).holding(values);
+  }
+
+  /** New memory that holds a copy of {@code values}. */
+  public DoubleMemory upload(double[] values) {
+    return doubles(values.length).holding(values);
+  }
+
+  /** Host memory that the device copies to and from at its full rate. */
+  public PinnedMemory pinned(long bytes) {
+    return new PinnedMemory(this, allocate(() -> PinnedNatives.allocate(handle, bytes)), bytes);
+  }
+
+  /**
+   * An image, which on CUDA is an array or a mipmapped array.
+   *
+   * @throws UnsupportedOperationException if the back end has no images of that shape
+   */
+  public Image image(ImageShape shape) {
+    long[] encoded = shape.encode();
+    return new Image(this, allocate(() -> ImageNatives.create(handle, encoded)), shape);
+  }
+
+  /** Waits for the work that has been queued on all streams. */
+  public void synchronize() {
+    GpuNatives.synchronize(handle, Timeouts.NONE);
+  }
+
+  /**
+   * Waits for the work that has been queued on all streams.
+   *
+   * @throws GpuTimeoutException if that takes longer than {@code timeout}
+   */
+  public void synchronize(Duration timeout) {
+    GpuNatives.synchronize(handle, Timeouts.nanos(timeout));
+  }
+
+  /** Bytes of closed memory that are kept for reuse. They go back to the driver within 2 s. */
+  public long pooledBytes() {
+    return GpuNatives.pooledBytes(handle);
+  }
+
+  /** Gives the pooled memory back to the driver as soon as the work queued so far is done. */
+  public void trim() {
+    GpuNatives.trim(handle);
+  }
+
+  /** How many resources and scopes that were made through this object are still open. */
+  public int openResources() {
+    int defaultStream = parent == null ? 1 : 0;
+    return (int) Math.max(0, GpuNatives.openResources(handle) - defaultStream);
+  }
+
+  /** Whether this can still be used. */
+  public boolean isOpen() {
+    return handle.isOpen();
+  }
+
+  /**
+   * Closes all that was made through this object. Queued work runs to its end; closing a Gpu waits
+   * up to 2 s for it, and then leaves the freeing to the background. Does nothing the second time.
+   */
+  @Override
+  public void close() {
+    if (parent == null) {
+      GpuNatives.windDown(handle);
+    }
+    handle.closeWithChildren();
+  }
+
+  @Override
+  public String toString() {
+    return "Gpu[" + device.id() + ", " + device.name() + "]";
+  }
+
+  private Span allocate(ElementType type, long length) {
+    if (length < 0 || length > Long.MAX_VALUE / type.bytes) {
+      throw new IllegalArgumentException("can't allocate " + length + " " + type + "s");
+    }
+    long bytes = length * type.bytes;
+    return Span.of(this, allocate(() -> MemoryNatives.allocate(handle, bytes)), bytes, true);
+  }
+
+  /** The collector sees no pressure on the device, so forgotten objects may be what fills it. */
+  private static Handle allocate(Supplier<Handle> allocation) {
+    try {
+      return allocation.get();
+    } catch (OutOfDeviceMemoryException e) {
+      Handle.closeForgotten();
+      return allocation.get();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.ferrogpu;
+
+import dev.ferrogpu.internal.CopyNatives;
+import dev.ferrogpu.internal.Handle;
+import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The host's side of a copy, in a form that native code can reach.
+ *
+ * @param object a primitive array, a direct buffer, or the handle of pinned memory
+ * @param size the bytes that {@code object} holds, or the handle's number
+ * @param offset the byte at which the copy starts
+ * @param afterWrite what is left to do once a download has arrived
+ */
+record HostRange(int kind, Object object, long size, long offset, @Nullable Runnable afterWrite) {
+  private static final int ARRAY = 0;
+  private static final int DIRECT = 1;
+  private static final int PINNED = 2;
+
+  static HostRange pinned(Handle memory, long offset) {
+    return new HostRange(PINNED, memory, memory.id(), offset, null);
+  }
+
+  static HostRange ofWhole(Object array, ElementType type, long count) {
+    if (array.getClass().getComponentType() == type.primitive) {
+      checkCount("array has", Array.getLength(array), count, type);
+    }
+    return of(array, type, 0, count);
+  }
+
+  static HostRange of(Object array, ElementType type, int offset, long count) {
+    // Generics alone don't keep out another kind of array.
+    if (array.getClass().getComponentType() != type.primitive) {
+      throw mismatch(type, array.getClass().getSimpleName());
+    }
+    long length = Array.getLength(array);
+    Objects.checkFromIndexSize(offset, count, length);
+    Runnable tidy = array instanceof boolean[] flags ? () -> tidy(flags, offset, count) : null;
+    return new HostRange(ARRAY, array, length * type.bytes, (long) offset * type.bytes, tidy);
+  }
+
+  static HostRange toRead(Buffer buffer, ElementType type, long count) {
+    return of(buffer, type, count, false);
+  }
+
+  static HostRange toWrite(Buffer buffer, ElementType type, long count) {
+    if (buffer.isReadOnly()) {
+      throw new IllegalArgumentException("can't download into a read-only buffer");
+    }
+    return of(buffer, type, count, true);
+  }
+
+  void finishWrite() {
+    if (afterWrite != null) {
+      afterWrite.run();
+    }
+  }
+
+  private static HostRange of(Buffer buffer, ElementType type, long count, boolean write) {
+    ElementType held = buffer instanceof ByteBuffer ? ElementType.BYTE : type;
+    if (!held.buffer.isInstance(buffer)) {
+      throw mismatch(type, buffer.getClass().getSimpleName());
+    }
+    checkCount("buffer has left", buffer.remaining(), count * type.bytes / held.bytes, held);
+    if (type.bytes == 1 || order(buffer) == ByteOrder.nativeOrder()) {
+      long position = (long) buffer.position() * held.bytes;
+      if (buffer.isDirect()) {
+        checkAlive(buffer, held);
+        return new HostRange(DIRECT, buffer, (long) buffer.capacity() * held.bytes, position, null);
+      }
+      if (buffer.hasArray()) {
+        long size = (long) Array.getLength(buffer.array()) * held.bytes;
+        long offset = position + (long) buffer.arrayOffset() * held.bytes;
+        return new HostRange(ARRAY, buffer.array(), size, offset, null);
+      }
+    }
+    // Another byte order, or a heap buffer that hides its array: NIO copies through one of ours.
+    ElementType plain = type == ElementType.BOOLEAN ? ElementType.BYTE : type;
+    Buffer theirs = buffer instanceof ByteBuffer bytes ? plain.view(bytes) : buffer.slice();
+    Buffer ours = plain.wrap(Array.newInstance(plain.primitive, (int) count));
+    if (!write) {
+      plain.copy(ours, theirs);
+    }
+    Runnable deliver = write ? () -> plain.copy(theirs, ours) : null;
+    return new HostRange(ARRAY, ours.array(), count * type.bytes, 0, deliver);
+  }
+
+  /** A buffer over a closed arena still has its address, and only an access throws. */
+  private static void checkAlive(Buffer buffer, ElementType type) {
+    if (buffer.hasRemaining()) {
+      type.copy(type.wrap(Array.newInstance(type.primitive, 1)), buffer.slice().limit(1));
+    }
+  }
+
+  private static ByteOrder order(Buffer buffer) {
+    if (buffer instanceof ByteBuffer typed) {
+      return typed.order();
+    } else if (buffer instanceof FloatBuffer typed) {
+      return typed.order();
+    } else if (buffer instanceof IntBuffer typed) {
+      return typed.order();
+    } else if (buffer instanceof DoubleBuffer typed) {
+      return typed.order();
+    } else if (buffer instanceof LongBuffer typed) {
+      return typed.order();
+    } else if (buffer instanceof ShortBuffer typed) {
+      return typed.order();
+    }
+    return ((CharBuffer) buffer).order();
+  }
+
+  /** The JVM takes a boolean to be 0 or 1, and a kernel may have written any byte. */
+  private static void tidy(boolean[] flags, int offset, long count) {
+    CopyNatives.tidyBooleans(flags, flags.length, offset, count);
+  }
+
+  private static void checkCount(String what, long actual, long expected, ElementType type) {
+    if (actual != expected) {
+      throw new IllegalArgumentException(
+          "the copy is of %d %ss, but the %s %d".formatted(expected, type, what, actual));
+    }
+  }
+
+  private static IllegalArgumentException mismatch(ElementType type, String given) {
+    return new IllegalArgumentException("the copy is of " + type + "s, and can't use a " + given);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.ferrogpu;
+
+import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.ProgramNatives;
+import java.util.List;
+
+/** Kernels that are loaded on a device. Closing it ends them. */
+public class Program extends Resource {
+  Program(Gpu gpu, Handle handle) {
+    super(gpu, handle, true);
+  }
+
+  /** Another face of {@code same}. */
+  protected Program(Program same) {
+    this(same.gpu, same.handle);
+  }
+
+  /**
+   * The kernel of that name, as the source spells it.
+   *
+   * @throws IllegalArgumentException if there is none; the message lists those that there are
+   */
+  public final Kernel kernel(String name) {
+    return new Kernel(this, name, ProgramNatives.kernel(handle, name));
+  }
+
+  /** The names of the kernels. */
+  public final List<String> kernelNames() {
+    return List.of(ProgramNatives.kernelNames(handle));
+  }
+
+  /** The compiler's warnings. */
+  public final String log() {
+    return ProgramNatives.log(handle);
+  }
+
+  @Override
+  public final void close() {
+    handle.closeWithChildren();
+  }
+}

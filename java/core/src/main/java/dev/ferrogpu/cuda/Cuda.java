@@ -1,0 +1,120 @@
+package dev.ferrogpu.cuda;
+
+import dev.ferrogpu.Backend;
+import dev.ferrogpu.ByteMemory;
+import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Image;
+import dev.ferrogpu.Sampler;
+import dev.ferrogpu.Source;
+import dev.ferrogpu.Stream;
+import dev.ferrogpu.TexelFormat;
+import dev.ferrogpu.Texture;
+import dev.ferrogpu.internal.CudaNatives;
+import dev.ferrogpu.internal.Friend;
+import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.TextureNatives;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * What a {@link Gpu} can do only on CUDA. All that this makes belongs to that Gpu.
+ *
+ * <p>The {@code borrow…} methods wrap what other code made in the device's primary context. Closing
+ * the result frees nothing, and the original must outlive it and the work queued on it.
+ */
+public final class Cuda {
+  private final Gpu gpu;
+  private final Friend friend = Friend.get();
+  private final Handle handle;
+
+  private Cuda(Gpu gpu) {
+    this.gpu = gpu;
+    handle = friend.handle(gpu);
+  }
+
+  /**
+   * The CUDA side of {@code gpu}.
+   *
+   * @throws UnsupportedOperationException if it is open on another back end
+   */
+  public static Cuda of(Gpu gpu) {
+    if (gpu.device().backend() != Backend.CUDA) {
+      throw new UnsupportedOperationException(gpu + " is no CUDA device; use Gpu.open(\"cuda\")");
+    }
+    return new Cuda(gpu);
+  }
+
+  /** The Gpu that this is a side of. */
+  public Gpu gpu() {
+    return gpu;
+  }
+
+  /** As {@link Gpu#compile}, with access to globals and texture references. Needs NVRTC. */
+  public CudaModule compile(Source source) {
+    return new CudaModule(gpu.compile(source));
+  }
+
+  /**
+   * Loads PTX, a cubin or a fatbin, which needs the driver alone.
+   *
+   * @throws dev.ferrogpu.GpuException if it is damaged, or has no code for this device
+   */
+  public CudaModule load(byte[] image) {
+    return new CudaModule(friend.program(gpu, CudaNatives.load(handle, image)));
+  }
+
+  /** Loads a file of PTX, a cubin or a fatbin. */
+  public CudaModule load(Path file) throws IOException {
+    return load(Files.readAllBytes(file));
+  }
+
+  /** Loads the text of PTX. */
+  public CudaModule loadPtx(String ptx) {
+    return load(ptx.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** Memory for {@code height} rows of {@code width} texels, each row aligned for texturing. */
+  public PitchedMemory pitched(TexelFormat format, int width, int height) {
+    return PitchedMemory.allocate(gpu, format, width, height);
+  }
+
+  /** A texture object over linear memory, for {@code tex1Dfetch}. It keeps the memory alive. */
+  public Texture texture(DeviceMemory memory, TexelFormat format) {
+    long[] texels = friend.texels(memory, format);
+    long[] sampler = friend.encode(Sampler.NEAREST);
+    return friend.texture(
+        gpu, TextureNatives.create(handle, friend.handle(memory), texels, sampler));
+  }
+
+  /** The {@code CUcontext}, which is the device's primary one. */
+  public long nativeContext() {
+    return CudaNatives.context(handle);
+  }
+
+  /**
+   * Wraps {@code bytes} bytes at a {@code CUdeviceptr}.
+   *
+   * @throws IllegalArgumentException if they don't lie within one allocation
+   */
+  public ByteMemory borrowMemory(long address, long bytes) {
+    return friend.memory(gpu, CudaNatives.borrowMemory(handle, address, bytes), true);
+  }
+
+  /** Wraps a {@code CUarray}. Integer channels are read as integers. */
+  public Image borrowArray(long array) {
+    return friend.image(gpu, CudaNatives.borrowArray(handle, array));
+  }
+
+  /** Wraps a {@code CUstream}. */
+  public Stream borrowStream(long stream) {
+    return friend.stream(gpu, CudaNatives.borrowStream(handle, stream));
+  }
+
+  /** Wraps a {@code CUmodule}. Its kernels are found only with a driver for CUDA 12.4 or newer. */
+  public CudaModule borrowModule(long module) {
+    return new CudaModule(friend.program(gpu, CudaNatives.borrowModule(handle, module)));
+  }
+}

@@ -1,0 +1,65 @@
+use std::sync::Arc;
+
+use ferrogpu_core::engine::{Memory, Stream};
+use ferrogpu_core::transfer::HostMemory;
+use ferrogpu_core::{Error, Result};
+
+use crate::convert::{Longs, Object};
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+use crate::host::JavaMemory;
+use crate::wire::CopySides;
+
+pub fn transfer(
+    env: &Env,
+    stream: Held<Stream>,
+    target: Handle,
+    sides: Longs,
+    host: Object,
+    upload: bool,
+) -> Result<()> {
+    let sides = CopySides::read(env, &sides)?;
+    sides.with_region(target, |region| {
+        sides.with_host(env, host, |host| env.waiting(|waiter| stream.transfer(region, host, upload, waiter)))
+    })
+}
+
+pub fn start_upload(env: &Env, stream: Held<Stream>, target: Handle, sides: Longs, host: Object) -> Result<()> {
+    let sides = CopySides::read(env, &sides)?;
+    sides.with_region(target, |to| {
+        sides.with_host(env, host, |from| env.waiting(|waiter| stream.start_upload(to, from, waiter)))
+    })
+}
+
+/// The snapshot for `finish_download`, or a closed handle if the stream does the rest.
+pub fn start_download(env: &Env, stream: Held<Stream>, target: Handle, sides: Longs, host: Object) -> Result<Handle> {
+    let sides = CopySides::read(env, &sides)?;
+    let snapshot = sides.with_region(target, |from| {
+        sides.with_host(env, host, |to| env.waiting(|waiter| stream.start_download(to, from, waiter)))
+    })?;
+    Ok(snapshot.map_or(Handle(0), |snapshot| Handle::unowned(Arc::new(snapshot))))
+}
+
+pub fn finish_download(env: &Env, snapshot: Held<Memory>, sides: Longs, host: Object) -> Result<()> {
+    CopySides::read(env, &sides)?.with_host(env, host, |to| env.waiting(|waiter| snapshot.finish_download(to, waiter)))
+}
+
+pub fn copy(env: &Env, stream: Held<Stream>, target: Handle, to: Longs, source: Handle, from: Longs) -> Result<()> {
+    let (to, from) = (CopySides::read(env, &to)?, CopySides::read(env, &from)?);
+    to.with_region(target, |to| from.with_region(source, |from| env.waiting(|waiter| stream.copy(to, from, waiter))))
+}
+
+/// Makes each of `count` elements of a `boolean[]` of `length` 0 or 1, which Java code can't do.
+pub fn tidy_booleans(env: &Env, array: Object, length: usize, offset: usize, count: usize) -> Result<()> {
+    if offset + count > length {
+        return Err(Error::argument("the range doesn't fit the array"));
+    }
+    // SAFETY: HostRange passes a boolean[] with its own length, and the range has just been checked.
+    unsafe {
+        JavaMemory::new(env, array, length, false)?.hold(&mut |address| {
+            std::slice::from_raw_parts_mut(address.add(offset), count)
+                .iter_mut()
+                .for_each(|byte| *byte = (*byte).min(1));
+        })
+    }
+}

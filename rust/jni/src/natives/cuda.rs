@@ -1,0 +1,43 @@
+//! What the safe API has only on CUDA. The `borrow` functions take the user's word for a raw handle, as they document.
+
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::{Gpu, Image, Memory, Program, Stream};
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+
+pub fn load(env: &Env, gpu: Held<Gpu>, image: Vec<u8>) -> Result<Handle> {
+    gpu.adopt(env.waiting(|waiter| Program::load(&gpu, &image, waiter))?)
+}
+
+pub fn global(program: Held<Program>, name: String) -> Result<Handle> {
+    program.adopt(program.global(&name)?)
+}
+
+pub fn module(program: Held<Program>) -> i64 {
+    program.raw() as i64
+}
+
+pub fn context(gpu: Held<Gpu>) -> Result<i64> {
+    Ok(gpu.cuda()?.raw() as i64)
+}
+
+pub fn borrow_memory(gpu: Held<Gpu>, address: i64, bytes: usize) -> Result<Handle> {
+    // SAFETY: the user vouches for the handle.
+    gpu.adopt(unsafe { Memory::borrowed(&gpu, address as u64, bytes) }?)
+}
+
+pub fn borrow_array(gpu: Held<Gpu>, array: i64) -> Result<Handle> {
+    // SAFETY: the user vouches for the handle.
+    gpu.adopt(unsafe { Image::borrowed(&gpu, array as u64) }?)
+}
+
+pub fn borrow_stream(gpu: Held<Gpu>, stream: i64) -> Result<Handle> {
+    // SAFETY: the user vouches for the handle.
+    gpu.adopt(unsafe { Stream::borrowed(&gpu, stream as u64) }?)
+}
+
+pub fn borrow_module(gpu: Held<Gpu>, module: i64) -> Result<Handle> {
+    // SAFETY: the user vouches for the handle.
+    gpu.adopt(unsafe { Program::borrowed(&gpu, module as u64) }?)
+}

@@ -1,0 +1,21 @@
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::Event;
+
+use crate::env::Env;
+use crate::handles::Held;
+
+pub fn raw(event: Held<Event>) -> i64 {
+    event.raw() as i64
+}
+
+pub fn is_done(event: Held<Event>) -> Result<bool> {
+    event.is_done()
+}
+
+pub fn synchronize(env: &Env, event: Held<Event>, timeout_nanos: i64) -> Result<()> {
+    env.waiting_for(timeout_nanos, |waiter| event.synchronize(waiter))
+}
+
+pub fn since(env: &Env, end: Held<Event>, start: Held<Event>) -> Result<i64> {
+    env.waiting(|waiter| end.since(&start, waiter))
+}

@@ -1,0 +1,37 @@
+//! Open devices. A scope is one more handle of the same device, with children of its own.
+
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::Gpu;
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+
+pub fn open(id: String) -> Result<Handle> {
+    Gpu::open(&id).map(Handle::unowned)
+}
+
+pub fn scope(gpu: Held<Gpu>) -> Result<Handle> {
+    gpu.handle.adopt(gpu.value)
+}
+
+pub fn synchronize(env: &Env, gpu: Held<Gpu>, timeout_nanos: i64) -> Result<()> {
+    env.waiting_for(timeout_nanos, |waiter| gpu.synchronize(waiter))
+}
+
+pub fn wind_down(env: &Env, gpu: Handle) {
+    if let Ok(gpu) = gpu.get::<Gpu>() {
+        env.waiting(|waiter| gpu.wind_down(waiter));
+    }
+}
+
+pub fn pooled_bytes(gpu: Held<Gpu>) -> usize {
+    gpu.pooled_bytes()
+}
+
+pub fn trim(gpu: Held<Gpu>) {
+    gpu.trim();
+}
+
+pub fn open_resources(gpu: Handle) -> usize {
+    gpu.children().len()
+}

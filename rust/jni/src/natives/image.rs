@@ -1,0 +1,19 @@
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::{Gpu, Image, Stream};
+use ferrogpu_core::imaging::ImageShape;
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+use crate::wire;
+
+pub fn create(env: &Env, gpu: Held<Gpu>, shape: Vec<i64>) -> Result<Handle> {
+    gpu.adopt(env.waiting(|waiter| Image::new(&gpu, ImageShape::decode(&shape)?, waiter))?)
+}
+
+pub fn shape(image: Held<Image>) -> Vec<i64> {
+    image.shape().encode()
+}
+
+pub fn expose(env: &Env, image: Held<Image>, level: i64, stream: Held<Stream>) -> Result<i64> {
+    env.waiting(|waiter| image.expose(wire::level(level), &stream, waiter)).map(|raw| raw as i64)
+}

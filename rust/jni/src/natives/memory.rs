@@ -1,0 +1,29 @@
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::{Gpu, Memory, Stream};
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+
+pub fn allocate(env: &Env, gpu: Held<Gpu>, bytes: usize) -> Result<Handle> {
+    gpu.adopt(env.waiting(|waiter| Memory::new(&gpu, bytes, waiter))?)
+}
+
+pub fn bytes(memory: Held<Memory>) -> usize {
+    memory.bytes()
+}
+
+pub fn expose(env: &Env, memory: Held<Memory>, stream: Held<Stream>) -> Result<i64> {
+    env.waiting(|waiter| memory.expose(&stream, waiter)).map(|raw| raw as i64)
+}
+
+pub fn fill(
+    env: &Env,
+    memory: Held<Memory>,
+    stream: Held<Stream>,
+    offset: usize,
+    bytes: usize,
+    bits: i64,
+    element_bytes: usize,
+) -> Result<()> {
+    env.waiting(|waiter| memory.fill(&stream, offset..offset + bytes, bits as u64, element_bytes, waiter))
+}

@@ -1,0 +1,22 @@
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::{Gpu, Recorder, Recording, Stream};
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+use crate::launch::Launch;
+
+pub fn start(gpu: Held<Gpu>) -> Result<Handle> {
+    gpu.adopt(Recorder::new(&gpu))
+}
+
+pub fn add(recorder: Held<Recorder>, launch: Held<Launch>) -> Result<()> {
+    recorder.add(launch.call()?)
+}
+
+pub fn finish(gpu: Held<Gpu>, recorder: Held<Recorder>) -> Result<Handle> {
+    gpu.adopt(recorder.finish()?)
+}
+
+pub fn replay(env: &Env, recording: Held<Recording>, stream: Held<Stream>) -> Result<()> {
+    env.waiting(|waiter| recording.replay(&stream, waiter))
+}

@@ -1,0 +1,36 @@
+use std::sync::Arc;
+
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::{Event, Gpu, Stream};
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+
+pub fn create(gpu: Held<Gpu>, main: bool) -> Result<Handle> {
+    gpu.adopt(Stream::new(&gpu, main)?)
+}
+
+pub fn raw(stream: Held<Stream>) -> i64 {
+    stream.raw() as i64
+}
+
+pub fn synchronize(env: &Env, stream: Held<Stream>, timeout_nanos: i64) -> Result<()> {
+    env.waiting_for(timeout_nanos, |waiter| stream.synchronize(waiter))
+}
+
+pub fn is_idle(stream: Held<Stream>) -> Result<bool> {
+    stream.is_idle()
+}
+
+pub fn record(gpu: Held<Gpu>, stream: Held<Stream>) -> Result<Handle> {
+    gpu.adopt(stream.record(true)?)
+}
+
+/// An event for a future, which must complete even if its Gpu is closed first.
+pub fn mark(stream: Held<Stream>) -> Result<Handle> {
+    Ok(Handle::unowned(Arc::new(stream.record(false)?)))
+}
+
+pub fn wait_for(stream: Held<Stream>, event: Held<Event>) -> Result<()> {
+    stream.wait_for(&event)
+}

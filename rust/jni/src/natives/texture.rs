@@ -1,0 +1,15 @@
+use ferrogpu_core::Result;
+use ferrogpu_core::engine::{Gpu, Stream, Texture};
+use ferrogpu_core::imaging::Sampler;
+
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+use crate::wire;
+
+pub fn create(gpu: Held<Gpu>, holder: Handle, texels: Vec<i64>, sampler: Vec<i64>) -> Result<Handle> {
+    gpu.adopt(Texture::new(&gpu, wire::texels(holder, &texels)?, &Sampler::decode(&sampler)?)?)
+}
+
+pub fn expose(env: &Env, texture: Held<Texture>, stream: Held<Stream>) -> Result<i64> {
+    env.waiting(|waiter| texture.expose(&stream, waiter)).map(|raw| raw as i64)
+}
