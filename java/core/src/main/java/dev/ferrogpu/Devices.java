@@ -9,9 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lists and chooses devices. Drivers are asked once, so the answers last as long as the process.
- */
+/** Lists and chooses devices. */
 final class Devices {
   private Devices() {}
 

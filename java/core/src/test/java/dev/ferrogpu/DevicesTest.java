@@ -10,6 +10,7 @@ import dev.ferrogpu.hip.HipDeviceProp;
 import dev.ferrogpu.opencl.Device;
 import dev.ferrogpu.opencl.Platform;
 import dev.ferrogpu.testkit.Machine;
+import dev.ferrogpu.testkit.Oracles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -153,6 +154,10 @@ class DevicesTest {
 
   @Test
   void withNvrtcCudaIsChosenAndNothingElseIsLoaded() throws IOException {
+    Oracles.require(
+        Diagnosis.all().stream()
+            .anyMatch(it -> it.component().equals("NVRTC") && it.problem().isEmpty()),
+        "NVRTC");
     Machine.bare()
         .cudaDouble("")
         .openClDouble("nvidia")

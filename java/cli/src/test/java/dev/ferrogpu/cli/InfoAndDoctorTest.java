@@ -100,7 +100,7 @@ class InfoAndDoctorTest {
         run(Machine.installed(), "doctor").assertSuccess().out(),
         "OpenCL: ready",
         "NVRTC:",
-        "Gpu.open() opens ");
+        "A test kernel ran correctly.");
   }
 
   @Test
@@ -116,7 +116,7 @@ class InfoAndDoctorTest {
         "no-libcuda.so",
         "install NVIDIA's driver",
         "NVRTC: not available",
-        "gone.icd, which names libgone.so",
+        "gone.icd, which names libgone.so, which does not load",
         "pocl-opencl-icd",
         "HIP: not available",
         "hip-runtime-amd");
