@@ -1,5 +1,7 @@
 package jcuda.driver;
 
+import static jcuda.driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_MANAGED;
+import static jcuda.driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
 import static jcuda.driver.CUresult.CUDA_SUCCESS;
 
 import dev.ferrogpu.internal.DriverNatives;
@@ -88,9 +90,14 @@ final class KernelArguments {
     if (address == 0 || !(pointer instanceof CUdeviceptr) || PointerAccess.capacity(pointer) >= 0) {
       return address != 0;
     }
-    int attribute = CUpointer_attribute.CU_POINTER_ATTRIBUTE_HOST_POINTER;
-    return DriverNatives.cuPointerGetAttribute(frame.allocate(8), attribute, address)
-        == CUDA_SUCCESS;
+    return attribute(frame, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) == CUmemorytype.CU_MEMORYTYPE_HOST
+        || attribute(frame, CU_POINTER_ATTRIBUTE_IS_MANAGED, address) != 0;
+  }
+
+  private static long attribute(Frame frame, int attribute, long address) {
+    long value = frame.allocate(8);
+    int code = DriverNatives.cuPointerGetAttribute(value, attribute, address);
+    return code == CUDA_SUCCESS ? frame.getLong(value) : 0;
   }
 
   /** Returns the address of a launch's {@code extra} list. */
