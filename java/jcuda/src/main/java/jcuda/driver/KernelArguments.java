@@ -90,7 +90,8 @@ final class KernelArguments {
     if (address == 0 || !(pointer instanceof CUdeviceptr) || PointerAccess.capacity(pointer) >= 0) {
       return address != 0;
     }
-    return attribute(frame, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address) == CUmemorytype.CU_MEMORYTYPE_HOST
+    return attribute(frame, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address)
+            == CUmemorytype.CU_MEMORYTYPE_HOST
         || attribute(frame, CU_POINTER_ATTRIBUTE_IS_MANAGED, address) != 0;
   }
 

@@ -1,12 +1,9 @@
 package jcuda.driver;
 
-import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_LAYERED;
-import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
 import static jcuda.driver.CUarray_format.CU_AD_FORMAT_NV12;
 import static jcuda.driver.CUarray_format.CU_AD_FORMAT_SIGNED_INT16;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
+import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_LAYERED;
 import static jcuda.driver.JCudaDriver.cuArray3DGetDescriptor;
 import static jcuda.driver.JCudaDriver.cuArrayCreate;
 import static jcuda.driver.JCudaDriver.cuArrayDestroy;
@@ -15,6 +12,11 @@ import static jcuda.driver.JCudaDriver.cuArrayGetPlane;
 import static jcuda.driver.JCudaDriver.cuMipmappedArrayCreate;
 import static jcuda.driver.JCudaDriver.cuMipmappedArrayDestroy;
 import static jcuda.driver.JCudaDriver.cuMipmappedArrayGetLevel;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class ArrayTest extends OnCuda {
   @Test
   void anArrayHasTheShapeThatWasAskedFor() {
@@ -24,7 +26,9 @@ class ArrayTest extends OnCuda {
     shape.Format = CU_AD_FORMAT_SIGNED_INT16;
     shape.NumChannels = 2;
     CUarray array = made(new CUarray(), out -> cuArrayCreate(out, shape));
-    assertEquals(shape.toString(), made(new CUDA_ARRAY_DESCRIPTOR(), out -> cuArrayGetDescriptor(out, array)).toString());
+    assertEquals(
+        shape.toString(),
+        made(new CUDA_ARRAY_DESCRIPTOR(), out -> cuArrayGetDescriptor(out, array)).toString());
     cuArrayDestroy(array);
     CUDA_ARRAY3D_DESCRIPTOR layers = floats(5, 7, 3, CUDA_ARRAY3D_LAYERED);
     assertEquals(layers.toString(), shapeOf(array(layers)).toString());
@@ -32,7 +36,8 @@ class ArrayTest extends OnCuda {
 
   @Test
   void eachMipmapLevelIsHalfTheLast() {
-    CUmipmappedArray mipmap = made(new CUmipmappedArray(), out -> cuMipmappedArrayCreate(out, floats(16, 8, 0, 0), 3));
+    CUmipmappedArray mipmap =
+        made(new CUmipmappedArray(), out -> cuMipmappedArrayCreate(out, floats(16, 8, 0, 0), 3));
     CUarray level = made(new CUarray(), out -> cuMipmappedArrayGetLevel(out, mipmap, 2));
     assertEquals(floats(4, 2, 0, 0).toString(), shapeOf(level).toString());
     assertCode(CUDA_ERROR_INVALID_VALUE, () -> cuMipmappedArrayGetLevel(new CUarray(), mipmap, 3));
@@ -44,7 +49,8 @@ class ArrayTest extends OnCuda {
     CUDA_ARRAY3D_DESCRIPTOR frame = floats(64, 32, 0, 0);
     frame.Format = CU_AD_FORMAT_NV12;
     frame.NumChannels = 3;
-    CUDA_ARRAY3D_DESCRIPTOR plane = shapeOf(made(new CUarray(), out -> cuArrayGetPlane(out, array(frame), 1)));
+    CUDA_ARRAY3D_DESCRIPTOR plane =
+        shapeOf(made(new CUarray(), out -> cuArrayGetPlane(out, array(frame), 1)));
     assertEquals(List.of(32L, 16L, 2), List.of(plane.Width, plane.Height, plane.NumChannels));
   }
 

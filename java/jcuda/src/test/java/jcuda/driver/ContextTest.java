@@ -1,21 +1,13 @@
 package jcuda.driver;
 
-import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_CONTEXT;
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC;
 import static jcuda.driver.CUctx_flags.CU_CTX_SCHED_MASK;
 import static jcuda.driver.CUctx_flags.CU_CTX_SCHED_YIELD;
 import static jcuda.driver.CUfunc_cache.CU_FUNC_CACHE_PREFER_L1;
 import static jcuda.driver.CUlimit.CU_LIMIT_STACK_SIZE;
+import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_CONTEXT;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUsharedconfig.CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE;
-import dev.ferrogpu.testkit.InChildJvm;
-import java.util.function.IntSupplier;
-import java.util.List;
-import jcuda.PointerAccess;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static jcuda.driver.JCudaDriver.cuCtxAttach;
 import static jcuda.driver.JCudaDriver.cuCtxCreate;
 import static jcuda.driver.JCudaDriver.cuCtxDestroy;
@@ -43,6 +35,16 @@ import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxRetain;
 import static jcuda.driver.JCudaDriver.cuDevicePrimaryCtxSetFlags;
 import static jcuda.driver.JCudaDriver.cuInit;
 import static jcuda.driver.JCudaDriver.cuStreamQuery;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.testkit.InChildJvm;
+import java.util.List;
+import java.util.function.IntSupplier;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.Test;
+
 @SuppressWarnings("deprecation")
 class ContextTest extends OnCuda {
   private static CUcontext current() {
@@ -89,7 +91,8 @@ class ContextTest extends OnCuda {
     cuCtxSetCacheConfig(CU_FUNC_CACHE_PREFER_L1);
     assertEquals(CU_FUNC_CACHE_PREFER_L1, intOf(out -> cuCtxGetCacheConfig(out)));
     cuCtxSetSharedMemConfig(CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE);
-    assertEquals(CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE, intOf(out -> cuCtxGetSharedMemConfig(out)));
+    assertEquals(
+        CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE, intOf(out -> cuCtxGetSharedMemConfig(out)));
   }
 
   @Test
@@ -113,7 +116,11 @@ class ContextTest extends OnCuda {
     assertEquals(CU_CTX_SCHED_BLOCKING_SYNC, flags[0] & CU_CTX_SCHED_MASK);
     int[] large = ramp(4 << 20);
     CUcontext primary = new CUcontext();
-    for (Runnable end : List.<Runnable>of(() -> cuDevicePrimaryCtxRelease(device), () -> cuDevicePrimaryCtxReset(device), () -> cuDevicePrimaryCtxReset(device))) {
+    for (Runnable end :
+        List.<Runnable>of(
+            () -> cuDevicePrimaryCtxRelease(device),
+            () -> cuDevicePrimaryCtxReset(device),
+            () -> cuDevicePrimaryCtxReset(device))) {
       cuDevicePrimaryCtxRetain(primary, device);
       cuCtxSetCurrent(primary);
       assertEquals(1, active.getAsInt());

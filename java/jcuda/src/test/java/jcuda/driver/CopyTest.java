@@ -1,18 +1,6 @@
 package jcuda.driver;
 
-import java.util.Arrays;
 import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
-import java.nio.CharBuffer;
-import java.util.function.Consumer;
-import java.nio.IntBuffer;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import jcuda.Pointer;
-import jcuda.PointerAccess;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 import static jcuda.driver.JCudaDriver.cuMemAllocHost;
 import static jcuda.driver.JCudaDriver.cuMemcpy;
 import static jcuda.driver.JCudaDriver.cuMemcpyAsync;
@@ -45,7 +33,20 @@ import static jcuda.driver.JCudaDriver.cuMemsetD8;
 import static jcuda.driver.JCudaDriver.cuMemsetD8Async;
 import static jcuda.driver.JCudaDriver.cuStreamCreate;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.nio.CharBuffer;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CopyTest extends OnCuda {
   private static void assertCopies(BiConsumer<CUdeviceptr, CUdeviceptr> copyEightBytes) {
@@ -96,11 +97,20 @@ class CopyTest extends OnCuda {
   @Test
   void copiesEveryKindOfHostMemory() {
     Pointer pinned = made(new Pointer(), p -> cuMemAllocHost(p, 16));
-    List<Pointer> hosts = List.of(
-        Pointer.to(new byte[16]), Pointer.to(new char[8]), Pointer.to(new short[8]), Pointer.to(new int[4]),
-        Pointer.to(new float[4]), Pointer.to(new long[2]), Pointer.to(new double[2]), Pointer.to(IntBuffer.allocate(4)),
-        Pointer.to(direct(16)), Pointer.toBuffer(direct(32).asFloatBuffer().position(4)),
-        Pointer.toBuffer(CharBuffer.allocate(12).position(2).slice().position(2)), pinned);
+    List<Pointer> hosts =
+        List.of(
+            Pointer.to(new byte[16]),
+            Pointer.to(new char[8]),
+            Pointer.to(new short[8]),
+            Pointer.to(new int[4]),
+            Pointer.to(new float[4]),
+            Pointer.to(new long[2]),
+            Pointer.to(new double[2]),
+            Pointer.to(IntBuffer.allocate(4)),
+            Pointer.to(direct(16)),
+            Pointer.toBuffer(direct(32).asFloatBuffer().position(4)),
+            Pointer.toBuffer(CharBuffer.allocate(12).position(2).slice().position(2)),
+            pinned);
     for (Pointer host : hosts) {
       cuMemcpyDtoH(host.withByteOffset(3), upload(1, 2, 3), 12);
       CUdeviceptr back = upload(0, 0, 0);
@@ -145,7 +155,8 @@ class CopyTest extends OnCuda {
     cuMemcpyHtoAAsync(first, 16, Pointer.to(new int[] {5, 6}), 8, s);
     cuMemcpyDtoA(first, 24, upload(7, 8), 8);
     cuMemcpyAtoA(second, 4, first, 8, 24);
-    assertArrayEquals(ramp(8), made(new int[8], out -> cuMemcpyAtoH(Pointer.to(out), first, 0, 32)));
+    assertArrayEquals(
+        ramp(8), made(new int[8], out -> cuMemcpyAtoH(Pointer.to(out), first, 0, 32)));
     assertEquals(4, intOf(out -> cuMemcpyAtoHAsync(Pointer.to(out), second, 8, 4, s)));
     assertFills(d -> cuMemcpyAtoD(d, second, 20, 8), 7, 8, 0);
   }

@@ -1,23 +1,14 @@
 package jcuda.driver;
 
-import java.util.Arrays;
-import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_DEVICE;
-import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static jcuda.driver.CUarray_format.CU_AD_FORMAT_FLOAT;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_PCI_BUS_ID;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT;
-import jcuda.JCudaVersion;
-import jcuda.PointerAccess;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_DEVICE;
+import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
 import static jcuda.driver.JCudaDriver.cuDeviceCanAccessPeer;
 import static jcuda.driver.JCudaDriver.cuDeviceComputeCapability;
 import static jcuda.driver.JCudaDriver.cuDeviceGet;
@@ -32,6 +23,17 @@ import static jcuda.driver.JCudaDriver.cuDriverGetVersion;
 import static jcuda.driver.JCudaDriver.cuGetErrorName;
 import static jcuda.driver.JCudaDriver.cuGetErrorString;
 import static jcuda.driver.JCudaDriver.cuMemGetInfo;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.util.Arrays;
+import jcuda.JCudaVersion;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.Test;
+
 @SuppressWarnings("deprecation")
 class DeviceTest extends OnCuda {
   @Test
@@ -47,10 +49,15 @@ class DeviceTest extends OnCuda {
 
   @Test
   void identifiesTheDevice() {
-    assertFalse(Arrays.equals(new byte[16], made(new CUuuid(), uuid -> cuDeviceGetUuid(uuid, device)).bytes));
+    assertFalse(
+        Arrays.equals(
+            new byte[16], made(new CUuuid(), uuid -> cuDeviceGetUuid(uuid, device)).bytes));
     String address = made(new String[1], out -> cuDeviceGetPCIBusId(out, 32, device))[0];
-    assertEquals(attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID), Integer.parseInt(address.substring(5, 7), 16));
-    assertEquals(device, made(PointerAccess.of(new CUdevice(), 9), found -> cuDeviceGetByPCIBusId(found, address)));
+    assertEquals(
+        attribute(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID), Integer.parseInt(address.substring(5, 7), 16));
+    assertEquals(
+        device,
+        made(PointerAccess.of(new CUdevice(), 9), found -> cuDeviceGetByPCIBusId(found, address)));
   }
 
   @Test
@@ -72,7 +79,9 @@ class DeviceTest extends OnCuda {
     long total = longOf(out -> cuMemGetInfo(free, out));
     assertEquals(total, longOf(out -> cuDeviceTotalMem(out, device)));
     assertTrue(free[0] > 0 && free[0] <= total);
-    assertTrue(longOf(out -> cuDeviceGetTexture1DLinearMaxWidth(out, CU_AD_FORMAT_FLOAT, 1, device)) >= 1 << 27);
+    assertTrue(
+        longOf(out -> cuDeviceGetTexture1DLinearMaxWidth(out, CU_AD_FORMAT_FLOAT, 1, device))
+            >= 1 << 27);
   }
 
   @Test

@@ -1,10 +1,5 @@
 package jcuda.driver;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.BeforeEach;
-import static jcuda.driver.CUresult.CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
-import static jcuda.driver.CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_NORMAL;
 import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_STREAMING;
 import static jcuda.driver.CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
@@ -14,27 +9,12 @@ import static jcuda.driver.CUkernelNodeAttrID.CU_KERNEL_NODE_ATTRIBUTE_ACCESS_PO
 import static jcuda.driver.CUkernelNodeAttrID.CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE;
 import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_DEVICE;
 import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_HOST;
+import static jcuda.driver.CUresult.CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
+import static jcuda.driver.CUresult.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
 import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL;
 import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED;
 import static jcuda.driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL;
 import static jcuda.driver.CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_ACTIVE;
-import java.util.Collections;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.List;
-import jcuda.Pointer;
-import jcuda.PointerAccess;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.lang.ref.WeakReference;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertNotNull;
-import static org.junit.jupiter.api.Assertions.assertNull;
-import static org.junit.jupiter.api.Assertions.assertSame;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuEventElapsedTime;
 import static jcuda.driver.JCudaDriver.cuEventRecord;
@@ -95,6 +75,28 @@ import static jcuda.driver.JCudaDriver.cuStreamEndCapture;
 import static jcuda.driver.JCudaDriver.cuStreamGetCaptureInfo;
 import static jcuda.driver.JCudaDriver.cuStreamIsCapturing;
 import static jcuda.driver.JCudaDriver.cuThreadExchangeStreamCaptureMode;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 class GraphTest extends OnCuda {
   private final CUgraph graph = new CUgraph();
 
@@ -191,7 +193,8 @@ class GraphTest extends OnCuda {
     CUdeviceptr x = upload(10);
     CUgraphNode node = node(out -> cuGraphAddKernelNode(out, graph, null, 0, mix(x, 0)));
     cuGraphKernelNodeSetParams(node, mix(x, 2));
-    CUDA_KERNEL_NODE_PARAMS read = made(new CUDA_KERNEL_NODE_PARAMS(), out -> cuGraphKernelNodeGetParams(node, out));
+    CUDA_KERNEL_NODE_PARAMS read =
+        made(new CUDA_KERNEL_NODE_PARAMS(), out -> cuGraphKernelNodeGetParams(node, out));
     assertEquals(kernel("mix"), read.func);
     assertEquals(32, read.blockDimX);
     cuGraphAddKernelNode(new CUgraphNode(), graph, nodes(node), 1, read);
@@ -209,10 +212,14 @@ class GraphTest extends OnCuda {
   void aKernelNodeHasAttributes() {
     CUgraphNode from = node(out -> cuGraphAddKernelNode(out, graph, null, 0, mix(upload(0), 0)));
     CUgraphNode to = node(out -> cuGraphAddKernelNode(out, graph, null, 0, mix(upload(0), 0)));
-    CUaccessPolicyWindow window = new CUaccessPolicyWindow(allocate(4096), 4096, 1, CU_ACCESS_PROPERTY_STREAMING, CU_ACCESS_PROPERTY_NORMAL);
-    cuGraphKernelNodeSetAttribute(from, CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW, new CUkernelNodeAttrValue(window, 0));
+    CUaccessPolicyWindow window =
+        new CUaccessPolicyWindow(
+            allocate(4096), 4096, 1, CU_ACCESS_PROPERTY_STREAMING, CU_ACCESS_PROPERTY_NORMAL);
+    cuGraphKernelNodeSetAttribute(
+        from, CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW, new CUkernelNodeAttrValue(window, 0));
     cuGraphKernelNodeCopyAttributes(to, from);
-    cuGraphKernelNodeSetAttribute(to, CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE, new CUkernelNodeAttrValue(null, 1));
+    cuGraphKernelNodeSetAttribute(
+        to, CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE, new CUkernelNodeAttrValue(null, 1));
     CUkernelNodeAttrValue read = new CUkernelNodeAttrValue();
     cuGraphKernelNodeGetAttribute(to, CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW, read);
     cuGraphKernelNodeGetAttribute(to, CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE, read);
@@ -225,30 +232,37 @@ class GraphTest extends OnCuda {
     CUdeviceptr x = upload(0);
     Pointer host = made(new Pointer(), p -> cuMemAllocHost(p, 12));
     CUgraphNode fill = node(out -> cuGraphAddMemsetNode(out, graph, null, 0, fill(x, 1), context));
-    CUgraphNode copy = node(out -> cuGraphAddMemcpyNode(out, graph, nodes(fill), 1, copy(x, host), context));
+    CUgraphNode copy =
+        node(out -> cuGraphAddMemcpyNode(out, graph, nodes(fill), 1, copy(x, host), context));
     cuGraphMemsetNodeSetParams(fill, fill(x, 2));
     cuGraphMemcpyNodeSetParams(copy, copy(x, host.withByteOffset(4)));
-    assertEquals(2, made(new CUDA_MEMSET_NODE_PARAMS(), out -> cuGraphMemsetNodeGetParams(fill, out)).value);
+    assertEquals(
+        2, made(new CUDA_MEMSET_NODE_PARAMS(), out -> cuGraphMemsetNodeGetParams(fill, out)).value);
     CUDA_MEMCPY3D read = made(new CUDA_MEMCPY3D(), out -> cuGraphMemcpyNodeGetParams(copy, out));
     assertEquals(x, read.srcDevice);
-    assertEquals(PointerAccess.value(host) + 4, PointerAccess.value(read.dstHost) + read.dstXInBytes);
+    assertEquals(
+        PointerAccess.value(host) + 4, PointerAccess.value(read.dstHost) + read.dstXInBytes);
     CUgraphExec exec = instantiate(graph);
     run(exec);
     cuGraphExecMemsetNodeSetParams(exec, fill, fill(x, 3), context);
     cuGraphExecMemcpyNodeSetParams(exec, copy, copy(x, host.withByteOffset(8)), context);
     run(exec);
-    assertEquals(List.of(2, 3), List.of(host.getByteBuffer().getInt(4), host.getByteBuffer().getInt(8)));
-    assertThrows(IllegalArgumentException.class, () -> cuGraphMemcpyNodeSetParams(copy, copy(x, of(0))));
+    assertEquals(
+        List.of(2, 3), List.of(host.getByteBuffer().getInt(4), host.getByteBuffer().getInt(8)));
+    assertThrows(
+        IllegalArgumentException.class, () -> cuGraphMemcpyNodeSetParams(copy, copy(x, of(0))));
   }
 
   @Test
   void hostNodesOutliveTheirGraph() {
     List<Object> seen = Collections.synchronizedList(new ArrayList<>());
-    CUgraphNode node = node(out -> cuGraphAddHostNode(out, graph, null, 0, call(seen::add, "added")));
+    CUgraphNode node =
+        node(out -> cuGraphAddHostNode(out, graph, null, 0, call(seen::add, "added")));
     CUgraphExec first = instantiate(graph);
     CUDA_HOST_NODE_PARAMS set = call(seen::add, "set");
     cuGraphHostNodeSetParams(node, set);
-    CUDA_HOST_NODE_PARAMS read = made(new CUDA_HOST_NODE_PARAMS(), out -> cuGraphHostNodeGetParams(node, out));
+    CUDA_HOST_NODE_PARAMS read =
+        made(new CUDA_HOST_NODE_PARAMS(), out -> cuGraphHostNodeGetParams(node, out));
     assertSame(set.fn, read.fn);
     assertEquals("set", read.userData);
     CUgraphExec second = instantiate(graph);
@@ -276,11 +290,12 @@ class GraphTest extends OnCuda {
   @Test
   void aChangedChildBringsItsHostFunctions() throws InterruptedException {
     List<Object> seen = Collections.synchronizedList(new ArrayList<>());
-    Function<String, CUgraph> calling = data -> {
-      CUgraph child = made(new CUgraph(), out -> cuGraphCreate(out, 0));
-      cuGraphAddHostNode(new CUgraphNode(), child, null, 0, call(seen::add, data));
-      return child;
-    };
+    Function<String, CUgraph> calling =
+        data -> {
+          CUgraph child = made(new CUgraph(), out -> cuGraphCreate(out, 0));
+          cuGraphAddHostNode(new CUgraphNode(), child, null, 0, call(seen::add, data));
+          return child;
+        };
     CUgraph older = calling.apply("old");
     CUgraph newer = calling.apply("new");
     CUgraphNode node = node(out -> cuGraphAddChildGraphNode(out, graph, null, 0, older));
@@ -296,7 +311,13 @@ class GraphTest extends OnCuda {
 
   @Test
   void aDestroyedGraphLetsGoOfItsHostFunctions() throws InterruptedException {
-    WeakReference<Object> data = new WeakReference<>(made(new Object(), kept -> cuGraphAddHostNode(new CUgraphNode(), graph, null, 0, call(unused -> {}, kept))));
+    WeakReference<Object> data =
+        new WeakReference<>(
+            made(
+                new Object(),
+                kept ->
+                    cuGraphAddHostNode(
+                        new CUgraphNode(), graph, null, 0, call(unused -> {}, kept))));
     System.gc();
     assertNotNull(data.get());
     cuGraphDestroy(graph);
@@ -340,7 +361,8 @@ class GraphTest extends OnCuda {
     CUgraphExec exec = instantiate(clone);
     run(exec);
     assertHolds(x, 1);
-    cuGraphExecChildGraphNodeSetParams(exec, node(out -> cuGraphNodeFindInClone(out, child, clone)), filling(x, 2));
+    cuGraphExecChildGraphNodeSetParams(
+        exec, node(out -> cuGraphNodeFindInClone(out, child, clone)), filling(x, 2));
     run(exec);
     assertHolds(x, 2);
   }
@@ -350,11 +372,15 @@ class GraphTest extends OnCuda {
     CUdeviceptr x = upload(0);
     CUgraphExec exec = instantiate(filling(x, 1));
     CUgraphNode culprit = new CUgraphNode();
-    assertEquals(CU_GRAPH_EXEC_UPDATE_SUCCESS, intOf(out -> cuGraphExecUpdate(exec, filling(x, 2), culprit, out)));
+    assertEquals(
+        CU_GRAPH_EXEC_UPDATE_SUCCESS,
+        intOf(out -> cuGraphExecUpdate(exec, filling(x, 2), culprit, out)));
     run(exec);
     assertHolds(x, 2);
     int[] result = {0};
-    assertCode(CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE, () -> cuGraphExecUpdate(exec, graph, culprit, result));
+    assertCode(
+        CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
+        () -> cuGraphExecUpdate(exec, graph, culprit, result));
     assertEquals(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, result[0]);
   }
 
@@ -368,11 +394,13 @@ class GraphTest extends OnCuda {
     try {
       assertEquals(CU_STREAM_CAPTURE_STATUS_ACTIVE, intOf(out -> cuStreamIsCapturing(stream, out)));
       long[] id = {0};
-      assertEquals(CU_STREAM_CAPTURE_STATUS_ACTIVE, intOf(out -> cuStreamGetCaptureInfo(stream, out, id)));
+      assertEquals(
+          CU_STREAM_CAPTURE_STATUS_ACTIVE, intOf(out -> cuStreamGetCaptureInfo(stream, out, id)));
       assertNotEquals(0, id[0]);
       launch(mix, stream, mixArguments(x, 1));
       cuLaunchHostFunc(stream, unused -> calls.incrementAndGet(), null);
-      assertCode(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, () -> cuMemcpyHtoDAsync(x, of(5), 4, stream));
+      assertCode(
+          CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, () -> cuMemcpyHtoDAsync(x, of(5), 4, stream));
     } finally {
       cuStreamEndCapture(stream, graph);
     }

@@ -1,24 +1,14 @@
 package jcuda.driver;
 
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
 import static jcuda.driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 import static jcuda.driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.JCudaDriver.CU_LAUNCH_PARAM_BUFFER_POINTER;
 import static jcuda.driver.JCudaDriver.CU_LAUNCH_PARAM_BUFFER_SIZE;
 import static jcuda.driver.JCudaDriver.CU_LAUNCH_PARAM_END;
-import java.util.function.Consumer;
-import jcuda.Pointer;
-import jcuda.PointerAccess;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static jcuda.driver.JCudaDriver.cuDeviceTotalMem;
 import static jcuda.driver.JCudaDriver.cuFuncGetAttribute;
 import static jcuda.driver.JCudaDriver.cuFuncGetParamInfo;
@@ -42,6 +32,18 @@ import static jcuda.driver.JCudaDriver.cuParamSetSize;
 import static jcuda.driver.JCudaDriver.cuParamSetf;
 import static jcuda.driver.JCudaDriver.cuParamSeti;
 import static jcuda.driver.JCudaDriver.cuParamSetv;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.util.function.Consumer;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.Test;
+
 @SuppressWarnings("deprecation")
 class LaunchTest extends OnCuda {
   private static void assertShape(Consumer<Pointer> launch, int... expected) {
@@ -68,9 +70,26 @@ class LaunchTest extends OnCuda {
   @Test
   void everyFormOfLaunchHasItsShape() {
     CUfunction f = kernel("shape");
-    assertShape(arguments -> cuLaunchKernel(f, 2, 3, 4, 5, 6, 7, 128, stream(), arguments, null), 2, 3, 4, 5, 6, 7, 128);
-    assertShape(arguments -> cuLaunchCooperativeKernel(f, 2, 3, 4, 5, 6, 7, 128, null, arguments), 2, 3, 4, 5, 6, 7, 128);
-    assertShape(arguments -> cuLaunchKernelEx(config(2), f, arguments, null), 2, 3, 4, 5, 6, 7, 128);
+    assertShape(
+        arguments -> cuLaunchKernel(f, 2, 3, 4, 5, 6, 7, 128, stream(), arguments, null),
+        2,
+        3,
+        4,
+        5,
+        6,
+        7,
+        128);
+    assertShape(
+        arguments -> cuLaunchCooperativeKernel(f, 2, 3, 4, 5, 6, 7, 128, null, arguments),
+        2,
+        3,
+        4,
+        5,
+        6,
+        7,
+        128);
+    assertShape(
+        arguments -> cuLaunchKernelEx(config(2), f, arguments, null), 2, 3, 4, 5, 6, 7, 128);
   }
 
   @Test
@@ -85,7 +104,13 @@ class LaunchTest extends OnCuda {
           launch.kernelParams = arguments;
           cuLaunchCooperativeKernelMultiDevice(new CUDA_LAUNCH_PARAMS[] {launch}, 1, 0);
         },
-        2, 2, 2, 3, 3, 3, 0);
+        2,
+        2,
+        2,
+        3,
+        3,
+        3,
+        0);
   }
 
   @Test
@@ -96,25 +121,54 @@ class LaunchTest extends OnCuda {
     cluster.value.clusterDim_x = 2;
     cluster.value.clusterDim_y = cluster.value.clusterDim_z = 1;
     CUfunction f = kernel("shape");
-    assertShape(arguments -> cuLaunchKernelEx(config(4, cluster), f, arguments, null), 4, 3, 4, 5, 6, 7, 128);
-    assertShape(arguments -> assertNotEquals(CUDA_SUCCESS, codeOf(() -> cuLaunchKernelEx(config(3, cluster), f, arguments, null))), new int[7]);
+    assertShape(
+        arguments -> cuLaunchKernelEx(config(4, cluster), f, arguments, null),
+        4,
+        3,
+        4,
+        5,
+        6,
+        7,
+        128);
+    assertShape(
+        arguments ->
+            assertNotEquals(
+                CUDA_SUCCESS,
+                codeOf(() -> cuLaunchKernelEx(config(3, cluster), f, arguments, null))),
+        new int[7]);
   }
 
   @Test
   void everyKindOfArgumentArrives() {
     CUdeviceptr out = upload(new int[16]);
     Pointer struct = Pointer.toBuffer(direct(24).putLong(8, 7).putLong(16, 8).position(8));
-    Pointer arguments = Pointer.to(Pointer.to(out), Pointer.to(new byte[] {9, -1}).withByteOffset(1), Pointer.to(new short[] {2}), of(3), Pointer.to(new long[] {-4}), ofFloat(5), Pointer.to(new double[] {6}), struct);
+    Pointer arguments =
+        Pointer.to(
+            Pointer.to(out),
+            Pointer.to(new byte[] {9, -1}).withByteOffset(1),
+            Pointer.to(new short[] {2}),
+            of(3),
+            Pointer.to(new long[] {-4}),
+            ofFloat(5),
+            Pointer.to(new double[] {6}),
+            struct);
     launch(kernel("kinds"), null, arguments);
     long[] expected = {255, 2, 3, -4, Float.floatToIntBits(5), Double.doubleToLongBits(6), 7, 8};
-    assertArrayEquals(expected, made(new long[8], result -> cuMemcpyDtoH(Pointer.to(result), out, 64)));
+    assertArrayEquals(
+        expected, made(new long[8], result -> cuMemcpyDtoH(Pointer.to(result), out, 64)));
   }
 
   @Test
   void takesPackedArguments() {
     CUdeviceptr x = upload(10);
     long[] packed = {PointerAccess.value(x), PointerAccess.value(x), 2L << 32 | 1};
-    Pointer extra = Pointer.to(CU_LAUNCH_PARAM_BUFFER_POINTER, Pointer.to(packed), CU_LAUNCH_PARAM_BUFFER_SIZE, Pointer.to(new long[] {24}), CU_LAUNCH_PARAM_END);
+    Pointer extra =
+        Pointer.to(
+            CU_LAUNCH_PARAM_BUFFER_POINTER,
+            Pointer.to(packed),
+            CU_LAUNCH_PARAM_BUFFER_SIZE,
+            Pointer.to(new long[] {24}),
+            CU_LAUNCH_PARAM_END);
     cuLaunchKernel(kernel("mix"), 1, 1, 1, 1, 1, 1, 0, null, null, extra);
     assertHolds(x, 42);
   }
@@ -123,8 +177,10 @@ class LaunchTest extends OnCuda {
   void refusesArgumentsThatWouldCrashTheDriver() {
     CUfunction mix = kernel("mix");
     CUdeviceptr x = upload(10);
-    assertThrows(IllegalArgumentException.class, () -> launch(mix, null, Pointer.to(Pointer.to(x))));
-    assertThrows(IllegalArgumentException.class, () -> launch(mix, null, Pointer.to(x, x, of(1), of(2))));
+    assertThrows(
+        IllegalArgumentException.class, () -> launch(mix, null, Pointer.to(Pointer.to(x))));
+    assertThrows(
+        IllegalArgumentException.class, () -> launch(mix, null, Pointer.to(x, x, of(1), of(2))));
     assertThrows(IllegalArgumentException.class, () -> launch(mix, null, x));
     assertMixWorks(mix);
   }
@@ -163,7 +219,9 @@ class LaunchTest extends OnCuda {
     assertEquals(10, longOf(offset -> cuFuncGetParamInfo(f, 2, offset, size)));
     assertEquals(2, size[0]);
     cuFuncSetAttribute(f, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 60_000);
-    assertEquals(60_000, intOf(out -> cuFuncGetAttribute(out, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, f)));
+    assertEquals(
+        60_000,
+        intOf(out -> cuFuncGetAttribute(out, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, f)));
   }
 
   @Test
@@ -171,19 +229,25 @@ class LaunchTest extends OnCuda {
     CUfunction f = kernel("mix");
     int full = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR) / 128;
     assertEquals(full, intOf(out -> cuOccupancyMaxActiveBlocksPerMultiprocessor(out, f, 128, 0)));
-    int fewer = intOf(out -> cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out, f, 128, 40_000, 0));
+    int fewer =
+        intOf(out -> cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(out, f, 128, 40_000, 0));
     assertTrue(fewer > 0 && fewer < full);
-    assertTrue(longOf(out -> cuOccupancyAvailableDynamicSMemPerBlock(out, f, fewer, 128)) >= 40_000);
+    assertTrue(
+        longOf(out -> cuOccupancyAvailableDynamicSMemPerBlock(out, f, fewer, 128)) >= 40_000);
   }
 
   @Test
   void aCallbackDecidesTheBestBlock() {
     CUfunction f = kernel("mix");
     int[] grid = {0};
-    assertEquals(256, intOf(block -> cuOccupancyMaxPotentialBlockSize(grid, block, f, null, 0, 256)));
+    assertEquals(
+        256, intOf(block -> cuOccupancyMaxPotentialBlockSize(grid, block, f, null, 0, 256)));
     assertTrue(grid[0] >= attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
     // The callback calls the driver too, which needs a frame within a frame.
-    CUoccupancyB2DSize need = threads -> threads > 128 ? longOf(out -> cuDeviceTotalMem(out, device)) >> 16 : 0;
-    assertEquals(128, intOf(block -> cuOccupancyMaxPotentialBlockSizeWithFlags(grid, block, f, need, 0, 0, 0)));
+    CUoccupancyB2DSize need =
+        threads -> threads > 128 ? longOf(out -> cuDeviceTotalMem(out, device)) >> 16 : 0;
+    assertEquals(
+        128,
+        intOf(block -> cuOccupancyMaxPotentialBlockSizeWithFlags(grid, block, f, need, 0, 0, 0)));
   }
 }

@@ -1,34 +1,20 @@
 package jcuda.driver;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import static jcuda.driver.CUresult.CUDA_ERROR_FILE_NOT_FOUND;
-import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_PTX;
-import static jcuda.driver.CUresult.CUDA_ERROR_NOT_FOUND;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 import static jcuda.driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR;
+import static jcuda.driver.CUjitInputType.CU_JIT_INPUT_PTX;
 import static jcuda.driver.CUjit_option.CU_JIT_ERROR_LOG_BUFFER;
 import static jcuda.driver.CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES;
 import static jcuda.driver.CUjit_option.CU_JIT_INFO_LOG_BUFFER;
 import static jcuda.driver.CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES;
-import static jcuda.driver.CUjitInputType.CU_JIT_INPUT_PTX;
 import static jcuda.driver.CUjit_option.CU_JIT_LOG_VERBOSE;
 import static jcuda.driver.CUjit_option.CU_JIT_WALL_TIME;
 import static jcuda.driver.CUmoduleLoadingMode.CU_MODULE_EAGER_LOADING;
 import static jcuda.driver.CUmoduleLoadingMode.CU_MODULE_LAZY_LOADING;
-import java.util.function.Consumer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import jcuda.Pointer;
-import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static jcuda.driver.CUresult.CUDA_ERROR_FILE_NOT_FOUND;
+import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_PTX;
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_FOUND;
 import static jcuda.driver.JCudaDriver.cuFuncGetModule;
 import static jcuda.driver.JCudaDriver.cuKernelGetFunction;
 import static jcuda.driver.JCudaDriver.cuLibraryEnumerateKernels;
@@ -54,6 +40,22 @@ import static jcuda.driver.JCudaDriver.cuModuleLoadDataEx;
 import static jcuda.driver.JCudaDriver.cuModuleLoadDataJIT;
 import static jcuda.driver.JCudaDriver.cuModuleLoadFatBinary;
 import static jcuda.driver.JCudaDriver.cuModuleUnload;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import jcuda.Pointer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class ModuleTest extends OnCuda {
   private static final String PTX = resource("kernels.ptx");
   private static final String HEAD = ".version 7.0\n.target sm_75\n.address_size 64\n";
@@ -99,8 +101,13 @@ class ModuleTest extends OnCuda {
     assertLoads(m -> cuModuleLoadData(m, PTX.getBytes(UTF_8)));
     assertLoads(m -> cuModuleLoadDataEx(m, PTX, 0, null, null));
     assertLoads(m -> cuModuleLoadDataEx(m, text("xx" + PTX).withByteOffset(2), 0, null, null));
-    assertLoads(m -> cuModuleLoadDataJIT(m, Pointer.to(direct(PTX.length()).put(PTX.getBytes(UTF_8))), null));
-    assertCode(CUDA_ERROR_FILE_NOT_FOUND, () -> cuModuleLoad(new CUmodule(), folder.resolve("none").toString()));
+    assertLoads(
+        m ->
+            cuModuleLoadDataJIT(
+                m, Pointer.to(direct(PTX.length()).put(PTX.getBytes(UTF_8))), null));
+    assertCode(
+        CUDA_ERROR_FILE_NOT_FOUND,
+        () -> cuModuleLoad(new CUmodule(), folder.resolve("none").toString()));
   }
 
   @Test
@@ -108,7 +115,9 @@ class ModuleTest extends OnCuda {
     byte[] cubin = cubin();
     assertLoads(m -> cuModuleLoadData(m, cubin));
     int padded = (cubin.length + 7) & ~7;
-    int architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    int architecture =
+        10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+            + attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     ByteBuffer fatbin = ByteBuffer.allocate(80 + padded).order(ByteOrder.LITTLE_ENDIAN);
     // The container's magic, version, header size and size.
     fatbin.putInt(0xBA55ED50).putShort((short) 1).putShort((short) 16).putLong(64L + padded);
@@ -126,13 +135,17 @@ class ModuleTest extends OnCuda {
     assertHolds(counter, 42);
     assertEquals(module, made(new CUmodule(), out -> cuFuncGetModule(out, kernel("mix"))));
     assertCode(CUDA_ERROR_NOT_FOUND, () -> cuModuleGetFunction(new CUfunction(), module, "none"));
-    assertTrue(Set.of(CU_MODULE_EAGER_LOADING, CU_MODULE_LAZY_LOADING).contains(intOf(out -> cuModuleGetLoadingMode(out))));
+    assertTrue(
+        Set.of(CU_MODULE_EAGER_LOADING, CU_MODULE_LAZY_LOADING)
+            .contains(intOf(out -> cuModuleGetLoadingMode(out))));
   }
 
   @Test
   void aFailedLoadLeavesItsLogAndDoesNotThrow() {
     JITOptions options = withLogs();
-    assertEquals(CUDA_ERROR_INVALID_PTX, cuModuleLoadDataJIT(new CUmodule(), text(HEAD + "nonsense"), options));
+    assertEquals(
+        CUDA_ERROR_INVALID_PTX,
+        cuModuleLoadDataJIT(new CUmodule(), text(HEAD + "nonsense"), options));
     assertTrue(options.getString(CU_JIT_ERROR_LOG_BUFFER).contains("line 4"), options.toString());
   }
 
@@ -141,23 +154,31 @@ class ModuleTest extends OnCuda {
     byte[] log = new byte[512];
     int[] keys = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     Pointer values = Pointer.to(Pointer.to(log), new Pointer().withByteOffset(log.length));
-    assertCode(CUDA_ERROR_INVALID_PTX, () -> cuModuleLoadDataEx(new CUmodule(), HEAD + "nonsense", 2, keys, values));
+    assertCode(
+        CUDA_ERROR_INVALID_PTX,
+        () -> cuModuleLoadDataEx(new CUmodule(), HEAD + "nonsense", 2, keys, values));
     assertTrue(new String(log, UTF_8).contains("line 4"));
   }
 
   @Test
   void linksDataWithAFileAndLogsIt() throws IOException {
-    String caller = HEAD + """
-        .extern .func (.param .u32 r) seven();
-        .visible .entry caller(.param .u64 out) {
-          .reg .b32 %r; .reg .b64 %d; .param .u32 r;
-          call (r), seven, (); ld.param.u32 %r, [r]; ld.param.u64 %d, [out]; st.u32 [%d], %r; ret;
-        }
-        """;
-    Path callee = Files.writeString(folder.resolve("seven.ptx"), HEAD + ".visible .func (.param .u32 r) seven() { st.param.u32 [r], 7; ret; }\n");
+    String caller =
+        HEAD
+            + """
+            .extern .func (.param .u32 r) seven();
+            .visible .entry caller(.param .u64 out) {
+              .reg .b32 %r; .reg .b64 %d; .param .u32 r;
+              call (r), seven, (); ld.param.u32 %r, [r]; ld.param.u64 %d, [out]; st.u32 [%d], %r; ret;
+            }
+            """;
+    Path callee =
+        Files.writeString(
+            folder.resolve("seven.ptx"),
+            HEAD + ".visible .func (.param .u32 r) seven() { st.param.u32 [r], 7; ret; }\n");
     JITOptions options = withLogs();
     CUlinkState link = made(new CUlinkState(), out -> cuLinkCreate(options, out));
-    cuLinkAddData(link, CU_JIT_INPUT_PTX, text(caller), caller.length(), "caller", new JITOptions());
+    cuLinkAddData(
+        link, CU_JIT_INPUT_PTX, text(caller), caller.length(), "caller", new JITOptions());
     cuLinkAddFile(link, CU_JIT_INPUT_PTX, callee.toString(), null);
     Pointer image = new Pointer();
     cuLinkComplete(link, image, null);
@@ -171,7 +192,8 @@ class ModuleTest extends OnCuda {
 
   @Test
   void aLibraryGivesKernelsAndVariables() {
-    byte[] code = (PTX + ".visible .global .attribute(.managed) .align 4 .u32 common = 5;\n").getBytes(UTF_8);
+    byte[] code =
+        (PTX + ".visible .global .attribute(.managed) .align 4 .u32 common = 5;\n").getBytes(UTF_8);
     CUlibrary library = made(new CUlibrary(), out -> cuLibraryLoadData(out, code, withLogs()));
     Arrays.fill(code, (byte) 0);
     CUkernel mix = made(new CUkernel(), out -> cuLibraryGetKernel(out, library, "mix"));
@@ -181,15 +203,18 @@ class ModuleTest extends OnCuda {
     cuLibraryEnumerateKernels(all, all.length, library);
     assertEquals(9, all.length);
     assertTrue(List.of(all).contains(mix));
-    assertHolds(made(new CUdeviceptr(), out -> cuLibraryGetGlobal(out, null, library, "counter")), 42);
-    assertHolds(made(new CUdeviceptr(), out -> cuLibraryGetManaged(out, null, library, "common")), 5);
+    assertHolds(
+        made(new CUdeviceptr(), out -> cuLibraryGetGlobal(out, null, library, "counter")), 42);
+    assertHolds(
+        made(new CUdeviceptr(), out -> cuLibraryGetManaged(out, null, library, "common")), 5);
     cuLibraryUnload(library);
   }
 
   @Test
   void aLibraryLoadsFromAFile() throws IOException {
     Path file = Files.write(folder.resolve("kernels.cubin"), cubin());
-    CUlibrary library = made(new CUlibrary(), out -> cuLibraryLoadFromFile(out, file.toString(), null));
+    CUlibrary library =
+        made(new CUlibrary(), out -> cuLibraryLoadFromFile(out, file.toString(), null));
     assertMixWorks(kernel(made(new CUmodule(), out -> cuLibraryGetModule(out, library)), "mix"));
     cuLibraryUnload(library);
   }

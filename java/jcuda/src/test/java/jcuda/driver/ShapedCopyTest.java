@@ -3,13 +3,6 @@ package jcuda.driver;
 import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_ARRAY;
 import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_DEVICE;
 import static jcuda.driver.CUmemorytype.CU_MEMORYTYPE_HOST;
-import java.util.function.Consumer;
-import java.lang.reflect.Field;
-import org.junit.jupiter.params.ParameterizedTest;
-import jcuda.Pointer;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuMemcpy2D;
 import static jcuda.driver.JCudaDriver.cuMemcpy2DAsync;
@@ -18,6 +11,15 @@ import static jcuda.driver.JCudaDriver.cuMemcpy3D;
 import static jcuda.driver.JCudaDriver.cuMemcpy3DAsync;
 import static jcuda.driver.JCudaDriver.cuMemcpy3DPeer;
 import static jcuda.driver.JCudaDriver.cuMemcpy3DPeerAsync;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+import java.lang.reflect.Field;
+import java.util.function.Consumer;
+import jcuda.Pointer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Each test moves a box out of a padded volume of ints, and back into another place. */
 class ShapedCopyTest extends OnCuda {
   private record Volume(int width, int height, int depth) {

@@ -1,31 +1,21 @@
 package jcuda.driver;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_PERSISTING;
 import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_STREAMING;
 import static jcuda.driver.CUevent_record_flags.CU_EVENT_RECORD_DEFAULT;
-import static jcuda.driver.JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP;
+import static jcuda.driver.CUresult.CUDA_ERROR_NOT_READY;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import static jcuda.driver.CUstreamAttrID.CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW;
 import static jcuda.driver.CUstreamAttrID.CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY;
 import static jcuda.driver.CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_32;
 import static jcuda.driver.CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_32;
 import static jcuda.driver.CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_64;
-import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
-import static jcuda.driver.JCudaDriver.CU_STREAM_PER_THREAD;
 import static jcuda.driver.CUstreamWaitValue_flags.CU_STREAM_WAIT_VALUE_EQ;
 import static jcuda.driver.CUstreamWaitValue_flags.CU_STREAM_WAIT_VALUE_GEQ;
+import static jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING;
 import static jcuda.driver.CUsynchronizationPolicy.CU_SYNC_POLICY_YIELD;
-import java.util.Collections;
-import java.util.List;
-import jcuda.Pointer;
-import jcuda.PointerAccess;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static jcuda.driver.JCudaDriver.CU_MEMHOSTALLOC_DEVICEMAP;
+import static jcuda.driver.JCudaDriver.CU_STREAM_PER_THREAD;
 import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
 import static jcuda.driver.JCudaDriver.cuEventDestroy;
 import static jcuda.driver.JCudaDriver.cuEventElapsedTime;
@@ -56,6 +46,18 @@ import static jcuda.driver.JCudaDriver.cuStreamWaitValue32;
 import static jcuda.driver.JCudaDriver.cuStreamWaitValue64;
 import static jcuda.driver.JCudaDriver.cuStreamWriteValue32;
 import static jcuda.driver.JCudaDriver.cuStreamWriteValue64;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.Test;
+
 class StreamTest extends OnCuda {
   private static CUstream nonBlocking() {
     return made(new CUstream(), s -> cuStreamCreate(s, CU_STREAM_NON_BLOCKING));
@@ -63,11 +65,14 @@ class StreamTest extends OnCuda {
 
   @Test
   void aStreamDescribesItself() {
-    CUstream stream = made(new CUstream(), s -> cuStreamCreateWithPriority(s, CU_STREAM_NON_BLOCKING, -1));
+    CUstream stream =
+        made(new CUstream(), s -> cuStreamCreateWithPriority(s, CU_STREAM_NON_BLOCKING, -1));
     assertEquals(CU_STREAM_NON_BLOCKING, intOf(out -> cuStreamGetFlags(stream, out)));
     assertEquals(-1, intOf(out -> cuStreamGetPriority(stream, out)));
     assertEquals(context, made(new CUcontext(), out -> cuStreamGetCtx(stream, out)));
-    assertNotEquals(longOf(out -> cuStreamGetId(stream, out)), longOf(out -> cuStreamGetId(CU_STREAM_PER_THREAD, out)));
+    assertNotEquals(
+        longOf(out -> cuStreamGetId(stream, out)),
+        longOf(out -> cuStreamGetId(CU_STREAM_PER_THREAD, out)));
     cuStreamDestroy(stream);
   }
 
@@ -75,14 +80,26 @@ class StreamTest extends OnCuda {
   void attributesAreKeptAndCopied() {
     CUstream from = stream();
     CUstream to = stream();
-    CUaccessPolicyWindow window = new CUaccessPolicyWindow(allocate(4096), 4096, 0.5f, CU_ACCESS_PROPERTY_PERSISTING, CU_ACCESS_PROPERTY_STREAMING);
-    cuStreamSetAttribute(from, CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW, new CUstreamAttrValue(window, 0));
-    cuStreamSetAttribute(from, CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY, new CUstreamAttrValue(null, CU_SYNC_POLICY_YIELD));
+    CUaccessPolicyWindow window =
+        new CUaccessPolicyWindow(
+            allocate(4096),
+            4096,
+            0.5f,
+            CU_ACCESS_PROPERTY_PERSISTING,
+            CU_ACCESS_PROPERTY_STREAMING);
+    cuStreamSetAttribute(
+        from, CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW, new CUstreamAttrValue(window, 0));
+    cuStreamSetAttribute(
+        from,
+        CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY,
+        new CUstreamAttrValue(null, CU_SYNC_POLICY_YIELD));
     cuStreamCopyAttributes(to, from);
     CUstreamAttrValue read = new CUstreamAttrValue();
     cuStreamGetAttribute(to, CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW, read);
     cuStreamGetAttribute(to, CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY, read);
-    assertEquals(PointerAccess.value(window.base_ptr), PointerAccess.value(read.accessPolicyWindow.base_ptr));
+    assertEquals(
+        PointerAccess.value(window.base_ptr),
+        PointerAccess.value(read.accessPolicyWindow.base_ptr));
     assertEquals(0.5f, read.accessPolicyWindow.hitRatio);
     assertEquals(CU_ACCESS_PROPERTY_STREAMING, read.accessPolicyWindow.missProp);
     assertEquals(CU_SYNC_POLICY_YIELD, read.syncPolicy);
@@ -160,8 +177,14 @@ class StreamTest extends OnCuda {
     List<Object> seen = Collections.synchronizedList(new ArrayList<>());
     spin(stream, 10);
     cuLaunchHostFunc(stream, seen::add, "first");
-    cuLaunchHostFunc(stream, data -> { throw new IllegalStateException("thrown on purpose"); }, null);
-    cuStreamAddCallback(stream, (from, status, data) -> seen.addAll(List.of(from, status, data)), "last", 0);
+    cuLaunchHostFunc(
+        stream,
+        data -> {
+          throw new IllegalStateException("thrown on purpose");
+        },
+        null);
+    cuStreamAddCallback(
+        stream, (from, status, data) -> seen.addAll(List.of(from, status, data)), "last", 0);
     cuStreamSynchronize(stream);
     assertEquals(List.of("first", stream, CUDA_SUCCESS, "last"), seen);
   }

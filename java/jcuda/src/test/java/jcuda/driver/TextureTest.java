@@ -1,25 +1,16 @@
 package jcuda.driver;
 
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_SURFACE_LDST;
-import static jcuda.driver.CUarray_format.CU_AD_FORMAT_FLOAT;
-import static jcuda.driver.CUresourcetype.CU_RESOURCE_TYPE_PITCH2D;
-import static jcuda.driver.CUresourceViewFormat.CU_RES_VIEW_FORMAT_FLOAT_1X32;
-import static jcuda.driver.JCudaDriver.CU_TRSA_OVERRIDE_FORMAT;
-import static jcuda.driver.JCudaDriver.CU_TRSF_NORMALIZED_COORDINATES;
 import static jcuda.driver.CUaddress_mode.CU_TR_ADDRESS_MODE_BORDER;
 import static jcuda.driver.CUaddress_mode.CU_TR_ADDRESS_MODE_CLAMP;
 import static jcuda.driver.CUaddress_mode.CU_TR_ADDRESS_MODE_MIRROR;
 import static jcuda.driver.CUaddress_mode.CU_TR_ADDRESS_MODE_WRAP;
+import static jcuda.driver.CUarray_format.CU_AD_FORMAT_FLOAT;
 import static jcuda.driver.CUfilter_mode.CU_TR_FILTER_MODE_LINEAR;
-import java.util.function.Consumer;
-import java.util.Map;
-import jcuda.Pointer;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static jcuda.driver.CUresourceViewFormat.CU_RES_VIEW_FORMAT_FLOAT_1X32;
+import static jcuda.driver.CUresourcetype.CU_RESOURCE_TYPE_PITCH2D;
+import static jcuda.driver.JCudaDriver.CUDA_ARRAY3D_SURFACE_LDST;
+import static jcuda.driver.JCudaDriver.CU_TRSA_OVERRIDE_FORMAT;
+import static jcuda.driver.JCudaDriver.CU_TRSF_NORMALIZED_COORDINATES;
 import static jcuda.driver.JCudaDriver.cuArrayGetDescriptor;
 import static jcuda.driver.JCudaDriver.cuMemcpy2D;
 import static jcuda.driver.JCudaDriver.cuMemcpyHtoD;
@@ -65,6 +56,17 @@ import static jcuda.driver.JCudaDriver.cuTexRefSetMipmapFilterMode;
 import static jcuda.driver.JCudaDriver.cuTexRefSetMipmapLevelBias;
 import static jcuda.driver.JCudaDriver.cuTexRefSetMipmapLevelClamp;
 import static jcuda.driver.JCudaDriver.cuTexRefSetMipmappedArray;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import jcuda.Pointer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 /** Each setting is shown by a sampled value, and then read back. */
 @SuppressWarnings("deprecation")
 class TextureTest extends OnCuda {
@@ -84,7 +86,8 @@ class TextureTest extends OnCuda {
 
   private float result(String kernel, Pointer... arguments) {
     CUdeviceptr out = upload(-1);
-    Pointer[] all = Stream.concat(Stream.of(Pointer.to(out)), Stream.of(arguments)).toArray(Pointer[]::new);
+    Pointer[] all =
+        Stream.concat(Stream.of(Pointer.to(out)), Stream.of(arguments)).toArray(Pointer[]::new);
     launch(kernel(own, kernel), null, Pointer.to(all));
     return Float.intBitsToFloat(download(out, 1)[0]);
   }
@@ -94,7 +97,9 @@ class TextureTest extends OnCuda {
   }
 
   private static CUarray texels(int flags) {
-    return made(array(floats(4, 1, 0, flags)), array -> cuMemcpy2D(toArray(Pointer.to(TEXELS), array, 16, 1)));
+    return made(
+        array(floats(4, 1, 0, flags)),
+        array -> cuMemcpy2D(toArray(Pointer.to(TEXELS), array, 16, 1)));
   }
 
   private static CUdeviceptr linearTexels() {
@@ -107,7 +112,8 @@ class TextureTest extends OnCuda {
 
   /** Binds 4 x 4 texels of 100, 2 x 2 of 200 and one of 300. */
   private CUmipmappedArray bindMipmap() {
-    CUmipmappedArray mipmap = made(new CUmipmappedArray(), out -> cuMipmappedArrayCreate(out, floats(4, 4, 0, 0), 3));
+    CUmipmappedArray mipmap =
+        made(new CUmipmappedArray(), out -> cuMipmappedArrayCreate(out, floats(4, 4, 0, 0), 3));
     CUarray array = new CUarray();
     float[] texels = new float[16];
     for (int level = 0; level < 3; level++) {
@@ -140,7 +146,16 @@ class TextureTest extends OnCuda {
     float[] border = {100, 2, 3, 4};
     cuTexRefSetBorderColor(image, border);
     assertArrayEquals(border, made(new float[4], out -> cuTexRefGetBorderColor(out, image)));
-    Map<Integer, Float> expected = Map.of(CU_TR_ADDRESS_MODE_WRAP, 10f, CU_TR_ADDRESS_MODE_CLAMP, 40f, CU_TR_ADDRESS_MODE_MIRROR, 20f, CU_TR_ADDRESS_MODE_BORDER, 100f);
+    Map<Integer, Float> expected =
+        Map.of(
+            CU_TR_ADDRESS_MODE_WRAP,
+            10f,
+            CU_TR_ADDRESS_MODE_CLAMP,
+            40f,
+            CU_TR_ADDRESS_MODE_MIRROR,
+            20f,
+            CU_TR_ADDRESS_MODE_BORDER,
+            100f);
     expected.forEach(
         (mode, value) -> {
           cuTexRefSetAddressMode(image, 0, mode);
@@ -164,14 +179,16 @@ class TextureTest extends OnCuda {
 
   @Test
   void samplesPitchedMemory() {
-    CUDA_ARRAY_DESCRIPTOR shape = made(new CUDA_ARRAY_DESCRIPTOR(), out -> cuArrayGetDescriptor(out, texels(0)));
+    CUDA_ARRAY_DESCRIPTOR shape =
+        made(new CUDA_ARRAY_DESCRIPTOR(), out -> cuArrayGetDescriptor(out, texels(0)));
     cuTexRefSetAddress2D(image, shape, linearTexels(), 512);
     assertEquals(40, sample(3.5f, 0));
   }
 
   @Test
   void filtersBetweenMipmapLevels() {
-    assertEquals(bindMipmap(), made(new CUmipmappedArray(), out -> cuTexRefGetMipmappedArray(out, image)));
+    assertEquals(
+        bindMipmap(), made(new CUmipmappedArray(), out -> cuTexRefGetMipmappedArray(out, image)));
     assertEquals(200, sample(0.5f, 1.25f));
     cuTexRefSetMipmapFilterMode(image, CU_TR_FILTER_MODE_LINEAR);
     assertEquals(250, sample(0.5f, 1.5f), 1);
@@ -204,18 +221,26 @@ class TextureTest extends OnCuda {
     CUDA_RESOURCE_DESC resource = new CUDA_RESOURCE_DESC();
     resource.array_hArray = texels(0);
     CUDA_TEXTURE_DESC settings = new CUDA_TEXTURE_DESC();
-    settings.addressMode = new int[] {CU_TR_ADDRESS_MODE_BORDER, CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP};
+    settings.addressMode =
+        new int[] {CU_TR_ADDRESS_MODE_BORDER, CU_TR_ADDRESS_MODE_CLAMP, CU_TR_ADDRESS_MODE_CLAMP};
     settings.filterMode = CU_TR_FILTER_MODE_LINEAR;
     settings.borderColor[0] = 100;
     CUDA_RESOURCE_VIEW_DESC view = new CUDA_RESOURCE_VIEW_DESC();
     view.format = CU_RES_VIEW_FORMAT_FLOAT_1X32;
     view.width = 4;
     view.height = 1;
-    CUtexObject object = made(new CUtexObject(), out -> cuTexObjectCreate(out, resource, settings, view));
+    CUtexObject object =
+        made(new CUtexObject(), out -> cuTexObjectCreate(out, resource, settings, view));
     assertEquals(70, result("sample_object", Pointer.to(object), ofFloat(4), ofFloat(0.5f)));
-    assertEquals(resource.toString(), made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object)).toString());
-    assertEquals(view.toString(), made(new CUDA_RESOURCE_VIEW_DESC(), out -> cuTexObjectGetResourceViewDesc(out, object)).toString());
-    CUDA_TEXTURE_DESC read = made(new CUDA_TEXTURE_DESC(), out -> cuTexObjectGetTextureDesc(out, object));
+    assertEquals(
+        resource.toString(),
+        made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object)).toString());
+    assertEquals(
+        view.toString(),
+        made(new CUDA_RESOURCE_VIEW_DESC(), out -> cuTexObjectGetResourceViewDesc(out, object))
+            .toString());
+    CUDA_TEXTURE_DESC read =
+        made(new CUDA_TEXTURE_DESC(), out -> cuTexObjectGetTextureDesc(out, object));
     assertArrayEquals(settings.addressMode, read.addressMode);
     assertArrayEquals(settings.borderColor, read.borderColor);
     cuTexObjectDestroy(object);
@@ -231,9 +256,14 @@ class TextureTest extends OnCuda {
     resource.pitch2D_width = 4;
     resource.pitch2D_height = 1;
     resource.pitch2D_pitchInBytes = 512;
-    CUtexObject object = made(new CUtexObject(), out -> cuTexObjectCreate(out, resource, new CUDA_TEXTURE_DESC(), null));
+    CUtexObject object =
+        made(
+            new CUtexObject(),
+            out -> cuTexObjectCreate(out, resource, new CUDA_TEXTURE_DESC(), null));
     assertEquals(20, result("sample_object", Pointer.to(object), ofFloat(2.5f), ofFloat(0.5f)));
-    assertEquals(resource.toString(), made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object)).toString());
+    assertEquals(
+        resource.toString(),
+        made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object)).toString());
   }
 
   @Test
@@ -253,7 +283,10 @@ class TextureTest extends OnCuda {
     CUsurfObject object = made(new CUsurfObject(), out -> cuSurfObjectCreate(out, resource));
     launch(kernel(own, "paint_object"), null, Pointer.to(Pointer.to(object), of(42)));
     assertArrayEquals(new int[] {0, 42}, firstRow(resource.array_hArray, 2));
-    assertEquals(resource.array_hArray, made(new CUDA_RESOURCE_DESC(), out -> cuSurfObjectGetResourceDesc(out, object)).array_hArray);
+    assertEquals(
+        resource.array_hArray,
+        made(new CUDA_RESOURCE_DESC(), out -> cuSurfObjectGetResourceDesc(out, object))
+            .array_hArray);
     cuSurfObjectDestroy(object);
   }
 }

@@ -1,0 +1,262 @@
+package jcuda.driver;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static jcuda.driver.CUoutput_mode.CU_OUT_CSV;
+import static jcuda.driver.CUresult.CUDA_ERROR_ILLEGAL_STATE;
+import static jcuda.driver.CUresult.CUDA_ERROR_INVALID_VALUE;
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
+import static jcuda.driver.JCudaDriver.CU_DEVICE_CPU;
+import static jcuda.driver.JCudaDriver.CU_PARAM_TR_DEFAULT;
+import static jcuda.driver.JCudaDriver.cuCtxDisablePeerAccess;
+import static jcuda.driver.JCudaDriver.cuCtxEnablePeerAccess;
+import static jcuda.driver.JCudaDriver.cuCtxResetPersistingL2Cache;
+import static jcuda.driver.JCudaDriver.cuDeviceGetLuid;
+import static jcuda.driver.JCudaDriver.cuDeviceGetP2PAttribute;
+import static jcuda.driver.JCudaDriver.cuFuncSetCacheConfig;
+import static jcuda.driver.JCudaDriver.cuFuncSetSharedMemConfig;
+import static jcuda.driver.JCudaDriver.cuGraphAddEmptyNode;
+import static jcuda.driver.JCudaDriver.cuLibraryGetUnifiedFunction;
+import static jcuda.driver.JCudaDriver.cuParamSetTexRef;
+import static jcuda.driver.JCudaDriver.cuProfilerInitialize;
+import static jcuda.driver.JCudaDriver.cuProfilerStart;
+import static jcuda.driver.JCudaDriver.cuProfilerStop;
+import static org.junit.jupiter.api.Assertions.assertAll;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.testkit.CudaDouble;
+import dev.ferrogpu.testkit.OnCudaDouble;
+import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import jcuda.NativePointerObject;
+import jcuda.Pointer;
+import jcuda.PointerAccess;
+import org.junit.jupiter.api.Test;
+
+/** Shows on the driver double what reaches the C functions, and what comes back from them. */
+@OnCudaDouble
+@SuppressWarnings("deprecation")
+class MarshallingTest {
+  /** Their arguments are not C's one for one, and the tests on a device cover them. */
+  private static final Set<String> IRREGULAR =
+      Set.of(
+          "cuLibraryLoadData",
+          "cuMemAllocManaged",
+          "cuModuleLoadData",
+          "cuModuleLoadFatBinary",
+          "cuDeviceGetLuidNative");
+
+  private static boolean isPlain(Class<?> type) {
+    Class<?> element = type.isArray() ? type.getComponentType() : type;
+    return element.isPrimitive()
+        || type == String.class
+        || (NativePointerObject.class.isAssignableFrom(type) && type != Pointer.class);
+  }
+
+  @Test
+  void everyPlainArgumentArrivesInOrderAndEveryResultReturns() throws ReflectiveOperationException {
+    int checked = 0;
+    for (Method method : JCudaDriver.class.getMethods()) {
+      if (method.getName().startsWith("cu")
+          && !IRREGULAR.contains(method.getName())
+          && Stream.of(method.getParameterTypes()).allMatch(MarshallingTest::isPlain)) {
+        assertAll(method.getName(), () -> check(method));
+        checked++;
+      }
+    }
+    assertTrue(checked > 190, checked + " methods");
+  }
+
+  /** A number that differs for each position and, where the type has room, fills all its bytes. */
+  private static long mark(Class<?> type, int position) {
+    boolean wide = type == long.class || (!type.isPrimitive() && type != CUdevice.class);
+    return (wide ? 0x5A5A_0000_0000_0000L : 0) + 20 + position;
+  }
+
+  private static Object argument(Class<?> type, int position) throws ReflectiveOperationException {
+    long mark = mark(type, position);
+    if (type.isArray()) {
+      return Array.newInstance(type.getComponentType(), 64);
+    } else if (type == String.class) {
+      return "\u00e9" + position;
+    } else if (!type.isPrimitive()) {
+      return PointerAccess.of((NativePointerObject) type.getConstructor().newInstance(), mark);
+    }
+    return Map.of(
+            byte.class,
+            (byte) mark,
+            short.class,
+            (short) mark,
+            int.class,
+            (int) mark,
+            long.class,
+            mark,
+            float.class,
+            (float) mark)
+        .get(type);
+  }
+
+  private static Object[] arguments(Method method) throws ReflectiveOperationException {
+    Object[] arguments = new Object[method.getParameterCount()];
+    for (int i = 0; i < arguments.length; i++) {
+      arguments[i] = argument(method.getParameterTypes()[i], i);
+    }
+    return arguments;
+  }
+
+  /**
+   * The first call shows which arguments go by value. The second checks those that go by address.
+   */
+  private static void check(Method method) throws ReflectiveOperationException {
+    String name =
+        method.getName().equals("cuGraphInstantiate")
+            ? "cuGraphInstantiateWithFlags"
+            : method.getName();
+    CudaDouble.Stub stub = CudaDouble.stub(name).returns(CUDA_ERROR_ILLEGAL_STATE);
+    assertEquals(CUDA_ERROR_ILLEGAL_STATE, method.invoke(null, arguments(method)));
+    CudaDouble.Call call = CudaDouble.lastCall(name);
+    Object[] arguments = arguments(method);
+    List<Runnable> checks = new ArrayList<>();
+    for (int i = 0, words = 0, reals = 0, peeks = 0; i < arguments.length; i++) {
+      Class<?> type = method.getParameterTypes()[i];
+      Object argument = arguments[i];
+      String where = method.getParameters()[i].getName();
+      if (type == float.class) {
+        assertEquals(argument, call.real(reals++), where);
+        continue;
+      }
+      int word = words++;
+      long mark = mark(type, i);
+      boolean byValue = (mark >> 32 == 0 ? (int) call.word(word) : call.word(word)) == mark;
+      byte result = (byte) (100 + i);
+      if (type == String.class) {
+        int peek = peeks++;
+        byte[] expected = (argument + "\0").getBytes(UTF_8);
+        stub.peek(word, expected.length);
+        checks.add(
+            () ->
+                assertEquals(
+                    ByteBuffer.wrap(expected), CudaDouble.lastCall(name).peeked(peek), where));
+      } else if (type.isPrimitive()) {
+        assertTrue(byValue, where);
+      } else if (!byValue && !name.equals("cuTexRefSetBorderColor")) {
+        stub.poke(word, new byte[] {result});
+        checks.add(() -> assertEquals(result, lowBits(argument), where));
+      }
+    }
+    stub.returns(CUDA_SUCCESS);
+    assertEquals(CUDA_SUCCESS, method.invoke(null, arguments));
+    checks.forEach(Runnable::run);
+  }
+
+  private static long lowBits(Object result) {
+    if (result instanceof NativePointerObject handle) {
+      return PointerAccess.value(handle);
+    }
+    return result instanceof float[] values
+        ? Float.floatToRawIntBits(values[0])
+        : Array.getLong(result, 0);
+  }
+
+  /** These do nothing that one card under Linux can show. */
+  @Test
+  void callsWithoutAVisibleEffectReachTheDriver() {
+    CUdevice device = PointerAccess.of(new CUdevice(), 3);
+    CUcontext peer = PointerAccess.of(new CUcontext(), 4);
+    CUfunction kernel = PointerAccess.of(new CUfunction(), 5);
+    assertWords("cuCtxEnablePeerAccess", () -> cuCtxEnablePeerAccess(peer, 9), 4, 9);
+    assertWords("cuCtxDisablePeerAccess", () -> cuCtxDisablePeerAccess(peer), 4);
+    assertWords("cuCtxResetPersistingL2Cache", () -> cuCtxResetPersistingL2Cache());
+    assertWords("cuFuncSetCacheConfig", () -> cuFuncSetCacheConfig(kernel, 2), 5, 2);
+    assertWords("cuFuncSetSharedMemConfig", () -> cuFuncSetSharedMemConfig(kernel, 1), 5, 1);
+    assertWords(
+        "cuParamSetTexRef",
+        () -> cuParamSetTexRef(kernel, CU_PARAM_TR_DEFAULT, PointerAccess.of(new CUtexref(), 6)),
+        5,
+        -1,
+        6);
+    assertWords("cuProfilerStart", () -> cuProfilerStart());
+    assertWords("cuProfilerStop", () -> cuProfilerStop());
+
+    CudaDouble.stub("cuProfilerInitialize").peek(1, 2);
+    cuProfilerInitialize("a", "b", CU_OUT_CSV);
+    assertEquals(UTF_8.encode("b\0"), CudaDouble.lastCall("cuProfilerInitialize").peeked(0));
+
+    CudaDouble.stub("cuDeviceGetP2PAttribute").poke(0, new byte[] {7});
+    assertEquals(7, OnCuda.intOf(out -> cuDeviceGetP2PAttribute(out, 1, device, CU_DEVICE_CPU)));
+    assertEquals(-1, (int) CudaDouble.lastCall("cuDeviceGetP2PAttribute").word(3));
+
+    byte[] luid = {1, 2, 3, 4, 5, 6, 7, 8};
+    CudaDouble.stub("cuDeviceGetLuid").poke(0, luid);
+    assertArrayEquals(
+        luid, OnCuda.made(new byte[8], out -> cuDeviceGetLuid(out, new int[1], device)));
+    assertArrayEquals(
+        luid,
+        OnCuda.made(
+            new byte[8], out -> JCudaDriver.cuDeviceGetLuidNative(out, new int[1], device)));
+
+    CudaDouble.stub("cuLibraryGetUnifiedFunction").poke(0, new byte[] {9});
+    assertEquals(
+        9,
+        PointerAccess.value(
+            OnCuda.made(
+                new Pointer(), out -> cuLibraryGetUnifiedFunction(out, new CUlibrary(), "f"))));
+  }
+
+  private static void assertWords(String name, IntSupplier call, int... expected) {
+    CudaDouble.stub(name).returns(CUDA_ERROR_ILLEGAL_STATE);
+    assertEquals(CUDA_ERROR_ILLEGAL_STATE, call.getAsInt(), name);
+    CudaDouble.Call made = CudaDouble.lastCall(name);
+    assertArrayEquals(
+        expected, IntStream.range(0, expected.length).map(i -> (int) made.word(i)).toArray(), name);
+  }
+
+  @Test
+  void argumentsBeyondTheThreadsBlockArriveWhole() {
+    CUgraphNode[] nodes =
+        IntStream.rangeClosed(1, 10_000)
+            .mapToObj(i -> PointerAccess.of(new CUgraphNode(), i))
+            .toArray(CUgraphNode[]::new);
+    CudaDouble.stub("cuGraphAddEmptyNode").peek(2, 4096).poke(0, new byte[] {7});
+    assertEquals(
+        7,
+        PointerAccess.value(
+            OnCuda.made(
+                new CUgraphNode(),
+                out -> cuGraphAddEmptyNode(out, new CUgraph(), nodes, nodes.length))));
+    assertEquals(512, CudaDouble.lastCall("cuGraphAddEmptyNode").peeked(0).getLong(4088));
+  }
+
+  /** As JCuda's own binding test does; nothing here may reach the driver as a wild pointer. */
+  @Test
+  void nullsAndZerosThrowOrGiveACode() throws IllegalAccessException {
+    for (Method method : JCudaDriver.class.getMethods()) {
+      if (method.getName().startsWith("cu")) {
+        Object[] nothing =
+            Stream.of(method.getParameterTypes())
+                .map(type -> Array.get(Array.newInstance(type, 1), 0))
+                .toArray();
+        CudaDouble.command("stub " + CudaDouble.ANY + " " + CUDA_ERROR_INVALID_VALUE);
+        try {
+          assertEquals(CUDA_ERROR_INVALID_VALUE, method.invoke(null, nothing), method.getName());
+        } catch (InvocationTargetException e) {
+          String message =
+              assertInstanceOf(NullPointerException.class, e.getCause(), method.getName())
+                  .getMessage();
+          assertTrue(message.startsWith("Parameter '"), method.getName() + ": " + message);
+        }
+      }
+    }
+  }
+}
