@@ -10,6 +10,8 @@ pub mod handle;
 pub mod image;
 pub mod jcuda;
 pub mod jcuda_copy;
+pub mod jcuda_image;
+pub mod jcuda_nvrtc;
 pub mod launch;
 pub mod library;
 pub mod memory;

@@ -1,11 +1,19 @@
 package jcuda.driver;
 
+import static jcuda.driver.CUresult.CUDA_SUCCESS;
+import static jcuda.driver.JCudaDriver.cuModuleLoadData;
+import static jcuda.driver.JCudaDriver.cuModuleLoadDataEx;
+
 import dev.ferrogpu.internal.DriverNatives;
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.HostPointers;
 import dev.ferrogpu.jcuda.internal.Lists;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import jcuda.Pointer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +21,38 @@ import org.jspecify.annotations.Nullable;
  * Loads modules and libraries. Each image is copied and ended with a NUL, which PTX often lacks.
  */
 final class ModuleCalls {
+  private interface Loader {
+    int load(long slot, long image);
+  }
+
   private ModuleCalls() {}
+
+  /** Loads a module from a file of PTX, a cubin or a fatbin. */
+  static int cuModuleLoad(CUmodule module, String fname) {
+    try (Frame frame = Frame.open()) {
+      long path = frame.text(fname, "fname");
+      int code =
+          Handles.receive(frame, module, "module", slot -> DriverNatives.cuModuleLoad(slot, path));
+      if (code == CUDA_SUCCESS && !Signatures.driverTells()) {
+        try {
+          byte[] image = Files.readAllBytes(Path.of(fname));
+          Signatures.readImage(module, frame.terminated(image), image.length);
+        } catch (IOException | InvalidPathException e) {
+          // The module has loaded all the same; only its launches go unchecked.
+        }
+      }
+      return code;
+    }
+  }
 
   /** Loads a module from PTX, a cubin or a fatbin. */
   static int cuModuleLoadData(CUmodule module, byte[] image) {
     try (Frame frame = Frame.open()) {
-      long data = frame.terminated(Checks.present(image, "image"));
-      return Handles.receive(
-          frame, module, "module", slot -> DriverNatives.cuModuleLoadData(slot, data));
+      return load(
+          frame,
+          module,
+          Pointer.to(Checks.present(image, "image")),
+          DriverNatives::cuModuleLoadData);
     }
   }
 
@@ -31,9 +63,26 @@ final class ModuleCalls {
 
   static int cuModuleLoadFatBinary(CUmodule module, byte[] fatCubin) {
     try (Frame frame = Frame.open()) {
-      long data = frame.terminated(Checks.present(fatCubin, "fatCubin"));
-      return Handles.receive(
-          frame, module, "module", slot -> DriverNatives.cuModuleLoadFatBinary(slot, data));
+      return load(
+          frame,
+          module,
+          Pointer.to(Checks.present(fatCubin, "fatCubin")),
+          DriverNatives::cuModuleLoadFatBinary);
+    }
+  }
+
+  static int cuModuleGetFunction(CUfunction hfunc, CUmodule hmod, String name) {
+    long module = Handles.of(hmod, "hmod");
+    try (Frame frame = Frame.open()) {
+      long symbol = frame.text(name, "name");
+      int code =
+          Handles.receive(
+              frame,
+              hfunc,
+              "hfunc",
+              slot -> DriverNatives.cuModuleGetFunction(slot, module, symbol));
+      Signatures.pass(hmod, name, hfunc);
+      return code;
     }
   }
 
@@ -113,16 +162,21 @@ final class ModuleCalls {
   }
 
   private static int load(Frame frame, CUmodule module, Pointer image, JitArrays jit) {
+    return load(
+        frame,
+        module,
+        image,
+        (slot, data) ->
+            DriverNatives.cuModuleLoadDataEx(slot, data, jit.count(), jit.keys(), jit.values()));
+  }
+
+  private static int load(Frame frame, CUmodule module, Pointer image, Loader loader) {
     long data = HostPointers.whole(frame, image, Long.MAX_VALUE, false, "image");
-    int code =
-        Handles.receive(
-            frame,
-            module,
-            "module",
-            slot ->
-                DriverNatives.cuModuleLoadDataEx(
-                    slot, data, jit.count(), jit.keys(), jit.values()));
+    int code = Handles.receive(frame, module, "module", slot -> loader.load(slot, data));
     frame.deliver();
+    if (code == CUDA_SUCCESS && HostPointers.remaining(image) > 0) {
+      Signatures.readImage(module, data, HostPointers.remaining(image));
+    }
     return code;
   }
 

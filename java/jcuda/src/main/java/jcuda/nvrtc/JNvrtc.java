@@ -106,7 +106,7 @@ public class JNvrtc {
     }
     String label = name == null || name.isEmpty() ? "default_program" : name;
     PointerAccess.set(prog, LAST_HANDLE.incrementAndGet());
-    PointerAccess.setNote(prog, new Program(label, upToNul(src), names, texts));
+    PointerAccess.setNote(prog, new Program(label, clean(src), names, texts));
     return check("nvrtcCreateProgram", NVRTC_SUCCESS);
   }
 
@@ -253,17 +253,15 @@ public class JNvrtc {
     Checks.holds(array, count, name);
     String[] texts = new String[count];
     for (int i = 0; i < count; i++) {
-      texts[i] = upToNul(Checks.present(array[i], name));
+      texts[i] = clean(Checks.present(array[i], name));
     }
     return texts;
   }
 
-  /**
-   * Source that a program has read into an oversized buffer ends in NULs, where C stops reading.
-   */
-  private static String upToNul(String text) {
+  /** Drops what reading a file leaves: a BOM, and NULs from an oversized buffer, where C stops. */
+  private static String clean(String text) {
     int end = text.indexOf('\0');
-    return end < 0 ? text : text.substring(0, end);
+    return text.substring(text.startsWith("\uFEFF") ? 1 : 0, end < 0 ? text.length() : end);
   }
 
   private static long sizeInC(String text) {

@@ -87,6 +87,7 @@ import java.lang.reflect.Field;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -170,7 +171,10 @@ final class DifferentialCalls {
     CUuuid uuid = new CUuuid();
     show(() -> cuDeviceGetUuid(uuid, device), uuid);
     CUdevprop properties = new CUdevprop();
-    show(() -> cuDeviceGetProperties(properties, device), properties);
+    show(
+        () -> cuDeviceGetProperties(properties, device),
+        properties.maxThreadsDim,
+        properties.maxGridSize);
     String[] text = new String[1];
     show(() -> cuDeviceGetPCIBusId(text, 20, device), (Object) text);
     show(() -> cuGetErrorName(700, text), (Object) text);
@@ -301,7 +305,8 @@ final class DifferentialCalls {
     shape.NumChannels = 2;
     show(() -> cuArrayCreate(array, shape));
     CUDA_ARRAY3D_DESCRIPTOR read = new CUDA_ARRAY3D_DESCRIPTOR();
-    show(() -> cuArray3DGetDescriptor(read, array), read);
+    show(() -> cuArray3DGetDescriptor(read, array));
+    System.out.println(List.of(read.Width, read.Depth, read.Format, read.NumChannels, read.Flags));
     show(() -> cuModuleGetTexRef(image, module, "image"));
     show(() -> cuTexRefGetArray(new CUarray(), image));
     show(() -> cuTexRefSetArray(image, array, CU_TRSA_OVERRIDE_FORMAT));

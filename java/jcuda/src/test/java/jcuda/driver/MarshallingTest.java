@@ -247,7 +247,7 @@ class MarshallingTest {
             Stream.of(method.getParameterTypes())
                 .map(type -> Array.get(Array.newInstance(type, 1), 0))
                 .toArray();
-        CudaDouble.command("stub " + CudaDouble.ANY + " " + CUDA_ERROR_INVALID_VALUE);
+        CudaDouble.fail(CudaDouble.ANY, CUDA_ERROR_INVALID_VALUE, 1, Integer.MAX_VALUE);
         try {
           assertEquals(CUDA_ERROR_INVALID_VALUE, method.invoke(null, nothing), method.getName());
         } catch (InvocationTargetException e) {
