@@ -11,5 +11,8 @@ public final class Tags {
   /** Needs the source tree or build tools, so the GPU bundle leaves it out. */
   public static final String CHECKOUT = "checkout";
 
+  /** Input for another test, which runs it itself; never run on its own. */
+  public static final String SAMPLE = "sample";
+
   private Tags() {}
 }

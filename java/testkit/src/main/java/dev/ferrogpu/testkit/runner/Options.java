@@ -1,5 +1,6 @@
 package dev.ferrogpu.testkit.runner;
 
+import dev.ferrogpu.testkit.Tags;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -34,7 +35,7 @@ record Options(
     int jobs = Math.min(Runtime.getRuntime().availableProcessors(), 12);
     long seconds = 120;
     boolean verbose = false;
-    List<String> withoutTags = new ArrayList<>();
+    List<String> withoutTags = new ArrayList<>(List.of(Tags.SAMPLE));
     List<String> jvmArgs = new ArrayList<>();
     List<String> filters = new ArrayList<>();
     for (String arg : rest) {
