@@ -36,7 +36,7 @@ class ClassLoadersTest {
         IntMemory values = gpu.upload(new int[4 << 20]);
         values.fill(21);
         meanwhile.run();
-        gpu.compile(Source.portable("KERNEL void twice(GLOBAL int *v) { v[GLOBAL_ID_X] *= 2; }"))
+        gpu.compile(Source.portable("KERNEL void twice(GLOBAL int *v) { v[GLOBAL_ID(0)] *= 2; }"))
             .kernel("twice")
             .launch(Grid.of(1024), values);
         return values.download()[7];
