@@ -1,0 +1,4 @@
+module app {
+  requires dev.ferrogpu;
+  requires dev.ferrogpu.jcuda;
+}
