@@ -19,7 +19,8 @@ public class Main {
       KERNEL void between(IMAGE2D(image), GLOBAL float *out) {
         int i = GLOBAL_ID(0);
         if (i < 4) out[i] = READ_IMAGE2D(image, i + 1.0f, 0.5f).x;
-      }""";
+      }\
+      """;
 
   /** Samples halfway between each texel of a row and the next. */
   static float[] between(Gpu gpu, float... texels) {

@@ -37,7 +37,10 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
     if (gpu == null) {
       if (device.backend() == Backend.CUDA) {
         // The driver rebuilds its context whenever the last Gpu has closed, which is slow.
-        context.getRoot().getStore(NAMESPACE).getOrComputeIfAbsent(device.id(), id -> Gpu.open(device));
+        context
+            .getRoot()
+            .getStore(NAMESPACE)
+            .getOrComputeIfAbsent(device.id(), id -> Gpu.open(device));
       }
       gpu = Gpu.open(device);
     }

@@ -161,7 +161,8 @@ class GpuTestTest {
     List<String> lines = probe.run().assertSuccess().out().lines().sorted().toList();
     assertEquals(expected.length, lines.size(), () -> String.join("\n", lines));
     for (int i = 0; i < expected.length; i++) {
-      assertTrue(lines.get(i).matches(expected[i] + ".*"), expected[i] + " against " + lines.get(i));
+      assertTrue(
+          lines.get(i).matches(expected[i] + ".*"), expected[i] + " against " + lines.get(i));
     }
   }
 

@@ -98,7 +98,10 @@ class DocsTest {
         Stream.concat(
                 files("java", "**/{core,jcuda,junit,jupyter,spark}/src/main/**.java").stream(),
                 files("rust", "**/src/**.rs").stream())
-            .flatMap(file -> find("[( ]\"(FERROGPU_[A-Z_]+|ferrogpu\\.[a-zA-Z.]+)\"[;),]", read(file)).stream())
+            .flatMap(
+                file ->
+                    find("[( ]\"(FERROGPU_[A-Z_]+|ferrogpu\\.[a-zA-Z.]+)\"[;),]", read(file))
+                        .stream())
             .distinct()
             .filter(setting -> !page.contains("`" + setting + "`"))
             .toList());
