@@ -4,6 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
@@ -24,12 +25,13 @@ pub struct CudaBackend {
     pub(super) spare_fences: Mutex<Vec<RawFence>>,
     /// Whether a module here calls `printf`, whose output only the driver's own waits flush.
     pub(super) prints: AtomicBool,
+    abandoned: AtomicBool,
 }
 
 /// The driver, with a context current on this thread.
 pub struct Entered {
     driver: &'static Driver,
-    previous: CUcontext,
+    previous: Option<CUcontext>,
     capture_mode: Option<u32>,
 }
 
@@ -63,13 +65,21 @@ impl CudaBackend {
     /// Transfers in a context that other code owns.
     ///
     /// # Safety
-    /// `context` must be live now, and during each call unless the driver has `cuCtxGetId`.
+    /// `context` must be live now, and during each call until [`abandon`](Self::abandon).
     pub unsafe fn borrowed(context: CUcontext) -> Result<Arc<Self>> {
-        Self::new(super::driver()?, context).identified()
+        let mut backend = Self::new(super::driver()?, context);
+        // The owner's kernels may print, and the plain copies flush their output.
+        *backend.prints.get_mut() = true;
+        backend.identified()
+    }
+
+    /// Declares the context gone. Calls then fail without reaching the driver.
+    pub fn abandon(&self) {
+        self.abandoned.store(true, Relaxed);
     }
 
     fn new(driver: &'static Driver, context: CUcontext) -> Self {
-        let (spare_fences, prints) = Default::default();
+        let (spare_fences, prints, abandoned) = Default::default();
         Self {
             driver,
             context: context as usize,
@@ -79,6 +89,7 @@ impl CudaBackend {
             capacity: 0,
             spare_fences,
             prints,
+            abandoned,
         }
     }
 
@@ -99,17 +110,21 @@ impl CudaBackend {
 
     /// Makes the context current for calls that only queue work.
     ///
-    /// A thread that had another context gets it back afterwards; one that had none keeps this one.
+    /// A thread that had another context gets it back afterwards; one that had none keeps this one, unless it
+    /// is borrowed.
     #[inline]
     pub(super) fn enter_to_queue(&self) -> Result<Entered> {
+        if self.abandoned.load(Relaxed) {
+            return Err(status::error("cuCtxSetCurrent", status::CONTEXT_IS_DESTROYED));
+        }
         let driver = self.driver;
-        let mut entered = Entered { driver, previous: std::ptr::null_mut(), capture_mode: None };
+        let mut entered = Entered { driver, previous: None, capture_mode: None };
         // SAFETY: each call writes one value, and a primary context's handle outlives a reset.
         unsafe {
             let current = output(|out| driver.cuCtxGetCurrent(out))?;
             if current != self.raw() {
                 driver.cuCtxSetCurrent(self.raw()).check()?;
-                entered.previous = current;
+                entered.previous = (!current.is_null() || !self.retained).then_some(current);
             }
             // A reset frees every object, and the driver doesn't check the handles that it is given.
             if let Some(id) = self.id
@@ -171,8 +186,8 @@ impl Drop for Entered {
             if let Some(mode) = &mut self.capture_mode {
                 _ = self.driver.cuThreadExchangeStreamCaptureMode(mode);
             }
-            if !self.previous.is_null() {
-                _ = self.driver.cuCtxSetCurrent(self.previous);
+            if let Some(previous) = self.previous {
+                _ = self.driver.cuCtxSetCurrent(previous);
             }
         }
     }

@@ -1,28 +1,49 @@
-//! Copies between pageable host memory and a device.
+//! The transfer engine: copies between pageable host memory and a device.
+//!
+//! A copy goes through pinned chunks ([`pool`]). A large one is a [`pipeline`], in which threads ([`crew`]) copy
+//! blocks ([`job`]) while the device moves earlier ones ([`link`]). Host memory is held still for a block at a time,
+//! and never during a call to a driver.
+
+mod cache;
+mod crew;
+pub mod cuda;
+mod host;
+mod job;
+mod layout;
+mod link;
+mod mapped;
+mod pipeline;
+mod pool;
+mod settings;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
+pub use crew::{ThreadHooks, set_thread_hooks};
+use host::Task;
+pub use host::{Block, HostMemory, HostSide, Run};
+use link::Link;
+use pool::{Pool, Size};
+
 use crate::Result;
-use crate::backend::{Backend, Extent, Fence, Pitch, Place, RawQueue};
+use crate::backend::{Backend, Extent, Place, RawQueue};
 use crate::wait::Waiter;
 
-/// Host memory that may move between visits, as a Java array does.
-pub trait HostMemory {
-    fn bytes(&self) -> usize;
+/// A copy of up to this many bytes takes one chunk, one command and one thread.
+const SMALL: usize = 128 << 10;
 
-    /// The address, if the memory never moves.
-    fn fixed_address(&self) -> Option<*mut u8>;
-
-    /// Holds the memory still during `visit`, which must not wait for a driver.
-    fn hold(&self, visit: &mut dyn FnMut(*mut u8)) -> Result<()>;
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Upload,
+    Download,
 }
 
-/// The host's side of a copy.
-#[derive(Clone, Copy)]
-pub struct HostSide<'a> {
-    pub memory: &'a dyn HostMemory,
-    pub offset: usize,
-    pub pitch: Pitch,
+impl Direction {
+    /// The destination and the source, given the side nearer the device and the side nearer the host.
+    pub fn orient<T>(self, device: T, host: T) -> (T, T) {
+        if self == Self::Upload { (device, host) } else { (host, device) }
+    }
 }
 
 /// Where a transfer's commands go.
@@ -33,12 +54,12 @@ pub trait Queue {
 
 /// One context's means of moving pageable memory.
 pub struct Staging {
-    backend: Arc<dyn Backend>,
+    pool: Arc<Pool>,
 }
 
 impl Staging {
     pub fn new(backend: Arc<dyn Backend>) -> Self {
-        Self { backend }
+        Self { pool: Pool::open(backend) }
     }
 
     /// Has read all of `from` when it returns; the device may still be receiving it.
@@ -53,17 +74,11 @@ impl Staging {
         extent: Extent,
         waiter: &Waiter,
     ) -> Result<()> {
-        let chunk = self.backend.clone().pin(extent.bytes())?;
-        // SAFETY: the extent fits both sides.
-        from.memory.hold(&mut |host| unsafe {
-            copy_rows(chunk.address(), extent.packed(), host.add(from.offset), from.pitch, extent)
-        })?;
-        let staged = Place::Host { address: chunk.address(), pitch: extent.packed() };
-        // SAFETY: the chunk outlives the copy.
-        unsafe { self.copy(queue, to, staged, extent, waiter) }
+        // SAFETY: the caller vouches for it.
+        unsafe { self.transfer(Direction::Upload, queue, to, from, extent, waiter) }
     }
 
-    /// Has written all of `to` when it returns.
+    /// Has written all of `to` when it returns, and never touches it afterwards, even if the wait was cut short.
     ///
     /// # Safety
     /// `from` must be live in this context, and `extent`, which is not empty, must fit both sides.
@@ -75,41 +90,64 @@ impl Staging {
         extent: Extent,
         waiter: &Waiter,
     ) -> Result<()> {
-        let chunk = self.backend.clone().pin(extent.bytes())?;
-        let staged = Place::Host { address: chunk.address(), pitch: extent.packed() };
-        // SAFETY: the chunk outlives the copy.
-        unsafe { self.copy(queue, staged, from, extent, waiter) }?;
-        // SAFETY: the extent fits both sides.
-        to.memory.hold(&mut |host| unsafe {
-            copy_rows(host.add(to.offset), to.pitch, chunk.address(), extent.packed(), extent)
-        })
+        // SAFETY: the caller vouches for it.
+        unsafe { self.transfer(Direction::Download, queue, from, to, extent, waiter) }
     }
 
-    unsafe fn copy(&self, queue: &dyn Queue, to: Place, from: Place, extent: Extent, waiter: &Waiter) -> Result<()> {
-        let run = |copy: bool, waiter: &Waiter| {
-            let mut fence = None;
-            // SAFETY: the caller vouches for the places, and `submit` for the queue.
-            queue.submit(&mut |raw| unsafe {
-                if copy {
-                    self.backend.copy(raw, to, from, extent)?;
+    unsafe fn transfer(
+        &self,
+        direction: Direction,
+        queue: &dyn Queue,
+        place: Place,
+        host: HostSide,
+        extent: Extent,
+        waiter: &Waiter,
+    ) -> Result<()> {
+        let link = Link { pool: &self.pool, queue, direction, place, extent };
+        let task = Task { direction, host, extent, staged: true };
+        // SAFETY: the caller vouches for both sides.
+        unsafe {
+            match place {
+                _ if extent.bytes() <= SMALL => small(link, task, waiter),
+                Place::Buffer { buffer, offset, pitch }
+                    if self.pool.backend.shares_host_memory() && layout::is_packed(extent, pitch) =>
+                {
+                    mapped::run(link, buffer, offset, Task { staged: false, ..task }, waiter)
                 }
-                fence = Some(Fence::new(&self.backend, raw, false)?);
-                Ok(())
-            })?;
-            fence.map_or(Ok(()), |fence| fence.wait(waiter))
-        };
-        // Earlier work may take any time, but a queued copy can't be abandoned.
-        run(false, waiter)?;
-        run(true, &Waiter::PATIENT)
+                _ => pipeline::run(link, task, waiter),
+            }
+        }
     }
 }
 
-unsafe fn copy_rows(to: *mut u8, to_pitch: Pitch, from: *const u8, from_pitch: Pitch, extent: Extent) {
-    for slice in 0..extent.slices {
-        for row in 0..extent.rows {
-            let at = |pitch: Pitch| slice * pitch.slice + row * pitch.row;
-            // SAFETY: the caller has checked that the extent fits both sides.
-            unsafe { to.add(at(to_pitch)).copy_from_nonoverlapping(from.add(at(from_pitch)), extent.row_bytes) }
+impl Drop for Staging {
+    fn drop(&mut self) {
+        self.pool.close();
+    }
+}
+
+/// # Safety
+/// The link's place must be live, and the extent must fit it, the host memory and a small chunk.
+unsafe fn small(link: Link, task: Task, waiter: &Waiter) -> Result<()> {
+    let mut leased = None;
+    let mut chunk = loop {
+        if let Some(chunk) = leased {
+            break chunk;
         }
+        waiter.until(|| {
+            leased = link.lease(Size::Small, true)?;
+            Ok(leased.is_some())
+        })?;
+    };
+    let range = 0..link.extent.bytes();
+    // SAFETY: the caller vouches for the sides, and the chunk is this transfer's alone.
+    unsafe {
+        if link.direction == Direction::Upload {
+            task.copy(range.clone(), chunk.address())?;
+            return link.send(range, &mut chunk, 0).map(drop);
+        }
+        link.send(range.clone(), &mut chunk, 0)?.wait(waiter)?;
+        chunk.set_busy(None);
+        task.copy(range, chunk.address())
     }
 }

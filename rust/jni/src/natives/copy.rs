@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use ferrogpu_core::engine::{Memory, Stream};
-use ferrogpu_core::transfer::HostMemory;
+use ferrogpu_core::transfer::{Direction, HostMemory};
 use ferrogpu_core::{Error, Result};
 
 use crate::convert::{Longs, Object};
@@ -54,12 +54,18 @@ pub fn tidy_booleans(env: &Env, array: Object, length: usize, offset: usize, cou
     if offset + count > length {
         return Err(Error::argument("the range doesn't fit the array"));
     }
+    let mut buffer = [0u8; 8 << 10];
     // SAFETY: HostRange passes a boolean[] with its own length, and the range has just been checked.
     unsafe {
-        JavaMemory::new(env, array, length, false)?.hold(&mut |address| {
-            std::slice::from_raw_parts_mut(address.add(offset), count)
-                .iter_mut()
-                .for_each(|byte| *byte = (*byte).min(1));
-        })
+        let memory: &dyn HostMemory = &JavaMemory::new(env, array, length, false)?;
+        for start in (offset..offset + count).step_by(buffer.len()) {
+            let bytes = buffer.len().min(offset + count - start);
+            memory.exchange(Direction::Upload, start, buffer.as_mut_ptr(), bytes)?;
+            if buffer[..bytes].iter().fold(0, |bits, byte| bits | byte) > 1 {
+                buffer.iter_mut().for_each(|byte| *byte = (*byte).min(1));
+                memory.exchange(Direction::Download, start, buffer.as_mut_ptr(), bytes)?;
+            }
+        }
     }
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ffi::CStr;
 
 use ferrogpu_core::cuda::driver;
-use ferrogpu_core::transfer::HostMemory;
+use ferrogpu_core::transfer::{self, Direction, HostMemory};
 use ferrogpu_core::{Error, Result};
 
 use crate::convert::Object;
@@ -55,24 +55,28 @@ pub fn text(address: i64) -> Option<String> {
 
 pub fn read_memory(env: &Env, memory: Object, direct: bool, offset: usize, address: i64, bytes: usize) -> Result<()> {
     // SAFETY: the range lies within the array or buffer, and the frame has as much room at `address`.
-    unsafe { with_bytes(env, memory, direct, offset, bytes, |java| java.copy_to(address as *mut u8, bytes)) }
+    unsafe { exchange(env, Direction::Upload, memory, direct, offset, address, bytes) }
 }
 
 pub fn write_memory(env: &Env, memory: Object, direct: bool, offset: usize, address: i64, bytes: usize) -> Result<()> {
     // SAFETY: as in `read_memory`.
-    unsafe { with_bytes(env, memory, direct, offset, bytes, |java| java.copy_from(address as *const u8, bytes)) }
+    unsafe { exchange(env, Direction::Download, memory, direct, offset, address, bytes) }
 }
 
-unsafe fn with_bytes(
+unsafe fn exchange(
     env: &Env,
+    direction: Direction,
     memory: Object,
     direct: bool,
     offset: usize,
+    address: i64,
     bytes: usize,
-    copy: impl Fn(*mut u8),
 ) -> Result<()> {
     // SAFETY: passed on from the caller.
-    unsafe { JavaMemory::new(env, memory, offset + bytes, direct)?.hold(&mut |start| copy(start.add(offset))) }
+    unsafe {
+        let memory: &dyn HostMemory = &JavaMemory::new(env, memory, offset + bytes, direct)?;
+        memory.exchange(direction, offset, address as *mut u8, bytes)
+    }
 }
 
 pub fn add_dispatcher(env: &Env, operator: Object) -> Result<i64> {
@@ -81,6 +85,7 @@ pub fn add_dispatcher(env: &Env, operator: Object) -> Result<i64> {
 
 pub fn callback_functions() -> Vec<i64> {
     use callbacks::{host_function, occupancy, release, stream_callback};
+    transfer::cuda::expect_callbacks();
     [host_function as *const (), stream_callback as _, release as _, occupancy as _]
         .map(|function| function as i64)
         .into()
