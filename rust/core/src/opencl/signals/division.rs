@@ -51,9 +51,15 @@ unsafe extern "C" fn route(signal: c_int, info: *mut siginfo_t, context: *mut c_
     if let Some((jvm, driver)) = ROUTES.get() {
         // SAFETY: both are signal handlers, and get what the system gave to this one.
         unsafe {
-            if jvm(signal, info, context, 0) == 0 {
-                driver(signal, info, context);
+            if jvm(signal, info, context, 0) != 0 {
+                return;
             }
+            // A code above zero means that the processor raised the signal, and no `kill` did.
+            #[cfg(target_arch = "x86_64")]
+            if (*info).si_code > 0 && super::x86::resume_kernel(context) {
+                return;
+            }
+            driver(signal, info, context);
         }
     }
 }

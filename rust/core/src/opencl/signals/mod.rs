@@ -11,6 +11,8 @@ mod division;
 mod handlers;
 #[cfg(target_os = "linux")]
 mod imports;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod x86;
 
 /// Runs a driver call, then undoes any handler that it installed. Costs some microseconds.
 pub fn guard<T>(call: impl FnOnce() -> T) -> T {

@@ -2,10 +2,9 @@ package dev.ferrogpu.cli;
 
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceInfo;
+import dev.ferrogpu.Gpu;
 import dev.ferrogpu.opencl.Device;
 import dev.ferrogpu.opencl.Platform;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 
@@ -13,13 +12,7 @@ import java.util.Map;
 record Inventory(
     List<DeviceInfo> devices, List<Platform> platforms, Map<Backend, String> problems) {
   static Inventory ofMachine() {
-    List<DeviceInfo> devices = new ArrayList<>();
-    Map<Backend, String> problems = new EnumMap<>(Backend.class);
-    for (Backend backend : Backend.values()) {
-      devices.addAll(backend.devices());
-      backend.problem().ifPresent(problem -> problems.put(backend, problem));
-    }
-    return new Inventory(devices, Platform.all(), problems);
+    return new Inventory(Gpu.devices(), Platform.all(), Gpu.unavailableBackends());
   }
 
   static Inventory of(String selector) {
