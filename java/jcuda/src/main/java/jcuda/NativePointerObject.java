@@ -12,6 +12,9 @@ public abstract class NativePointerObject {
    */
   volatile @Nullable Object note;
 
+  /** The safe API's object that this handle came from, which would be freed if unreachable. */
+  @Nullable Object owner;
+
   /** Makes a null handle. */
   protected NativePointerObject() {}
 
@@ -23,6 +26,7 @@ public abstract class NativePointerObject {
   /** Makes a handle with the value of {@code other}. */
   protected NativePointerObject(NativePointerObject other) {
     this(other.nativePointer);
+    owner = other.owner;
   }
 
   /** Returns the native value, without any byte offset. */
@@ -36,6 +40,7 @@ public abstract class NativePointerObject {
 
   void set(long value) {
     nativePointer = value;
+    owner = null;
     if (note != null) {
       note = null;
     }

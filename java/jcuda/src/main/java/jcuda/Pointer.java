@@ -44,7 +44,7 @@ public class Pointer extends NativePointerObject {
 
   /** Makes a pointer that lies {@code byteOffset} bytes after {@code other}. */
   protected Pointer(Pointer other, long byteOffset) {
-    super(other.getNativePointer());
+    super(other);
     this.memory = other.memory;
     this.bytes = other.bytes;
     this.capacity = other.capacity;

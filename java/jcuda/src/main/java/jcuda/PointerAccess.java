@@ -57,6 +57,11 @@ public final class PointerAccess {
     object.note = note;
   }
 
+  /** Keeps {@code owner} reachable from {@code object} and its copies, until the value changes. */
+  public static void setOwner(NativePointerObject object, Object owner) {
+    object.owner = owner;
+  }
+
   /** Returns a view of native memory in native byte order. */
   public static ByteBuffer view(long address, int size) {
     return Pointer.view(address, size);

@@ -8,11 +8,11 @@ import java.nio.file.Path;
 /** JCuda 12.6's own jars, which the build fetches where it can. */
 final class Original {
   static final String CLASSES = "jcuda-12.6.0.jar";
-  static final String NATIVES = "jcuda-natives-12.6.0-linux-x86_64.jar";
+  static final String NATIVES = "natives";
 
   private Original() {}
 
-  /** Returns a jar, or skips the test. */
+  /** Returns an entry for a class path, or skips the test. */
   static Path jar(String name) {
     URL url = Original.class.getResource("/original/" + name);
     assumeTrue(url != null, name + " could not be fetched");
