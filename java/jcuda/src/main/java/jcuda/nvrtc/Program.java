@@ -1,5 +1,6 @@
 package jcuda.nvrtc;
 
+import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_INVALID_OPTION;
 import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID;
 import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION;
 import static jcuda.nvrtc.nvrtcResult.NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
@@ -28,7 +29,10 @@ final class Program {
   private final String[] headerNames;
   private final String[] headerTexts;
   private final List<String> expressions = new ArrayList<>();
-  private @Nullable Output output;
+  private Output output = NONE;
+
+  /** Options that NVRTC refuses leave a log, but don't count as a compilation. */
+  private boolean compiled;
 
   Program(String name, String source, String[] headerNames, String[] headerTexts) {
     this.name = name;
@@ -38,7 +42,7 @@ final class Program {
   }
 
   synchronized int addExpression(String expression) {
-    if (output != null) {
+    if (compiled) {
       return NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION;
     }
     expressions.add(expression);
@@ -57,15 +61,17 @@ final class Program {
             (byte[]) results[4],
             (byte[]) results[5],
             (Object[]) results[6]);
-    return ((Long) results[0]).intValue();
+    int code = ((Long) results[0]).intValue();
+    compiled |= code != NVRTC_ERROR_INVALID_OPTION;
+    return code;
   }
 
   synchronized Output output() {
-    return output == null ? NONE : output;
+    return output;
   }
 
   synchronized int lower(String expression, @Nullable String[] result) {
-    if (output == null) {
+    if (!compiled) {
       return NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION;
     }
     int index = expressions.indexOf(expression);

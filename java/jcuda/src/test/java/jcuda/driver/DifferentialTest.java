@@ -1,5 +1,6 @@
 package jcuda.driver;
 
+import static jcuda.nvrtc.JNvrtc.nvrtcVersion;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -11,30 +12,31 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs one class file on JCuda and on the drop-in, and compares all that it prints. */
 class DifferentialTest {
-  private static void assertSameOutput(
-      java.util.function.UnaryOperator<ChildJvm> setUp, String... args) {
+  private static void assertSameOutput(Class<?> main, Path folder, UnaryOperator<ChildJvm> setUp) {
     assumeTrue(
         System.getProperty("os.name").equals("Linux")
             && System.getProperty("os.arch").equals("amd64"),
         "JCuda's natives are for Linux on x86-64");
-    Path tests =
-        Original.pathOf(
-            DifferentialCalls.class.getProtectionDomain().getCodeSource().getLocation());
+    Path tests = Original.pathOf(main.getProtectionDomain().getCodeSource().getLocation());
     String original =
         Stream.of(Original.jar(Original.CLASSES), Original.jar(Original.NATIVES), tests)
             .map(Path::toString)
             .collect(Collectors.joining(File.pathSeparator));
     List<String> theirs =
         setUp
-            .apply(ChildJvm.of(DifferentialCalls.class).args(args).classPath(original))
+            .apply(ChildJvm.of(main).property("java.io.tmpdir", folder).classPath(original))
             .run()
             .assertSuccess()
             .out()
@@ -42,7 +44,7 @@ class DifferentialTest {
             .toList();
     List<String> ours =
         setUp
-            .apply(ChildJvm.of(DifferentialCalls.class).args(args))
+            .apply(ChildJvm.of(main).property("java.io.tmpdir", folder))
             .run()
             .assertSuccess()
             .out()
@@ -63,7 +65,7 @@ class DifferentialTest {
   void onADevice(@TempDir Path folder) {
     OnCuda.assumeCuda();
     assertSameOutput(
-        child -> child.property("java.io.tmpdir", folder), OnCuda.resource("kernels.ptx"));
+        DifferentialCalls.class, folder, child -> child.args(OnCuda.resource("kernels.ptx")));
   }
 
   @Test
@@ -71,11 +73,33 @@ class DifferentialTest {
     // JCuda links against the driver by this name.
     Path driver = Files.copy(TestFiles.driverDouble("cuda"), folder.resolve("libcuda.so.1"));
     assertSameOutput(
+        DifferentialCalls.class,
+        folder,
         child ->
             child
-                .property("java.io.tmpdir", folder)
+                .args(OnCuda.resource("kernels.ptx"))
                 .env("LD_LIBRARY_PATH", folder)
-                .env("FERROGPU_CUDA_DRIVER", driver),
-        OnCuda.resource("kernels.ptx"));
+                .env("FERROGPU_CUDA_DRIVER", driver));
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void onNvrtc(@TempDir Path folder) throws IOException {
+    try {
+      nvrtcVersion(new int[1], new int[1]);
+    } catch (UnsatisfiedLinkError e) {
+      assumeTrue(false, e.getMessage());
+    }
+    Optional<Path> libraries =
+        Files.readAllLines(Path.of("/proc/self/maps")).stream()
+            .filter(line -> line.contains("/libnvrtc.so.12"))
+            .map(line -> Path.of(line.substring(line.indexOf('/'))))
+            .findFirst();
+    assumeTrue(libraries.isPresent(), "JCuda 12.6 runs on NVRTC 12 only");
+    Path library = libraries.orElseThrow();
+    assertSameOutput(
+        DifferentialCompilations.class,
+        folder,
+        child -> child.env("LD_LIBRARY_PATH", library.getParent()).env("FERROGPU_NVRTC", library));
   }
 }

@@ -1,11 +1,5 @@
 package jcuda.driver;
 
-import dev.ferrogpu.testkit.OnCudaDouble;
-import jcuda.Pointer;
-import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static jcuda.driver.JCudaDriver.cuArrayDestroy;
 import static jcuda.driver.JCudaDriver.cuCtxSetCurrent;
 import static jcuda.driver.JCudaDriver.cuEventSynchronize;
@@ -20,6 +14,10 @@ import static jcuda.driver.JCudaDriver.cuModuleLoadData;
 import static jcuda.driver.JCudaDriver.cuModuleUnload;
 import static jcuda.driver.JCudaDriver.cuStreamDestroy;
 import static jcuda.driver.JCudaDriver.cuTexObjectGetResourceDesc;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.Image;
@@ -31,6 +29,9 @@ import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.jcuda.JCudaHandles;
+import dev.ferrogpu.testkit.OnCudaDouble;
+import jcuda.Pointer;
+import org.junit.jupiter.api.Test;
 
 class JCudaHandlesTest {
   @Test
@@ -65,23 +66,32 @@ class JCudaHandlesTest {
 
     OnCuda.assertHolds(raw, 7, 2);
     OnCuda.assertHolds(JCudaHandles.pointer(safe.slice(1, 1)), 2);
-    assertThrows(IllegalArgumentException.class, () -> JCudaHandles.borrow(gpu, raw.withByteOffset(4), 8));
+    assertThrows(
+        IllegalArgumentException.class, () -> JCudaHandles.borrow(gpu, raw.withByteOffset(4), 8));
     cuMemFree(raw);
   }
 
   private static void kernelsAndStreamsGoBothWays(Gpu gpu) {
     IntMemory x = gpu.upload(new int[] {10});
     CudaModule safe = Cuda.of(gpu).loadPtx(OnCuda.resource("kernels.ptx"));
-    Stream stream = gpu.stream();
+    Stream stream = gpu.newStream();
     CUfunction mix = JCudaHandles.function(safe.kernel("mix"));
     assertEquals(mix, OnCuda.kernel(JCudaHandles.module(safe), "mix"));
-    OnCuda.launch(mix, JCudaHandles.stream(stream), OnCuda.mixArguments(JCudaHandles.pointer(x), 2));
+    OnCuda.launch(
+        mix, JCudaHandles.stream(stream), OnCuda.mixArguments(JCudaHandles.pointer(x), 2));
     cuEventSynchronize(JCudaHandles.event(stream.record()));
     assertArrayEquals(new int[] {42}, x.download());
-    assertEquals(JCudaHandles.texRef(safe.textureRef("image")), OnCuda.made(new CUtexref(), out -> cuModuleGetTexRef(out, JCudaHandles.module(safe), "image")));
-    assertEquals(JCudaHandles.surfRef(safe.surfaceRef("canvas")), OnCuda.made(new CUsurfref(), out -> cuModuleGetSurfRef(out, JCudaHandles.module(safe), "canvas")));
+    assertEquals(
+        JCudaHandles.texRef(safe.textureRef("image")),
+        OnCuda.made(
+            new CUtexref(), out -> cuModuleGetTexRef(out, JCudaHandles.module(safe), "image")));
+    assertEquals(
+        JCudaHandles.surfRef(safe.surfaceRef("canvas")),
+        OnCuda.made(
+            new CUsurfref(), out -> cuModuleGetSurfRef(out, JCudaHandles.module(safe), "canvas")));
 
-    CUmodule rawModule = OnCuda.made(new CUmodule(), out -> cuModuleLoadData(out, OnCuda.resource("kernels.ptx")));
+    CUmodule rawModule =
+        OnCuda.made(new CUmodule(), out -> cuModuleLoadData(out, OnCuda.resource("kernels.ptx")));
     CUstream rawStream = OnCuda.stream();
     try (CudaModule module = JCudaHandles.borrow(gpu, rawModule);
         Stream borrowed = JCudaHandles.borrow(gpu, rawStream)) {
@@ -99,7 +109,10 @@ class JCudaHandlesTest {
     CUarray lent = JCudaHandles.array(safe);
     cuMemcpy2D(OnCuda.toArray(Pointer.to(OnCuda.ramp(16)), lent, 16, 4));
     CUtexObject object = JCudaHandles.texObject(safe.texture(Sampler.NEAREST));
-    assertEquals(lent, OnCuda.made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object)).array_hArray);
+    assertEquals(
+        lent,
+        OnCuda.made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object))
+            .array_hArray);
 
     CUarray raw = OnCuda.array(OnCuda.floats(4, 4, 0, 0));
     try (Image borrowed = JCudaHandles.borrow(gpu, raw)) {

@@ -33,9 +33,10 @@ import jcuda.driver.CUtexref;
  * Converts between the safe API's objects and JCuda's handles, so that a program can migrate a line
  * at a time. Both sides must use the device's primary context, which {@link #context} gives.
  *
- * <p>Neither direction passes ownership. A handle keeps its object from being collected, but dangles
- * once that is closed, and must not be freed through JCuda. Closing a borrowed object frees nothing.
- * Every method throws {@link UnsupportedOperationException} for a Gpu that is not open on CUDA.
+ * <p>Neither direction passes ownership. A handle keeps its object from being collected, but
+ * dangles once that is closed, and must not be freed through JCuda. Closing a borrowed object frees
+ * nothing. Every method throws {@link UnsupportedOperationException} for a Gpu that is not open on
+ * CUDA.
  */
 public final class JCudaHandles {
   static {
@@ -133,7 +134,9 @@ public final class JCudaHandles {
     return Cuda.of(gpu).borrowStream(valueOf(stream));
   }
 
-  /** Wraps a module, and so its kernels. They are found only with a driver for CUDA 12.4 or newer. */
+  /**
+   * Wraps a module, and so its kernels. They are found only with a driver for CUDA 12.4 or newer.
+   */
   public static CudaModule borrow(Gpu gpu, CUmodule module) {
     return Cuda.of(gpu).borrowModule(valueOf(module));
   }
