@@ -178,7 +178,7 @@ record ShapedCopy(Frame frame, long address, @Nullable Side source, @Nullable Si
         memory,
         memory instanceof Buffer,
         PointerAccess.offset(only.host),
-        only.extent(),
+        HostPointers.remaining(only.host),
         function,
         address,
         queue.asynchronous(),
