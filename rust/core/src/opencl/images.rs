@@ -2,8 +2,8 @@
 
 use std::ptr::null_mut;
 
-use cl3::device::CL_DEVICE_IMAGE_SUPPORT;
-use cl3::error_codes::{CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_IMAGE_SIZE};
+use cl3::device::*;
+use cl3::error_codes::{CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
 use cl3::memory::*;
 use cl3::types::{cl_bool, cl_image_desc, cl_image_format, cl_mem};
 
@@ -49,6 +49,19 @@ pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
         ImageKind::Layered2D => (CL_MEM_OBJECT_IMAGE2D_ARRAY, height, 0, depth),
         kind => return Err(Error::unsupported(format!("a {kind} image needs CUDA"))),
     };
+    let queries = match shape.kind {
+        ImageKind::D3 => [CL_DEVICE_IMAGE3D_MAX_WIDTH, CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH],
+        _ => [CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE],
+    };
+    // Drivers disagree on the code for this.
+    for (size, query) in shape.size.into_iter().zip(queries) {
+        let limit = cl_get!(usize, clGetDeviceInfo(backend.device(), query))?;
+        if size > limit.max(1) {
+            return Err(Error::argument(format!(
+                "a {shape} is larger than this device allows: {size} is over {limit}"
+            )));
+        }
+    }
     let description = cl_image_desc {
         image_type,
         image_width: width,
@@ -64,7 +77,6 @@ pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
     let format = image_format(shape.format);
     cl_new!(clCreateImage(backend.context(), CL_MEM_READ_WRITE, &format, &description, null_mut())).map_err(|error| {
         match error.as_driver().map(|error| error.code) {
-            Some(CL_INVALID_IMAGE_SIZE) => Error::argument(format!("a {shape} is larger than this device allows")),
             Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) => {
                 Error::unsupported(format!("this device has no {} images of {}", shape.kind, shape.format))
             }
