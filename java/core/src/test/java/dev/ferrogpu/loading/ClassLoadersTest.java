@@ -1,4 +1,4 @@
-package dev.ferrogpu.internal;
+package dev.ferrogpu.loading;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;

@@ -1,0 +1,12 @@
+/** Use a GPU from the JVM: CUDA and OpenCL behind one safe API. */
+@SuppressWarnings("module") // The drop-in is compiled after this module, and so is not yet known.
+module dev.ferrogpu {
+  requires static org.jspecify;
+
+  exports dev.ferrogpu;
+  exports dev.ferrogpu.cuda;
+  exports dev.ferrogpu.hip;
+  exports dev.ferrogpu.opencl;
+  exports dev.ferrogpu.internal to
+      dev.ferrogpu.jcuda;
+}
