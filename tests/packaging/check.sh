@@ -13,6 +13,8 @@ trap 'rm -rf "$work"' EXIT
 repository=$FERROGPU_TOOLS/maven
 rm -rf "$repository/dev/ferrogpu"
 
+# The clone's crates must not pass for this checkout's.
+export CARGO_TARGET_DIR=$FERROGPU_TOOLS/packaging-target
 git clone -q "file://$root" "$work/clone"
 # Only the binding generator is taken from the host's build, so that build needs no optimising.
 "$work/clone/dev" publish -Dmaven.repo.local="$repository" -PcargoProfile=dev

@@ -15,7 +15,7 @@ public class Saxpy {
         KERNEL void saxpy(int n, float a, GLOBAL const float *x, GLOBAL float *y) {
           int i = GLOBAL_ID(0);
           if (i < n) y[i] += a * x[i];
-        }\
+        }
         """;
     try (Gpu gpu = Gpu.open()) {
       Kernel saxpy = gpu.compile(Source.portable(text)).kernel("saxpy");

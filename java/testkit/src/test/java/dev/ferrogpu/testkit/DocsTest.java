@@ -44,7 +44,7 @@ class DocsTest {
 
   /** Leaves out what the formatter may change, and what a snippet needn't share with its test. */
   private static String essence(String java) {
-    return java.replaceAll("(?m)^import .*;|//.*|\\s+?", "");
+    return java.replaceAll("(?m)^import .*;|//.*|\\\\$|\\s", "");
   }
 
   @Test
