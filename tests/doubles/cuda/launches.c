@@ -34,7 +34,7 @@ static uint64_t argument(const Launch *launch, const Function *function, unsigne
 }
 
 static bool is_named(const Function *function, const char *name) {
-  return strcmp(function->symbol.name, name) == 0;
+  return strncmp(function->symbol.name, name, strlen(name)) == 0;
 }
 
 // mix(int *to, const int *from, int count, int add) sets to[i] = 3 * to[i] + from[i] + add.

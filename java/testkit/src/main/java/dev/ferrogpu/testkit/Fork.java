@@ -3,6 +3,7 @@ package dev.ferrogpu.testkit;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 
+import dev.ferrogpu.Gpu;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -55,11 +56,11 @@ final class Fork implements InvocationInterceptor {
   }
 
   private static String toText(Object argument) {
-    return argument.toString();
+    return argument instanceof Gpu gpu ? gpu.device().id() : argument.toString();
   }
 
   private static Object fromText(String text, Class<?> type) {
-    return type == int.class ? Integer.valueOf(text) : text;
+    return type == Gpu.class ? Gpu.open(text) : type == int.class ? Integer.valueOf(text) : text;
   }
 
   /** Calls the method {@code args[1]} of the class {@code args[0]} with the other arguments. */

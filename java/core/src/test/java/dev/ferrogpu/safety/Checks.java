@@ -1,0 +1,76 @@
+package dev.ferrogpu.safety;
+
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.Gpu;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.function.Executable;
+
+/** What the safety tests share. */
+final class Checks {
+  static final Executor NEW_THREAD = work -> new Thread(work).start();
+
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  private Checks() {}
+
+  static int[] randomInts(long seed, int count) {
+    return new SplittableRandom(seed).ints(count).toArray();
+  }
+
+  /** An interpreter runs a thousand times slower, so it gets less to do. */
+  static boolean isInterpreted(Gpu gpu) {
+    return gpu.device().name().contains("Oclgrind");
+  }
+
+  static <T extends Throwable> T assertRefused(Class<T> type, String words, Executable call) {
+    T thrown = assertThrows(type, call);
+    assertTrue(String.valueOf(thrown.getMessage()).contains(words), thrown::toString);
+    return thrown;
+  }
+
+  /** Waits for what a background thread brings about. */
+  static void eventually(BooleanSupplier condition, Supplier<String> otherwise) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    while (!condition.getAsBoolean()) {
+      assertTrue(System.nanoTime() < deadline, otherwise);
+      LockSupport.parkNanos(2_000_000);
+    }
+  }
+
+  /** The result of a future, or its failure as the call itself would have thrown it. */
+  static <T> T await(CompletableFuture<T> future) {
+    try {
+      return future.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof RuntimeException cause) {
+        throw cause;
+      }
+      throw e;
+    }
+  }
+
+  /** Runs {@code work} for each index at once, and passes on the first failure. */
+  static void inParallel(Executor threads, int count, IntConsumer work) {
+    List<CompletableFuture<Void>> all =
+        IntStream.range(0, count)
+            .mapToObj(index -> CompletableFuture.runAsync(() -> work.accept(index), threads))
+            .toList();
+    await(CompletableFuture.allOf(all.toArray(CompletableFuture<?>[]::new)));
+  }
+
+  static void inParallel(int count, IntConsumer work) {
+    inParallel(NEW_THREAD, count, work);
+  }
+}

@@ -1,0 +1,119 @@
+package dev.ferrogpu.safety;
+
+import static dev.ferrogpu.safety.Checks.assertRefused;
+import static dev.ferrogpu.safety.Checks.await;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.junit.GpuTest;
+import dev.ferrogpu.testkit.ChildJvm;
+import dev.ferrogpu.testkit.TestFiles;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+
+/** Virtual threads and arenas, which Java 17 source can reach only by reflection. */
+class NewerJdkTest {
+  @GpuTest(images = true)
+  void virtualThreadsAndClosingArenas(Gpu gpu) {
+    List<Path> homes =
+        Runtime.version().feature() >= 21
+            ? List.of(Path.of(System.getProperty("java.home")))
+            : TestFiles.otherJdks();
+    assumeFalse(homes.isEmpty(), "needs JDK 21 or newer; list some in FERROGPU_TEST_JDKS");
+    for (Path home : homes) {
+      ChildJvm.of(NewerJdkTest.class)
+          .javaHome(home)
+          .flags("--enable-preview", "-Djdk.virtualThreadScheduler.parallelism=2")
+          .args(gpu.device().id())
+          .run()
+          .assertSuccess();
+    }
+  }
+
+  public static void main(String[] args) throws Exception {
+    Executor virtual =
+        (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    try (Gpu gpu = Gpu.open(args[0])) {
+      // Each wait for a future moves the virtual thread to whichever carrier is free.
+      ModelTest.walk(gpu, virtual, 12, 2400);
+      interruptAVirtualThread(gpu, virtual);
+      closeAnArenaBeforeACopy(gpu);
+      closeAnArenaDuringACopy(gpu);
+    }
+  }
+
+  private static void interruptAVirtualThread(Gpu gpu, Executor virtual) {
+    IntMemory memory = gpu.upload(new int[] {1});
+    new Kernels(gpu).spin(gpu.stream(), 500, memory);
+    Checks.inParallel(virtual, 1, thread -> WaitTest.assertInterruptible(memory::download));
+    assertArrayEquals(new int[] {1}, memory.download());
+  }
+
+  /** Large enough that closing the arena unmaps it. */
+  private static final int BYTES = 48 << 20;
+
+  private static void closeAnArenaBeforeACopy(Gpu gpu) throws Exception {
+    IntMemory memory = gpu.ints(BYTES / 4);
+    AutoCloseable arena = sharedArena();
+    ByteBuffer buffer = allocate(arena);
+    new Kernels(gpu).spin(gpu.stream(), 300, memory);
+    CompletableFuture<ByteBuffer> download = memory.downloadAsync(buffer);
+    closeOnceFree(arena);
+    try {
+      assertEquals(BYTES, await(download).capacity());
+    } catch (IllegalStateException e) {
+      assertEquals("Already closed", e.getMessage());
+    }
+    assertRefused(IllegalStateException.class, "closed", () -> memory.upload(buffer));
+  }
+
+  private static void closeAnArenaDuringACopy(Gpu gpu) throws Exception {
+    IntMemory memory = gpu.ints(BYTES / 4);
+    AutoCloseable arena = sharedArena();
+    ByteBuffer buffer = allocate(arena);
+    new Kernels(gpu).spin(gpu.stream(), 300, memory);
+    CompletableFuture<Void> download =
+        CompletableFuture.runAsync(() -> memory.download(buffer), Checks.NEW_THREAD);
+    Thread.sleep(100);
+    closeOnceFree(arena);
+    try {
+      await(download);
+    } catch (IllegalStateException e) {
+      assertEquals("Already closed", e.getMessage());
+    }
+  }
+
+  /** An arena refuses to close while a copy uses it, as it does during I/O. */
+  private static void closeOnceFree(AutoCloseable arena) {
+    Checks.eventually(
+        () -> {
+          try {
+            arena.close();
+            return true;
+          } catch (Exception e) {
+            return false;
+          }
+        },
+        () -> "the arena stayed in use");
+  }
+
+  private static AutoCloseable sharedArena() throws ReflectiveOperationException {
+    return (AutoCloseable) Class.forName("java.lang.foreign.Arena").getMethod("ofShared").invoke(null);
+  }
+
+  private static ByteBuffer allocate(AutoCloseable arena) throws ReflectiveOperationException {
+    Object segment =
+        Class.forName("java.lang.foreign.Arena").getMethod("allocate", long.class).invoke(arena, BYTES);
+    Object buffer =
+        Class.forName("java.lang.foreign.MemorySegment").getMethod("asByteBuffer").invoke(segment);
+    return ((ByteBuffer) buffer).order(ByteOrder.nativeOrder());
+  }
+}

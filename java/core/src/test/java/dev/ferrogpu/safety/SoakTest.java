@@ -1,0 +1,96 @@
+package dev.ferrogpu.safety;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.cuda.CudaDevice;
+import dev.ferrogpu.junit.GpuTest;
+import dev.ferrogpu.testkit.ChildJvm;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
+
+/** Mixed work for {@code ferrogpu.test.soakSeconds} leaves the process as large as it was. */
+class SoakTest {
+  private static final long SECONDS = Long.getLong("ferrogpu.test.soakSeconds", 2);
+  private static final long MEBIBYTE = 1 << 20;
+
+  @GpuTest(images = true)
+  void memoryThreadsAndDescriptorsStayFlat(Gpu gpu) {
+    // A heap that is all resident from the start leaves any growth to native memory.
+    ChildJvm child =
+        ChildJvm.of(SoakTest.class)
+            .flags("-Xms192m", "-Xmx192m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1")
+            .env("MALLOC_ARENA_MAX", 2)
+            .args(gpu.device().id())
+            .timeout(Duration.ofSeconds(SECONDS + 90));
+    System.out.print(child.run().assertSuccess().out());
+  }
+
+  /** Sizes are in MiB. The device's counts every process on it, and is 0 where it is unknown. */
+  private record Footprint(long resident, long device, int threads, int descriptors) {
+    static Footprint of(Gpu gpu) throws IOException, InterruptedException {
+      System.gc();
+      gpu.synchronize();
+      gpu.trim();
+      Thread.sleep(200);
+      String status = Files.readString(Path.of("/proc/self/status"));
+      long resident = Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) >> 10;
+      long used =
+          CudaDevice.all().stream()
+              .filter(card -> card.info().isSameCardAs(gpu.device()))
+              .mapToLong(card -> gpu.device().totalMemory() - card.freeMemory())
+              .sum();
+      return new Footprint(resident, used / MEBIBYTE, count("task"), count("fd"));
+    }
+
+    private static int count(String folder) {
+      return Objects.requireNonNull(new File("/proc/self", folder).list()).length;
+    }
+  }
+
+  public static void main(String[] args) throws IOException, InterruptedException {
+    try (Gpu gpu = Gpu.open(args[0])) {
+      // The first tenth warms up the JIT, the driver and the allocator.
+      int samples = SECONDS < 30 ? 2 : 10;
+      Footprint first = null;
+      long start = System.nanoTime();
+      long rounds = 0;
+      for (int sample = 1; sample <= samples; sample++) {
+        do {
+          round(gpu, rounds++);
+        } while (System.nanoTime() - start < SECONDS * 1_000_000_000 * sample / samples);
+        Footprint now = Footprint.of(gpu);
+        System.out.printf("%4d s, %5d rounds: %s%n", (System.nanoTime() - start) / 1_000_000_000, rounds, now);
+        first = first == null ? now : first;
+        if (sample == samples) {
+          assertFlat(first, now);
+        }
+      }
+    }
+  }
+
+  private static void assertFlat(Footprint first, Footprint last) {
+    assertTrue(last.resident() <= first.resident() + 48, "process memory grew");
+    // A short run shares the card with the other tests.
+    assertTrue(SECONDS < 30 || last.device() <= first.device() + 64, "device memory grew");
+    // Idle threads of the futures' pool take a moment to end.
+    assertTrue(last.threads() <= first.threads() + 16, "threads grew");
+    assertTrue(last.descriptors() <= first.descriptors() + 2, "descriptors grew");
+  }
+
+  /** Opens, builds, walks, closes and forgets. */
+  private static void round(Gpu gpu, long number) {
+    try (Gpu scope = number % 4 == 0 ? Gpu.open(gpu.device()) : gpu.scope()) {
+      int[] large = Checks.randomInts(number, 2 << 20);
+      assertArrayEquals(large, scope.upload(large).download());
+      Walker.World world = new Walker.World(scope);
+      Checks.inParallel(2, thread -> new Walker(world, 2 * number + thread).walk(300));
+    }
+    new Everything(gpu).runJob();
+  }
+}
