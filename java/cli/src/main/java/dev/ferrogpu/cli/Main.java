@@ -1,5 +1,6 @@
 package dev.ferrogpu.cli;
 
+import dev.ferrogpu.cli.demo.DemoCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -14,6 +15,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       InfoCommand.class,
       DoctorCommand.class,
+      DemoCommand.class,
       CompileCommand.class,
     })
 public final class Main {
