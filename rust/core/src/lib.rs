@@ -10,6 +10,7 @@ pub mod hip;
 pub mod imaging;
 pub mod opencl;
 pub mod pinned;
+pub mod printed;
 pub mod runtime;
 pub mod transfer;
 pub mod wait;

@@ -16,6 +16,7 @@ pub mod launch;
 pub mod library;
 pub mod memory;
 pub mod pinned;
+pub mod printed;
 pub mod program;
 pub mod recording;
 pub mod reference;
