@@ -121,7 +121,11 @@ public final class Gpu implements AutoCloseable {
    */
   public Program compile(Source source) {
     String[] encoded = Sources.encode(source);
-    return new Program(this, allocate(() -> ProgramNatives.compile(handle, encoded)));
+    try {
+      return new Program(this, allocate(() -> ProgramNatives.compile(handle, encoded)));
+    } catch (CompileException e) {
+      throw e.about(source);
+    }
   }
 
   /** Collects the launches that {@code launches} gives the recorder, without running them. */

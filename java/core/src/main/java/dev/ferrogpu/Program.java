@@ -12,7 +12,19 @@ public class Program extends Resource {
 
   /** Another face of {@code same}. */
   protected Program(Program same) {
-    this(same.gpu, same.handle);
+    super(same.gpu, same.handle, same.owner);
+  }
+
+  private Program(Program shared, Gpu scope) {
+    super(scope, shared.handle, false);
+  }
+
+  /**
+   * A view for a {@linkplain Gpu#scope scope} that shares this program. Launches that are prepared
+   * through it belong to the scope, and closing it does nothing.
+   */
+  public final Program sharedWith(Gpu scope) {
+    return new Program(this, scope);
   }
 
   /**
@@ -36,6 +48,8 @@ public class Program extends Resource {
 
   @Override
   public final void close() {
-    handle.closeWithChildren();
+    if (owner) {
+      handle.closeWithChildren();
+    }
   }
 }
