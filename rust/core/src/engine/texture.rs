@@ -7,6 +7,7 @@ use super::line::Line;
 use super::usage::Access;
 use super::{Gpu, Image, Memory, Stream};
 use crate::backend::{Extent, Pitch, RawImage};
+use crate::compile::Scalar;
 use crate::imaging::{ImageKind, Sampler, TexelFormat};
 use crate::runtime::{Kind, Owned, RawTexels, Storage};
 use crate::wait::Waiter;
@@ -97,6 +98,9 @@ impl Texels {
         match self.raw.storage {
             // A fetch by index ignores the sampler.
             Storage::Linear { .. } => Ok(()),
+            _ if sampler.srgb && (self.raw.reads_integers || self.raw.format.channel.stored_as() != Scalar::U8) => {
+                Err(Error::argument("sRGB needs unsigned 8-bit texels that are read as floats"))
+            }
             storage => sampler.check(self.raw.axes, self.raw.reads_integers, matches!(storage, Storage::Mipmaps(_))),
         }
     }

@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use cl3::device::*;
-use cl3::error_codes::{CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR};
+use cl3::error_codes::{CL_IMAGE_FORMAT_NOT_SUPPORTED, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, CL_INVALID_OPERATION};
 use cl3::memory::*;
 use cl3::types::{cl_bool, cl_image_desc, cl_image_format, cl_mem};
 
@@ -36,9 +36,19 @@ fn image_format(format: TexelFormat) -> cl_image_format {
     cl_image_format { image_channel_order, image_channel_data_type }
 }
 
+fn is_pocl(backend: &OpenClBackend) -> bool {
+    let version = get_device_data(backend.device(), CL_DEVICE_VERSION).unwrap_or_default();
+    String::from_utf8_lossy(&version).to_lowercase().contains("pocl")
+}
+
 pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
     if cl_get!(cl_bool, clGetDeviceInfo(backend.device(), CL_DEVICE_IMAGE_SUPPORT))? == 0 {
         return Err(Error::unsupported("this device has no images"));
+    }
+    if (shape.format.channel, shape.format.channels) == (ChannelType::Float16, 1) && is_pocl(backend) {
+        return Err(Error::unsupported(
+            "PoCL samples images of one half-precision channel wrongly; use four, or floats",
+        ));
     }
     let [width, height, depth] = shape.size;
     let (image_type, image_height, image_depth, image_array_size) = match shape.kind {
@@ -77,7 +87,8 @@ pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
     let format = image_format(shape.format);
     cl_new!(clCreateImage(backend.context(), CL_MEM_READ_WRITE, &format, &description, null_mut())).map_err(|error| {
         match error.as_driver().map(|error| error.code) {
-            Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR) => {
+            // The last is what PoCL gives.
+            Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR | CL_INVALID_OPERATION) => {
                 Error::unsupported(format!("this device has no {} images of {}", shape.kind, shape.format))
             }
             _ => error,
