@@ -197,7 +197,8 @@ public class Pointer extends NativePointerObject {
     if (whole == null) {
       return null;
     }
-    checkRange(byteOffset, Math.toIntExact(Math.addExact(byteOffset, byteSize)), whole.capacity());
+    int end = Math.toIntExact(Math.addExact(byteOffset, byteSize));
+    checkRange(byteOffset, end, whole.capacity());
     return whole.slice((int) byteOffset, (int) byteSize).order(ByteOrder.nativeOrder());
   }
 

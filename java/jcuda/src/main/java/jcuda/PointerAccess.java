@@ -3,11 +3,7 @@ package jcuda;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The state of pointers and handles, for the drop-in's other packages. Not for programs.
- *
- * @hidden
- */
+/** The state of pointers and handles, for the drop-in's other packages. Not for programs. */
 public final class PointerAccess {
   private PointerAccess() {}
 

@@ -73,11 +73,11 @@ class ShapedCopyTest extends OnCuda {
     CUDA_MEMCPY3D up = new CUDA_MEMCPY3D();
     CUDA_MEMCPY3D down = new CUDA_MEMCPY3D();
     up.WidthInBytes = down.WidthInBytes = up.dstPitch = down.srcPitch = 4L * side;
-    up.Height = down.Height = up.dstHeight = down.srcHeight = side + 1;
+    up.Height = down.Height = up.dstHeight = down.srcHeight = side + 1L;
     up.Depth = down.Depth = 3;
     up.srcMemoryType = down.dstMemoryType = CU_MEMORYTYPE_HOST;
     up.srcPitch = down.dstPitch = 4L * (side + 3);
-    up.srcHeight = down.dstHeight = side + 3;
+    up.srcHeight = down.dstHeight = side + 3L;
     up.srcHost = Pointer.to(ramp(volume.ints()));
     up.srcXInBytes = 4;
     up.srcY = up.srcZ = 1;

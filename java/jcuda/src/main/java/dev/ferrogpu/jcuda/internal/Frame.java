@@ -216,6 +216,7 @@ public final class Frame implements AutoCloseable {
   }
 
   @Override
+  @SuppressWarnings("ReachabilityFenceUsage") // Callers reach this through try-with-resources.
   public void close() {
     block.put(BUSY, (byte) 0);
     Reference.reachabilityFence(kept);
