@@ -73,8 +73,8 @@ impl Reference {
         }
     }
 
-    /// Reads a type such as `texture<uchar4,2,cudaReadModeNormalizedFloat>`, in the spelling of the
-    /// compiler's debug information. Gives `None` for any other type.
+    /// Reads a type such as `texture<uchar4,2,cudaReadModeNormalizedFloat>`, in the spelling of debug
+    /// information or of a demangled symbol. Gives `None` for any other type.
     pub(super) fn declared(symbol: &str, type_name: &str) -> Option<Self> {
         let (template, arguments) = type_name.strip_suffix('>')?.split_once('<')?;
         let mut arguments = arguments.rsplit(',').map(str::trim);
@@ -85,8 +85,8 @@ impl Reference {
         };
         if reference.kind == ReferenceKind::Texture {
             reference.read_mode = Some(match arguments.next()? {
-                "cudaReadModeNormalizedFloat" => ReadMode::NormalizedFloat,
-                "cudaReadModeElementType" => ReadMode::Element,
+                "cudaReadModeNormalizedFloat" | "(cudaTextureReadMode)1" => ReadMode::NormalizedFloat,
+                "cudaReadModeElementType" | "(cudaTextureReadMode)0" => ReadMode::Element,
                 _ => return None,
             });
         }

@@ -1,6 +1,7 @@
-//! Finds the user's headers that a source may include, so that the cache notices when one changes.
+//! Finds and reads the user's headers. The compilers get them from memory, so they are cleaned and
+//! limited like the main text, and the cache sees exactly what was compiled.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -10,13 +11,14 @@ use crate::{Error, Result};
 /// An `#include` whose file is written out.
 pub struct Include<'a> {
     pub name: &'a str,
+    quoted: bool,
     /// The bytes from the `#` to the closing quote.
     pub span: Range<usize>,
 }
 
 /// The includes of `text`, whatever `#if` they stand in, and whether those are all: a macro or
 /// `__has_include` can name files that only the compiler knows.
-pub fn scan(text: &str) -> (Vec<Include<'_>>, bool) {
+fn scan(text: &str) -> (Vec<Include<'_>>, bool) {
     let masked = scan::mask(text);
     let mut complete = !masked.contains("__has_include");
     let mut includes = Vec::new();
@@ -34,7 +36,7 @@ pub fn scan(text: &str) -> (Vec<Include<'_>>, bool) {
         match text.get(open + 1..end).and_then(|tail| tail.split_once(close)) {
             Some((name, _)) => {
                 let hash = start + line.find('#').unwrap_or(0);
-                includes.push(Include { name, span: hash..open + name.len() + 2 });
+                includes.push(Include { name, quoted: close == '"', span: hash..open + name.len() + 2 });
             }
             None => complete = false,
         }
@@ -43,7 +45,7 @@ pub fn scan(text: &str) -> (Vec<Include<'_>>, bool) {
 }
 
 /// The values of an option that is written `-Ivalue`, `-I value` or `--long=value`.
-pub fn option_values<'a>(options: &'a [String], spellings: &[&str]) -> Vec<&'a str> {
+fn option_values<'a>(options: &'a [String], spellings: &[&str]) -> Vec<&'a str> {
     let mut values = Vec::new();
     let mut options = options.iter();
     while let Some(option) = options.next() {
@@ -56,25 +58,13 @@ pub fn option_values<'a>(options: &'a [String], spellings: &[&str]) -> Vec<&'a s
     values
 }
 
-/// The folders to search after the including file's own.
-pub fn folders(source: &Source) -> Vec<PathBuf> {
-    let options = option_values(&source.options, &["-I", "--include-path"]);
-    source.include_folders.iter().cloned().chain(options.into_iter().map(Into::into)).collect()
-}
-
 /// The folder of a file. For a bare name that is the working directory.
 pub fn folder_of(file: impl AsRef<Path>) -> PathBuf {
     file.as_ref().parent().map(Into::into).unwrap_or_default()
 }
 
-/// The files that `name` may mean, best first.
-pub fn candidates<'a>(name: &'a str, beside: &'a Path, folders: &'a [PathBuf]) -> impl Iterator<Item = PathBuf> + 'a {
-    let folders = std::iter::once(beside).chain(folders.iter().map(PathBuf::as_path));
-    folders.map(move |folder| folder.join(name)).filter(|path| path.is_file())
-}
-
 /// A header's text, within the same limits as a source's.
-pub fn read(path: &Path) -> Result<String> {
+fn read(path: &Path) -> Result<String> {
     let name = path.display().to_string();
     if path.metadata().is_ok_and(|file| file.len() > limits::TEXT_BYTES as u64) {
         return Err(limits::too_large(&name));
@@ -85,43 +75,78 @@ pub fn read(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// Every file that a compilation may read from the user's folders.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Dependencies {
-    pub files: BTreeMap<PathBuf, String>,
-    /// The include names that a file in the user's include folders answers.
-    pub names: BTreeSet<String>,
-    /// Whether `files` is known to hold them all.
+/// Resolves the includes of one source.
+pub struct Resolver<'a> {
+    source: &'a Source,
+    folders: Vec<PathBuf>,
+    /// Whether the compiler will read no file of the user's by itself.
     pub complete: bool,
 }
 
-impl Dependencies {
-    pub fn of(source: &Source) -> Result<Self> {
-        let folders = folders(source);
-        let forced = option_values(&source.options, &["-include", "--pre-include"]);
-        let forced: String = forced.iter().map(|name| format!("#include \"{name}\"\n")).collect();
-        let home = folder_of(&source.name);
-        let mut queue = VecDeque::from([(home.clone(), forced), (home, source.text.clone())]);
-        queue.extend(source.headers.iter().map(|(name, text)| (folder_of(name), text.clone())));
+impl<'a> Resolver<'a> {
+    pub fn new(source: &'a Source) -> Self {
+        let options = option_values(&source.options, &["-I", "--include-path"]);
+        let mut folders = source.include_folders.clone();
+        folders.extend(options.into_iter().map(PathBuf::from));
+        // A toolkit's headers are the compiler's to find.
+        folders.retain(|folder| !folder.join("cuda_runtime.h").exists());
+        let complete = option_values(&source.options, &["-include", "--pre-include"]).is_empty();
+        Self { source, folders, complete }
+    }
 
-        let mut found = Self { complete: true, ..Self::default() };
-        while let Some((beside, text)) = queue.pop_front() {
-            let (includes, complete) = scan(&text);
-            found.complete &= complete;
-            for include in includes {
-                for path in candidates(include.name, &beside, &folders) {
-                    let quoted = text[..include.span.end].ends_with('"');
-                    if quoted || path != beside.join(include.name) {
-                        found.names.insert(include.name.into());
-                    }
-                    // Links and `..` would otherwise give one file endless names.
-                    let file = path.canonicalize().unwrap_or_else(|_| path.clone());
-                    if let std::collections::btree_map::Entry::Vacant(slot) = found.files.entry(file) {
-                        queue.push_back((folder_of(&path), slot.insert(read(&path)?).clone()));
-                    }
+    pub fn scan<'t>(&mut self, text: &'t str) -> Vec<Include<'t>> {
+        let (includes, complete) = scan(text);
+        self.complete &= complete;
+        includes
+    }
+
+    /// The one name of the header that the file `from` means. `None` leaves it to the compiler.
+    pub fn find(&mut self, include: &Include, from: &str) -> Option<String> {
+        if self.source.headers.iter().any(|header| header.0 == include.name) {
+            return Some(include.name.into());
+        }
+        let is_held = self.source.headers.iter().any(|header| header.0 == from);
+        let home = folder_of(&self.source.name);
+        let beside = if is_held { home.clone() } else { folder_of(from) };
+        let folders = Some(&beside).filter(|_| include.quoted).into_iter().chain(&self.folders);
+        let file = folders.map(|folder| folder.join(include.name)).find(|file| file.is_file());
+        // Links and `..` would otherwise give one file endless names.
+        let name = file.as_ref().and_then(|file| file.canonicalize().ok()?.into_os_string().into_string().ok());
+        let name = name.filter(|name| !name.contains(['"', '\n']));
+        if name.is_none() {
+            // Some compilers look in more places than C requires.
+            let elsewhere = [beside, home, PathBuf::new()].iter().any(|folder| folder.join(include.name).is_file());
+            self.complete &= file.is_none() && !elsewhere;
+        }
+        name
+    }
+
+    /// The text for a name from `find`.
+    pub fn text(&self, name: &str) -> Result<String> {
+        let held = self.source.headers.iter().find(|header| header.0 == name);
+        held.map_or_else(|| read(Path::new(name)), |header| Ok(header.1.clone()))
+    }
+
+    /// The main text, then every header that it may include, each with its name. Their includes
+    /// are rewritten to those names.
+    pub fn gather(&mut self) -> Result<Vec<(String, String)>> {
+        let mut files = vec![(self.source.name.clone(), self.source.text.clone())];
+        files.extend(self.source.headers.iter().cloned());
+        let mut seen: HashSet<_> = self.source.headers.iter().map(|header| header.0.clone()).collect();
+        let mut next = 0;
+        while let Some((from, text)) = files.get(next).cloned() {
+            let (mut rewritten, mut done) = (String::new(), 0);
+            for include in self.scan(&text) {
+                let Some(name) = self.find(&include, &from) else { continue };
+                rewritten += &format!("{}#include \"{name}\"", &text[done..include.span.start]);
+                done = include.span.end;
+                if seen.insert(name.clone()) {
+                    files.push((name.clone(), self.text(&name)?));
                 }
             }
+            files[next].1 = rewritten + &text[done..];
+            next += 1;
         }
-        Ok(found)
+        Ok(files)
     }
 }

@@ -70,6 +70,27 @@ pub enum Scalar {
     F64,
 }
 
+impl Signature {
+    /// Takes names and types from a CUDA kernel's declaration. The sizes stay those of the binary,
+    /// since a launch must supply exactly these.
+    pub(super) fn declare(&mut self, declared: &[Param]) {
+        if declared.len() != self.params.len() {
+            return;
+        }
+        for (param, declared) in self.params.iter_mut().zip(declared) {
+            let expected = match declared.kind {
+                ParamKind::Scalar(scalar) => Some(scalar.size()),
+                ParamKind::Vector(scalar, lanes) => Some(scalar.size() * usize::from(lanes)),
+                ParamKind::Pointer { .. } | ParamKind::Texture => Some(8),
+                ParamKind::Local => Some(4),
+                _ => param.size,
+            };
+            let kind = if expected == param.size { declared.kind } else { ParamKind::Bytes };
+            *param = Param { size: param.size, kind, ..declared.clone() };
+        }
+    }
+}
+
 impl Scalar {
     pub const fn size(self) -> usize {
         match self {

@@ -17,9 +17,9 @@ const LONGEST_TYPE: usize = 64;
 pub struct Declarations {
     /// Each function's parameters, by its full name. Only sizes are left open.
     pub functions: HashMap<String, Vec<Param>>,
-    /// The full names of the functions that have a `texture<>` or `surface<>` parameter.
+    /// The full names of the functions with a parameter that is or holds a reference.
     pub take_references: HashSet<String>,
-    /// Each variable's type without typedefs and qualifiers, by its source name.
+    /// By source name, the plain type of each variable that is or holds a `texture<>` or `surface<>`.
     pub variables: HashMap<String, String>,
 }
 
@@ -31,7 +31,8 @@ struct Entry {
     of_type: Option<UnitOffset>,
     size: Option<usize>,
     encoding: Option<gimli::DwAte>,
-    params: Vec<UnitOffset>,
+    /// A function's parameters, or a struct's members and bases.
+    parts: Vec<UnitOffset>,
 }
 
 struct Entries(HashMap<UnitOffset, Entry>);
@@ -44,18 +45,16 @@ pub fn read(ptx: &str) -> Option<Declarations> {
     };
     let entries = Entries::parse(&section(".debug_info"), &section(".debug_abbrev")).ok()?;
     let mut found = Declarations::default();
-    for entry in entries.0.values() {
+    let holders = entries.holding_references();
+    for (offset, entry) in &entries.0 {
         let Some(symbol) = &entry.symbol else { continue };
-        if entry.tag == gimli::DW_TAG_variable {
+        if entry.tag == gimli::DW_TAG_variable && holders.contains(offset) {
             found.variables.insert(names::source_name(symbol), entries.spell(entry.of_type, true));
         } else if entry.tag == gimli::DW_TAG_subprogram {
-            let params = entry.params.iter().filter_map(|param| entries.0.get(param));
             let name = names::full_name(symbol);
-            let mut spelled = params.clone().map(|param| entries.spell(param.of_type, true));
-            if spelled.any(|spelled| Reference::declared("", spelled.trim_end_matches(['*', '&'])).is_some()) {
-                found.take_references.insert(name.clone());
-            }
-            found.functions.insert(name, params.map(|p| entries.param(p)).collect());
+            found.take_references.extend(entry.parts.iter().any(|part| holders.contains(part)).then(|| name.clone()));
+            let params = entry.parts.iter().filter_map(|param| entries.0.get(param));
+            found.functions.insert(name, params.map(|param| entries.param(param)).collect());
         }
     }
     Some(found)
@@ -90,13 +89,31 @@ impl Entries {
         while let Some(entry) = cursor.next_dfs()? {
             parents.truncate(entry.depth().max(0) as usize);
             let parent = parents.last().and_then(|parent| all.get_mut(parent));
-            if let Some(parent) = parent.filter(|_| entry.tag() == gimli::DW_TAG_formal_parameter) {
-                parent.params.push(entry.offset());
+            let parts = [gimli::DW_TAG_formal_parameter, gimli::DW_TAG_member, gimli::DW_TAG_inheritance];
+            if let Some(parent) = parent.filter(|_| parts.contains(&entry.tag())) {
+                parent.parts.push(entry.offset());
             }
             parents.push(entry.offset());
             all.insert(entry.offset(), Entry::of(entry));
         }
         Ok(Self(all))
+    }
+
+    /// The reference types, and all entries that are made from one.
+    fn holding_references(&self) -> HashSet<UnitOffset> {
+        let (mut users, mut queue) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        for (&offset, entry) in self.0.iter().filter(|(_, entry)| entry.tag != gimli::DW_TAG_subroutine_type) {
+            for &used in entry.parts.iter().chain(&entry.of_type) {
+                users.entry(used).or_default().push(offset);
+            }
+            queue.extend(entry.name.as_ref().and_then(|name| Reference::declared("", name)).map(|_| offset));
+        }
+        let mut holders = HashSet::new();
+        while let Some(offset) = queue.pop() {
+            holders.insert(offset);
+            queue.extend(users.remove(&offset).unwrap_or_default());
+        }
+        holders
     }
 
     /// A type, then what it is made from: `const real*` gives pointer, const, typedef, float.
@@ -115,7 +132,7 @@ impl Entries {
                 (gimli::DW_TAG_array_type, _) => suffix.insert_str(0, "[]"),
                 (gimli::DW_TAG_const_type, _) if !canonical => prefix = "const ",
                 (gimli::DW_TAG_typedef, _) if canonical => {}
-                (_, Some(name)) => return format!("{prefix}{}{suffix}", names::source_name(name)),
+                (_, Some(name)) => return format!("{prefix}{name}{suffix}"),
                 _ => {}
             }
         }
@@ -130,26 +147,15 @@ impl Entries {
             kind: ParamKind::Untyped,
         };
         for step in self.chain(entry.of_type) {
-            let name = step.name.as_deref().unwrap_or_default();
-            let (kind, shown) = match (step.tag, name) {
-                (_, "cudaTextureObject_t" | "CUtexObject") => (ParamKind::Texture, "cudaTextureObject_t".into()),
-                (_, "cudaSurfaceObject_t" | "CUsurfObject") => (ParamKind::Texture, "cudaSurfaceObject_t".into()),
-                (_, "ferrogpu_image1" | "ferrogpu_image2" | "ferrogpu_image3") => {
-                    (ParamKind::Texture, format!("IMAGE{}D", &name[name.len() - 1..]))
-                }
-                _ if name.starts_with("ferrogpu_local<") => {
-                    (ParamKind::Local, name.replace("ferrogpu_local<", "LOCAL_PARAM(").replace('>', ")"))
-                }
-                (gimli::DW_TAG_pointer_type | gimli::DW_TAG_reference_type, _) => {
-                    (self.pointer(step.of_type), param.type_name.clone())
-                }
-                _ => match step.value_kind() {
-                    Some(kind) => (kind, param.type_name.clone()),
-                    None => continue,
-                },
+            let special = step.name.as_deref().and_then(types::special);
+            let kind = match step.tag {
+                gimli::DW_TAG_pointer_type | gimli::DW_TAG_reference_type => Some(self.pointer(step.of_type)),
+                _ => step.value_kind(),
             };
-            (param.kind, param.type_name) = (kind, shown);
-            break;
+            if let Some(known) = special.or(kind.map(|kind| (kind, param.type_name.clone()))) {
+                (param.kind, param.type_name) = known;
+                break;
+            }
         }
         param
     }
@@ -169,7 +175,8 @@ impl Entry {
         };
         Self {
             tag: entry.tag(),
-            name: text(gimli::DW_AT_name),
+            // Types in namespaces, and some instances of templates, have mangled names.
+            name: text(gimli::DW_AT_name).map(|name| names::source_name(&name)),
             symbol: text(gimli::DW_AT_MIPS_linkage_name).or_else(|| text(gimli::DW_AT_linkage_name)),
             of_type: match entry.attr_value(gimli::DW_AT_type) {
                 Some(AttributeValue::UnitRef(offset)) => Some(offset),
@@ -180,7 +187,7 @@ impl Entry {
                 Some(AttributeValue::Encoding(encoding)) => Some(encoding),
                 _ => None,
             },
-            params: Vec::new(),
+            parts: Vec::new(),
         }
     }
 

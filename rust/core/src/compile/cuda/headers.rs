@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::references::UNRESOLVED;
 use crate::compile::nvrtc::{self, Job, Nvrtc};
 use crate::compile::{Language, Source, scan};
-
-pub const REFERENCES: &str = include_str!("headers/references.h");
-const PORTABLE: &str = include_str!("headers/portable.h");
 
 /// Each header's names, and its text. The first name is the one that others include.
 const STANDARD: &[(&[&str], &str)] = &[
@@ -17,6 +15,7 @@ const STANDARD: &[(&[&str], &str)] = &[
     (&["limits.h", "climits"], include_str!("headers/limits.h")),
     (&["float.h", "cfloat"], include_str!("headers/float.h")),
     (&["math.h", "cmath"], include_str!("headers/math.h")),
+    (&["cuda.h"], include_str!("headers/cuda.h")),
     // NVRTC has built in what device code uses of these.
     (&["assert.h", "cassert", "string.h", "cstring", "memory.h", "stdbool.h", "time.h", "ctime"], ""),
     (
@@ -40,20 +39,57 @@ const STANDARD: &[(&[&str], &str)] = &[
     ),
 ];
 
-/// Adds the macros, the portable header, the toolkit's folders and the standard headers. A header
-/// of the user's own, named in `taken`, goes before a standard one.
-pub fn add(job: &mut Job, source: &Source, taken: &BTreeSet<String>, toolkit: &[PathBuf]) {
+/// Each shape's name, and what addresses a point of a texture, a gradient, and a cell of a surface.
+const SHAPES: [[&str; 4]; 7] = [
+    ["1D", "float x", "float", "int x"],
+    ["2D", "float x, float y", "float2", "int x, int y"],
+    ["3D", "float x, float y, float z", "float4", "int x, int y, int z"],
+    ["1DLayered", "float x, int layer", "float", "int x, int layer"],
+    ["2DLayered", "float x, float y, int layer", "float2", "int x, int y, int layer"],
+    ["Cubemap", "float x, float y, float z", "float4", "int x, int y, int face"],
+    ["CubemapLayered", "float x, float y, float z, int layer", "float4", "int x, int y, int layer_face"],
+];
+
+/// The header that restores `texture<>` and `surface<>`. Functions are repeated here and not by the
+/// preprocessor, because of the fault that `declarations::breaks_debugging` describes.
+pub fn references() -> String {
+    let names = |params: &str| params.replace("float ", "").replace("int ", "");
+    let shapes = SHAPES.map(|[shape, point, gradient, cell]| {
+        let text = include_str!("headers/shape.h").replace("$SHAPE", shape).replace("$GRADIENT", gradient);
+        let text = text.replace("$POINT_NAMES", &names(point)).replace("$POINT", point);
+        text.replace("$CELL_NAMES", &names(cell)).replace("$CELL", cell)
+    });
+    format!("#define FERROGPU_UNRESOLVED {UNRESOLVED}ull\n{}{}", include_str!("headers/references.h"), shapes.concat())
+}
+
+fn portable() -> String {
+    let operators = ["+", "-", "*", "/"].map(|operator| include_str!("headers/operator.h").replace("$OP", operator));
+    include_str!("headers/portable.h").to_owned() + &operators.concat()
+}
+
+/// Adds the macros, the portable header, the toolkit's folders and the standard headers.
+pub fn add(job: &mut Job, source: &Source, toolkit: &[PathBuf]) {
     job.options.extend(toolkit.iter().map(|folder| format!("-I{}", folder.display())));
-    let no_toolkit = toolkit.is_empty().then_some((&["cuda.h"][..], ""));
-    for (names, text) in STANDARD.iter().copied().chain(no_toolkit) {
-        job.headers.push((private_name(names[0]), text.into()));
-        let is_free = |name: &&&str| !taken.contains(**name) && source.headers.iter().all(|own| own.0 != **name);
-        let forward = format!("#include <{}>\n", private_name(names[0]));
-        job.headers.extend(names.iter().filter(is_free).map(|&name| (name.into(), forward.clone())));
+    for (names, text) in STANDARD {
+        job.headers.push((private_name(names[0]), (*text).into()));
+        let free = names.iter().filter(|&name| source.headers.iter().all(|own| own.0 != *name));
+        job.headers.extend(free.map(|&name| (name.into(), format!("#include <{}>\n", private_name(names[0])))));
     }
-    let portable = if source.language == Language::Portable { PORTABLE } else { "" };
-    job.headers.push((private_name("prelude.h"), source.define_lines() + portable));
-    job.options.insert(0, format!("--pre-include={}", private_name("prelude.h")));
+    if source.language == Language::Portable {
+        prepend(job, "portable.h", portable());
+    }
+    prepend(job, "macros.h", source.define_lines());
+}
+
+/// Makes the compiler read `text` before all else.
+pub fn prepend(job: &mut Job, name: &str, text: String) {
+    job.headers.push((private_name(name), text));
+    job.options.insert(0, format!("--pre-include={}", private_name(name)));
+}
+
+/// Whether this is one of the headers that `add` and `prepend` supply.
+pub fn is_supplied(name: &str) -> bool {
+    name.starts_with("ferrogpu/") && name != "ferrogpu/macros.h"
 }
 
 fn private_name(name: &str) -> String {

@@ -1,6 +1,7 @@
 //! Compiles CUDA and portable source with NVRTC.
 
 pub mod debug_info;
+mod declarations;
 mod headers;
 pub mod references;
 mod translate;
@@ -10,9 +11,9 @@ pub use translate::translate;
 
 use super::cache::{Cache, Key};
 use super::image::ptx::Outline;
-use super::includes::Dependencies;
+use super::includes::Resolver;
 use super::nvrtc::{self, COMPILATION_FAILED, Job, Nvrtc};
-use super::{CudaBinary, Language, Param, ParamKind, Source, names};
+use super::{CudaBinary, Language, Source, names};
 use crate::{Error, Result};
 
 /// The card and driver that will load the binary.
@@ -38,16 +39,13 @@ pub fn compile_with(nvrtc: &Nvrtc, source: &Source, target: &CudaTarget, cache: 
     let nearest = nvrtc.architectures().iter().rfind(|&&known| known <= card).unwrap_or(&card);
     let architecture = format!("{}_{nearest}", if *nearest == card { "sm" } else { "compute" });
 
-    let dependencies = Dependencies::of(source)?;
-    let job = job(nvrtc, source, &dependencies, Some(&architecture));
-    let key = Key::of(&(identity(nvrtc), target, &job, headers::REFERENCES, &dependencies.files));
-    let slot = cache.zip(key).filter(|_| dependencies.complete);
+    let (job, complete) = job(nvrtc, source, Some(&architecture))?;
+    let slot = cache.filter(|_| complete).zip(Key::of(&(identity(nvrtc), target, &job, headers::references())));
     if let Some(binary) = slot.and_then(|(cache, key)| cache.load(key)) {
         return Ok(binary);
     }
     let binary = run(nvrtc, source, job, Some(target.driver))?;
-    // A header that changed meanwhile may have been compiled in either state.
-    if let Some((cache, key)) = slot.filter(|_| Dependencies::of(source).is_ok_and(|now| now == dependencies)) {
+    if let Some((cache, key)) = slot {
         cache.store(key, &binary);
     }
     Ok(binary)
@@ -63,7 +61,7 @@ pub fn compile_to_ptx(source: &Source, architecture: Option<&str>) -> Result<Cud
         return Err(Error::argument(format!("NVRTC {major}.{minor} has no architecture {number}; it has {known:?}")));
     }
     let architecture = architecture.map(|architecture| format!("compute_{architecture}"));
-    run(nvrtc, source, job(nvrtc, source, &Dependencies::of(source)?, architecture.as_deref()), None)
+    run(nvrtc, source, job(nvrtc, source, architecture.as_deref())?.0, None)
 }
 
 fn check(source: &Source) -> Result<()> {
@@ -83,21 +81,26 @@ fn identity(nvrtc: &Nvrtc) -> impl Serialize {
     (nvrtc.version(), stamps)
 }
 
-fn job(nvrtc: &Nvrtc, source: &Source, dependencies: &Dependencies, architecture: Option<&str>) -> Job {
+/// The job, and whether it holds all of the user's text.
+fn job(nvrtc: &Nvrtc, source: &Source, architecture: Option<&str>) -> Result<(Job, bool)> {
+    let mut includes = Resolver::new(source);
+    let mut headers = includes.gather()?;
+    let (name, text) = headers.remove(0);
     let mut job = Job {
-        name: source.name.clone(),
-        // A line splice at the very end would swallow what NVRTC appends for name expressions.
-        text: format!("{}\n", source.text),
-        headers: source.headers.clone(),
+        name,
+        // A line splice at the very end would swallow what is appended to the text.
+        text: text + "\n\n",
+        headers,
         options: source.include_folders.iter().map(|folder| format!("-I{}", folder.display())).collect(),
         expressions: source.instances.clone(),
     };
     job.options.extend(source.options.iter().cloned());
-    if !source.options.iter().any(|option| translate::is_architecture(option)) {
+    if !source.options.iter().any(|option| nvrtc::is_architecture(option)) {
         job.options.extend(architecture.map(|architecture| format!("-arch={architecture}")));
     }
-    headers::add(&mut job, source, &dependencies.names, &nvrtc.include_folders());
-    job
+    job.require_modern_cpp(nvrtc);
+    headers::add(&mut job, source, &nvrtc.include_folders());
+    Ok((job, includes.complete))
 }
 
 /// `driver` is the version that will load the result; without one the result is PTX.
@@ -125,22 +128,9 @@ fn run(nvrtc: &Nvrtc, source: &Source, mut job: Job, driver: Option<u32>) -> Res
         kernel.aliases =
             instances.filter(|(_, symbol)| **symbol == kernel.symbol).map(|(name, _)| name.clone()).collect();
         let typed = declared.as_ref().and_then(|declared| declared.functions.get(&names::full_name(&kernel.symbol)));
-        if let Some(typed) = typed.filter(|typed| typed.len() == kernel.params.len()) {
-            kernel.params = typed.iter().zip(&kernel.params).map(|(typed, built)| sized(typed, built.size)).collect();
-        }
+        kernel.declare(typed.map_or(&[], Vec::as_slice));
     }
     Ok(binary)
-}
-
-/// The declared parameter with its size in the binary, which is what a launch must supply.
-fn sized(declared: &Param, size: Option<usize>) -> Param {
-    let expected = match declared.kind {
-        ParamKind::Scalar(scalar) => Some(scalar.size()),
-        ParamKind::Vector(scalar, lanes) => Some(scalar.size() * usize::from(lanes)),
-        ParamKind::Pointer { .. } | ParamKind::Texture => Some(8),
-        _ => size,
-    };
-    Param { size, kind: if expected == size { declared.kind } else { ParamKind::Bytes }, ..declared.clone() }
 }
 
 /// A driver refuses PTX that is marked newer than itself, even where no instruction is. Marked

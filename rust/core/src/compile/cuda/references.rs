@@ -23,7 +23,8 @@ pub const STORAGE_SUFFIX: &str = "$ferrogpu_id";
 /// Guards the look-ups, which mention references that a kernel may never use.
 pub const MATCH_PREDICATE: &str = "%ferrogpu_match";
 
-const PLACEHOLDER: &str = "ferrogpu_handle";
+/// The made-up instruction that turns a stand-in's value into a handle.
+pub(super) const PLACEHOLDER: &str = "ferrogpu_handle";
 
 struct StandIn<'a> {
     variable: &'a Variable<'a>,
@@ -35,7 +36,7 @@ struct StandIn<'a> {
 
 type Edits = Vec<(Range<usize>, String)>;
 
-/// Rewrites `ptx`. `types` gives the C++ type of each variable, by its source name.
+/// Rewrites `ptx`. `types` is `Declarations::variables`.
 pub fn rewrite(ptx: &str, types: &HashMap<String, String>) -> Result<String> {
     let outline = Outline::of(ptx)?;
     let mut stand_ins = Vec::new();
@@ -44,9 +45,7 @@ pub fn rewrite(ptx: &str, types: &HashMap<String, String>) -> Result<String> {
         let type_name = types.get(&name).map_or("", String::as_str);
         if let Some(reference) = Reference::declared(variable.symbol, type_name) {
             stand_ins.push(StandIn { variable, type_name, reference, id, address_taken: false });
-        } else if Reference::declared("", type_name.trim_end_matches("[]")).is_some()
-            || holds_stand_in(outline.tokens(&variable.initializer))
-        {
+        } else if !type_name.is_empty() || holds_stand_in(outline.tokens(&variable.initializer)) {
             return Err(misplaced(&format!("{name} holds a texture or surface in an array or struct")));
         }
     }
@@ -97,7 +96,7 @@ fn misplaced(what: &str) -> Error {
     Error::compile("a texture or surface reference can't be resolved", log)
 }
 
-fn holds_stand_in<'a>(initializer: impl Iterator<Item = Token<'a>>) -> bool {
+pub(super) fn holds_stand_in<'a>(initializer: impl Iterator<Item = Token<'a>>) -> bool {
     let numbers: Vec<_> = initializer.filter_map(|token| token.number()).collect();
     let bytes = UNRESOLVED.to_le_bytes().map(u64::from);
     numbers.contains(&UNRESOLVED) || numbers.windows(bytes.len()).any(|window| window == bytes)

@@ -1,9 +1,9 @@
 //! One NVRTC compilation that also takes `texture<>` and `surface<>` source.
 
-use super::debug_info::{self, Declarations};
-use super::{headers, references};
+use super::debug_info::Declarations;
+use super::{declarations, headers, references};
 use crate::compile::nvrtc::{COMPILATION_FAILED, Job, Nvrtc, Output};
-use crate::compile::{limits, names};
+use crate::compile::{limits, names, types};
 use crate::{ErrorKind, Result};
 
 /// Compiles as NVRTC does. Only source that NVRTC refuses for its `texture<>` or `surface<>` is
@@ -11,80 +11,51 @@ use crate::{ErrorKind, Result};
 pub fn translate(nvrtc: &Nvrtc, job: &Job) -> Result<Output> {
     limits::check(&job.name, &job.text)?;
     let plain = limits::on_deep_stack(|| nvrtc.run(job))?;
-    if lacks_references(&plain) { Ok(restore_references(nvrtc, job)?.0) } else { Ok(plain) }
+    if !lacks_references(&plain) {
+        return Ok(plain);
+    }
+    let (restored, _) = restore_references(nvrtc, job)?;
+    Ok(if meant_no_template(&restored) { plain } else { restored })
 }
 
 /// The same, with the declarations where the compiler gives them.
 pub(super) fn translate_typed(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
-    let plain = run_typed(nvrtc, job)?;
-    if lacks_references(&plain.0) {
-        return restore_references(nvrtc, job);
+    let plain = declarations::run(nvrtc, job)?;
+    // NVRTC 11 has references of its own, but does not tell their types.
+    let has_own = nvrtc.version().0 < 12
+        && ([".texref", ".surfref"].iter().any(|kind| plain.0.ptx.contains(kind))
+            || types::mentions_reference(&plain.0.log));
+    if !has_own && !lacks_references(&plain.0) {
+        return Ok(plain);
     }
-    // NVRTC 11 compiles references itself, but does not tell their types.
-    if nvrtc.version().0 < 12 && [".texref", ".surfref"].iter().any(|kind| plain.0.ptx.contains(kind)) {
-        return Ok(Some(restore_references(nvrtc, job)?).filter(|(output, _)| output.code == 0).unwrap_or(plain));
-    }
-    Ok(plain)
+    let restored = restore_references(nvrtc, job)?;
+    Ok(if meant_no_template(&restored.0) { plain } else { restored })
 }
 
 fn lacks_references(output: &Output) -> bool {
-    let complaints = |word| [format!(" {word} is not a template"), format!("global scope has no \"{word}\"")];
-    let mut complaints = ["texture", "surface"].into_iter().flat_map(complaints);
-    output.code == COMPILATION_FAILED && complaints.any(|complaint| output.log.contains(&complaint))
+    complains(output, &[" _ is not a template", "identifier \"_\" is undefined", "global scope has no \"_\""])
 }
 
-/// Compiles twice at once: as asked, and with debug information to learn the types.
-fn run_typed(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
-    let declarations = |extra: &[&str]| -> Result<_> {
-        let mut job = for_ptx(job);
-        job.options.retain(|option| !is_about_optimising(option));
-        job.options.extend(extra.iter().map(|&option| option.into()));
-        Ok(Some(nvrtc.run(&job)?).filter(|debug| debug.code == 0).and_then(|debug| debug_info::read(&debug.ptx)))
-    };
-    let (output, declared) = std::thread::scope(|scope| {
-        let debug = limits::start(scope, || declarations(&["-G"]));
-        (limits::start(scope, || nvrtc.run(job)).finish(), debug.finish())
-    });
-    match (output?, declared?) {
-        // Some inline assembly compiles only once its operands are folded to constants.
-        (output, None) if output.code == 0 => {
-            Ok((output, limits::on_deep_stack(|| declarations(&["-G", "-dopt=on"]))?))
-        }
-        both => Ok(both),
-    }
+/// Whether the missing name was a plain mistake, which the first log explains better.
+fn meant_no_template(output: &Output) -> bool {
+    complains(output, &["argument list for class template \"_\" is missing"])
 }
 
-fn is_about_optimising(option: &str) -> bool {
-    let name = option.trim_start_matches([' ', '-']).split([' ', '=']).next().unwrap_or_default();
-    let names = ["G", "device-debug", "lineinfo", "generate-line-info", "dopt", "Ofc", "Ofast-compile"];
-    names.contains(&name)
-}
-
-pub(super) fn is_architecture(option: &str) -> bool {
-    ["-arch", "--gpu-architecture"].iter().any(|name| option.trim_start().starts_with(name))
-}
-
-/// The job with a virtual architecture, so that NVRTC stops at PTX.
-fn for_ptx(job: &Job) -> Job {
-    let mut job = job.clone();
-    for option in &mut job.options {
-        if is_architecture(option) || option.starts_with("sm_") {
-            *option = option.replace("sm_", "compute_");
-        }
-    }
-    job
+/// Whether a failure's log has one of these lines, with `texture` or `surface` for the `_`.
+fn complains(output: &Output, patterns: &[&str]) -> bool {
+    let mut lines = patterns.iter().flat_map(|pattern| ["texture", "surface"].map(|word| pattern.replace('_', word)));
+    output.code == COMPILATION_FAILED && lines.any(|line| output.log.contains(&line))
 }
 
 fn restore_references(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
-    let mut job = for_ptx(job);
-    let header = format!("#define FERROGPU_UNRESOLVED {}ull\n{}", references::UNRESOLVED, headers::REFERENCES);
-    job.headers.push(("ferrogpu_references.h".into(), header));
+    let mut job = job.for_ptx();
+    job.require_modern_cpp(nvrtc);
+    headers::prepend(&mut job, "references.h", headers::references());
     // A reference is declared without `__device__`, and NVRTC has no host variables.
-    job.options.splice(0..0, ["--pre-include=ferrogpu_references.h".into()]);
-    if !job.options.iter().any(|option| option.ends_with("default-device") || option.ends_with("execution-space")) {
+    if !job.has_option(&["default-device", "device-as-default-execution-space"]) {
         job.options.push("-default-device".into());
     }
-    let (mut output, declared) = run_typed(nvrtc, &job)?;
+    let (mut output, declared) = declarations::run(nvrtc, &job)?;
     if output.code != 0 {
         return Ok((output, None));
     }
@@ -100,14 +71,15 @@ fn restore_references(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declar
 /// The rewritten PTX, or a line for the log.
 fn finish(output: &Output, declared: Option<&Declarations>) -> Result<String, String> {
     let Some(declared) = declared.filter(|_| !output.ptx.is_empty()) else {
-        return Err("error: texture and surface references need options that give PTX, also with -G".into());
+        return Err("error: texture and surface references need options that give PTX".into());
     };
     let ptx = references::rewrite(&output.ptx, &declared.variables).map_err(|error| match error.kind() {
         ErrorKind::Compile { log, .. } if !log.is_empty() => log.clone(),
         _ => format!("error: {error}"),
     })?;
     for kernel in crate::compile::inspect(ptx.as_bytes()).map_err(|error| error.to_string())?.kernels {
-        if declared.take_references.contains(&names::full_name(&kernel.symbol)) {
+        let full_name = names::full_name(&kernel.symbol);
+        if types::mentions_reference(&full_name) || declared.take_references.contains(&full_name) {
             let name = kernel.name;
             return Err(format!(
                 "error: the kernel {name} takes a texture or surface reference, which no launch can pass. Use the variable by name, or a cudaTextureObject_t"

@@ -53,6 +53,12 @@ pub fn for_target(driver: u32, capability: (u32, u32)) -> Result<&'static Nvrtc>
     choose(Some(driver), Some(capability.0 * 10 + capability.1))
 }
 
+/// The NVRTC of one installation, folder or file.
+pub fn at(place: &Path) -> Result<&'static Nvrtc> {
+    let library = libraries(place).into_iter().next();
+    load(&library.ok_or_else(|| Error::unavailable(format!("{}: no {FILES}", place.display())))?)
+}
+
 /// What `find` does, with the full account.
 pub fn search(driver: Option<u32>) -> Search {
     search_for(driver, None)

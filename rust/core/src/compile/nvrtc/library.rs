@@ -5,38 +5,9 @@ use std::path::{Path, PathBuf};
 use std::ptr;
 
 use libloading::Library;
-use serde::Serialize;
 
+use super::{Job, Output};
 use crate::{Error, Result};
-
-/// The `nvrtcResult` for errors in the source.
-pub const COMPILATION_FAILED: i32 = 6;
-
-/// All that NVRTC is given.
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Job {
-    pub name: String,
-    pub text: String,
-    /// Include names and their text.
-    pub headers: Vec<(String, String)>,
-    pub options: Vec<String>,
-    /// Expressions that name kernels or variables, whose symbols are wanted.
-    pub expressions: Vec<String>,
-}
-
-/// All that NVRTC gives back. Forms that the options did not ask for are empty.
-#[derive(Debug, Clone, Default)]
-pub struct Output {
-    /// The `nvrtcResult`, which is 0 for success.
-    pub code: i32,
-    pub log: String,
-    pub ptx: String,
-    pub cubin: Vec<u8>,
-    pub lto_ir: Vec<u8>,
-    pub optix_ir: Vec<u8>,
-    /// The symbol for each of the job's expressions.
-    pub lowered: Vec<String>,
-}
 
 type Program = *mut c_void;
 type Text = *const c_char;

@@ -41,6 +41,20 @@ struct Built {
 /// # Safety
 /// `context` is a live context, and `device` is one of its devices.
 pub unsafe fn build(context: cl_context, device: cl_device_id, source: &Source) -> Result<OpenClBinary> {
+    // SAFETY: by the contract above.
+    unsafe { build_with(context, device, source, Cache::configured().as_ref()) }
+}
+
+/// `build` with the cache given.
+///
+/// # Safety
+/// As for `build`.
+pub unsafe fn build_with(
+    context: cl_context,
+    device: cl_device_id,
+    source: &Source,
+    cache: Option<&Cache>,
+) -> Result<OpenClBinary> {
     if source.language == Language::Cuda {
         return Err(Error::unsupported(format!(
             "{} is CUDA C++, which an OpenCL device can't compile. Open a CUDA device, or use Source.portable",
@@ -52,17 +66,17 @@ pub unsafe fn build(context: cl_context, device: cl_device_id, source: &Source) 
     }
     source.check_limits()?;
     let target = Target { context, device };
-    let (program, built) = signals::guard(|| limits::on_deep_stack(move || build_cached(target, source)))?;
+    let (program, built) = signals::guard(|| limits::on_deep_stack(move || build_cached(target, source, cache)))?;
     Ok(OpenClBinary { program: program.into_raw(), kernels: built.kernels, log: built.log })
 }
 
-fn build_cached(target: Target, source: &Source) -> Result<(Program, Built)> {
+fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Result<(Program, Built)> {
     let text = Text::of(source)?;
     let identity = identity(target.device);
     let options = options(source, &text, &identity[0])?;
     let key = Key::of(&(&identity, &text.joined, options.as_bytes()));
-    let slot = Cache::configured().zip(key).filter(|_| text.complete);
-    let cached = slot.as_ref().and_then(|(cache, key)| cache.load::<Built>(*key)).and_then(|built| {
+    let slot = cache.zip(key).filter(|_| text.includes.complete);
+    let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key)).and_then(|built| {
         let program = Program::of_binary(target, &built.binary)?;
         program.build(&options).is_ok().then_some((program, built))
     });
@@ -108,7 +122,7 @@ fn options(source: &Source, text: &Text, version: &str) -> Result<CString> {
         options.push("-cl-kernel-arg-info".into());
     }
     // An include that a macro names is left to the driver.
-    if !text.complete {
+    if !text.includes.complete {
         let home = Some(super::includes::folder_of(&source.name)).filter(|home| home.is_absolute());
         for folder in home.iter().chain(&source.include_folders).map(|folder| folder.display().to_string()) {
             options.push(if folder.contains(' ') { format!("-I \"{folder}\"") } else { format!("-I {folder}") });

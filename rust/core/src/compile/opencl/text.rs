@@ -5,16 +5,15 @@
 
 use std::collections::HashSet;
 use std::fmt::Write;
-use std::path::PathBuf;
 
-use crate::compile::{Language, Source, includes, limits, scan};
+use crate::compile::includes::Resolver;
+use crate::compile::{Language, Source, limits, scan};
 use crate::{Error, Result};
 
 const PORTABLE: &str = include_str!("portable.h");
 
 pub struct Text<'a> {
-    source: &'a Source,
-    folders: Vec<PathBuf>,
+    pub includes: Resolver<'a>,
     /// The files that are being expanded, outermost first.
     open: Vec<String>,
     /// Files with `#pragma once`, each with a guard macro of its index.
@@ -22,21 +21,17 @@ pub struct Text<'a> {
     /// Guarded files that the compiler has certainly read by now.
     done: HashSet<String>,
     pub joined: String,
-    /// Whether `joined` holds all that the driver will read of the user's.
-    pub complete: bool,
 }
 
 impl<'a> Text<'a> {
     pub fn of(source: &'a Source) -> Result<Self> {
         let portable = if source.language == Language::Portable { PORTABLE } else { "" };
         let mut text = Self {
-            source,
-            folders: includes::folders(source),
+            includes: Resolver::new(source),
             open: Vec::new(),
             once: Vec::new(),
             done: HashSet::new(),
             joined: source.define_lines() + portable,
-            complete: true,
         };
         text.expand(&source.name, &source.text, true)?;
         Ok(text)
@@ -64,9 +59,7 @@ impl<'a> Text<'a> {
         self.open.push(name.into());
         self.mark(name, 1);
 
-        let (found, complete) = includes::scan(text);
-        self.complete &= complete;
-        let mut found = found.into_iter().peekable();
+        let mut found = self.includes.scan(text).into_iter().peekable();
         let mut depth = -i32::from(guard == Guard::Macro);
         for (number, (start, line)) in scan::lines(&masked).enumerate() {
             let (mut from, end) = (start, start + line.len());
@@ -75,12 +68,11 @@ impl<'a> Text<'a> {
                 directive => depth += nesting(directive),
             }
             let include = found.next_if(|include| include.span.start < end);
-            match include.as_ref().map(|include| self.open_header(include.name, name)).transpose()?.flatten() {
-                Some((header, body)) => {
-                    let span = include.map(|include| include.span).unwrap_or_default();
+            match include.and_then(|include| Some((self.includes.find(&include, name)?, include.span))) {
+                Some((header, span)) => {
                     // What shares the line may be the end or the start of a comment.
                     let _ = writeln!(self.joined, "{}", &text[start..span.start]);
-                    self.expand(&header, &body, certain && depth == 0)?;
+                    self.expand(&header, &self.includes.text(&header)?, certain && depth == 0)?;
                     self.mark(name, number + 1);
                     from = span.end;
                 }
@@ -89,29 +81,19 @@ impl<'a> Text<'a> {
             }
             let _ = writeln!(self.joined, "{}", &text[from..end]);
             // A skipped branch hides the `#line` marks inside it.
-            if nesting(scan::directive(line)) < 0 || matches!(scan::directive(line), Some(("else", _))) {
-                if !text[start..end].contains("/*") {
-                    self.mark(name, number + 2);
-                }
+            let ends_branch = matches!(scan::directive(line), Some(("else" | "elif" | "endif", _)));
+            let runs_on = text[start..end].rfind("/*") > text[start..end].rfind("*/") || text[..end].ends_with('\\');
+            if ends_branch && !runs_on {
+                self.mark(name, number + 2);
             }
             if self.joined.len() > 2 * limits::TEXT_BYTES {
-                return Err(limits::too_large(&format!("{} with its includes", self.source.name)));
+                return Err(limits::too_large(&format!("{} with its includes", self.open[0])));
             }
         }
         self.open.pop();
         // The empty line ends a line splice.
         self.joined.push_str(if guard == Guard::Pragma { "\n#endif\n" } else { "\n" });
         Ok(())
-    }
-
-    /// The name and text of a header of the user's. `None` leaves the include to the driver.
-    fn open_header(&self, name: &str, from: &str) -> Result<Option<(String, String)>> {
-        if let Some(header) = self.source.headers.iter().find(|header| header.0 == name) {
-            return Ok(Some(header.clone()));
-        }
-        let beside = includes::folder_of(from);
-        let path = includes::candidates(name, &beside, &self.folders).find_map(|path| path.canonicalize().ok());
-        path.map(|path| Ok((path.display().to_string(), includes::read(&path)?))).transpose()
     }
 
     /// Makes messages give the user's own file and line.

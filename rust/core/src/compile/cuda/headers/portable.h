@@ -42,43 +42,55 @@ template <class T> struct ferrogpu_local {
 #define ATOMIC_EXCHANGE(p, value) atomicExch(p, value)
 #define ATOMIC_CAS(p, expected, value) atomicCAS(p, expected, value)
 
-typedef cudaTextureObject_t ferrogpu_image1, ferrogpu_image2, ferrogpu_image3;
-#define IMAGE1D(name) ferrogpu_image1 name
-#define IMAGE2D(name) ferrogpu_image2 name
-#define IMAGE3D(name) ferrogpu_image3 name
+template <int Dimensions> struct ferrogpu_image { cudaTextureObject_t object; };
+#define IMAGE1D(name) ferrogpu_image<1> name
+#define IMAGE2D(name) ferrogpu_image<2> name
+#define IMAGE3D(name) ferrogpu_image<3> name
 #define PASS_IMAGE(name) name
-#define READ_IMAGE1D(name, x) tex1D<float4>(name, x)
-#define READ_IMAGE2D(name, x, y) tex2D<float4>(name, x, y)
-#define READ_IMAGE3D(name, x, y, z) tex3D<float4>(name, x, y, z)
+#define READ_IMAGE1D(name, x) tex1D<float4>(ferrogpu_image<1>(name).object, x)
+#define READ_IMAGE2D(name, x, y) tex2D<float4>(ferrogpu_image<2>(name).object, x, y)
+#define READ_IMAGE3D(name, x, y, z) tex3D<float4>(ferrogpu_image<3>(name).object, x, y, z)
 
 #define FLOAT2(x, y) make_float2(x, y)
 #define FLOAT4(x, y, z, w) make_float4(x, y, z, w)
 #define INT2(x, y) make_int2(x, y)
 #define INT4(x, y, z, w) make_int4(x, y, z, w)
 
-// OpenCL C has these built in.
-#define FERROGPU_LANES2(a, op, b) {a(x) op b(x), a(y) op b(y)}
-#define FERROGPU_LANES4(a, op, b) {a(x) op b(x), a(y) op b(y), a(z) op b(z), a(w) op b(w)}
-#define FERROGPU_A(lane) a.lane
-#define FERROGPU_B(lane) b.lane
-#define FERROGPU_S(lane) s
-#define FERROGPU_OPERATOR(T, N, op)                                                                   \
-  FUNCTION T##N operator op(T##N a, T##N b) { return FERROGPU_LANES##N(FERROGPU_A, op, FERROGPU_B); } \
-  FUNCTION T##N operator op(T##N a, T s) { return FERROGPU_LANES##N(FERROGPU_A, op, FERROGPU_S); }    \
-  FUNCTION T##N operator op(T s, T##N b) { return FERROGPU_LANES##N(FERROGPU_S, op, FERROGPU_B); }    \
-  FUNCTION T##N &operator op##=(T##N &a, T##N b) { return a = a op b; }                               \
-  FUNCTION T##N &operator op##=(T##N &a, T s) { return a = a op s; }
-#define FERROGPU_VECTOR(T, N)                            \
-  FERROGPU_OPERATOR(T, N, +) FERROGPU_OPERATOR(T, N, -)  \
-  FERROGPU_OPERATOR(T, N, *) FERROGPU_OPERATOR(T, N, /)  \
-  FUNCTION T##N operator-(T##N a) { return a * (T)-1; }
-#pragma nv_diag_suppress 177
-FERROGPU_VECTOR(float, 2)
-FERROGPU_VECTOR(float, 4)
-FERROGPU_VECTOR(int, 2)
-FERROGPU_VECTOR(int, 4)
+// OpenCL C has these built in. operator.h adds the arithmetic.
+template <class V> struct ferrogpu_vector;
+template <> struct ferrogpu_vector<float2> { typedef float lane; };
+template <> struct ferrogpu_vector<float4> { typedef float lane; };
+template <> struct ferrogpu_vector<int2> { typedef int lane; };
+template <> struct ferrogpu_vector<int4> { typedef int lane; };
+#define FERROGPU_VECTOR template <class V, class Lane = typename ferrogpu_vector<V>::lane> FUNCTION
+#define FERROGPU_EACH_LANE for (int i = 0; i < (int)(sizeof(V) / sizeof(Lane)); i++)
+#define FERROGPU_LANE(v) ((Lane *)&v)[i]
+
+FERROGPU_VECTOR V ferrogpu_widen(V v) { return v; }
+
+FERROGPU_VECTOR V ferrogpu_widen(typename ferrogpu_vector<V>::lane value) {
+  V v;
+  FERROGPU_EACH_LANE FERROGPU_LANE(v) = value;
+  return v;
+}
+
+FERROGPU_VECTOR V operator-(V v) {
+  FERROGPU_EACH_LANE FERROGPU_LANE(v) = -FERROGPU_LANE(v);
+  return v;
+}
+
+FERROGPU_VECTOR Lane dot(V a, V b) {
+  Lane sum = 0;
+  FERROGPU_EACH_LANE sum += FERROGPU_LANE(a) * FERROGPU_LANE(b);
+  return sum;
+}
 
 template <class T> FUNCTION T clamp(T value, T low, T high) { return min(max(value, low), high); }
+
+template <class V, class Bound, class Lane = typename ferrogpu_vector<V>::lane>
+FUNCTION V clamp(V v, Bound low, Bound high) {
+  FERROGPU_EACH_LANE FERROGPU_LANE(v) = clamp<Lane>(FERROGPU_LANE(v), low, high);
+  return v;
+}
+
 template <class T, class Share> FUNCTION T mix(T a, T b, Share share) { return a + (b - a) * share; }
-FUNCTION float dot(float2 a, float2 b) { return a.x * b.x + a.y * b.y; }
-FUNCTION float dot(float4 a, float4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }

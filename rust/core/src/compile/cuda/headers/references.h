@@ -2,7 +2,6 @@
 //
 // Each variable is an ordinary device variable that holds a handle, and each fetch passes that
 // handle to the texture-object intrinsic. references.rs then makes the variable a real reference.
-#pragma once
 
 #if __CUDACC_VER_MAJOR__ < 12
 // These compilers have their own templates, whose arguments reach neither PTX nor debug information.
@@ -11,6 +10,7 @@
 #endif
 
 #define FERROGPU_INLINE static __device__ __forceinline__
+#define FERROGPU_FETCHED typename ferrogpu::result<Texel, Mode>::fetched
 
 namespace ferrogpu {
 
@@ -75,59 +75,12 @@ struct texture : ferrogpu::reference<0, Dimension> {
 
 template <class Texel, int Dimension = cudaSurfaceType1D> struct surface : ferrogpu::reference<1, Dimension> {};
 
-#define FERROGPU_LIST(...) __VA_ARGS__
+template <class Texel, cudaTextureReadMode Mode>
+FERROGPU_INLINE FERROGPU_FETCHED tex1Dfetch(texture<Texel, cudaTextureType1D, Mode> t, int x) {
+  return tex1Dfetch<FERROGPU_FETCHED>(t.handle(), x);
+}
 
-#define FERROGPU_FETCH(NAME, DIMENSION, RESULT, PARAMS, ARGUMENTS)                                 \
-  template <class Texel, cudaTextureReadMode Mode>                                                 \
-  FERROGPU_INLINE typename ferrogpu::result<Texel, Mode>::RESULT NAME(                             \
-      texture<Texel, cudaTextureType##DIMENSION, Mode> t, FERROGPU_LIST PARAMS) {                  \
-    return NAME<typename ferrogpu::result<Texel, Mode>::RESULT>(t.handle(), FERROGPU_LIST ARGUMENTS); \
-  }
-
-#define FERROGPU_FETCHES(DIMENSION, GRADIENT, PARAMS, ARGUMENTS)                                   \
-  FERROGPU_FETCH(tex##DIMENSION, DIMENSION, fetched, PARAMS, ARGUMENTS)                            \
-  FERROGPU_FETCH(tex##DIMENSION##Lod, DIMENSION, fetched, (FERROGPU_LIST PARAMS, float level),     \
-                 (FERROGPU_LIST ARGUMENTS, level))                                                 \
-  FERROGPU_FETCH(tex##DIMENSION##Grad, DIMENSION, fetched, (FERROGPU_LIST PARAMS, GRADIENT dx, GRADIENT dy), \
-                 (FERROGPU_LIST ARGUMENTS, dx, dy))
-
-FERROGPU_FETCH(tex1Dfetch, 1D, fetched, (int x), (x))
-FERROGPU_FETCH(tex2Dgather, 2D, gathered, (float x, float y, int channel = 0), (x, y, channel))
-FERROGPU_FETCHES(1D, float, (float x), (x))
-FERROGPU_FETCHES(2D, float2, (float x, float y), (x, y))
-FERROGPU_FETCHES(3D, float4, (float x, float y, float z), (x, y, z))
-FERROGPU_FETCHES(1DLayered, float, (float x, int layer), (x, layer))
-FERROGPU_FETCHES(2DLayered, float2, (float x, float y, int layer), (x, y, layer))
-FERROGPU_FETCHES(Cubemap, float4, (float x, float y, float z), (x, y, z))
-FERROGPU_FETCHES(CubemapLayered, float4, (float x, float y, float z, int layer), (x, y, z, layer))
-
-#define FERROGPU_SURFACE(DIMENSION, PARAMS, ARGUMENTS)                                             \
-  template <class T>                                                                               \
-  FERROGPU_INLINE void surf##DIMENSION##read(T *out, surface<void, cudaSurfaceType##DIMENSION> s,  \
-      FERROGPU_LIST PARAMS, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {                 \
-    typename ferrogpu::bits<sizeof(T)>::type raw;                                                  \
-    surf##DIMENSION##read(&raw, s.handle(), FERROGPU_LIST ARGUMENTS, mode);                        \
-    memcpy(out, &raw, sizeof raw);                                                                 \
-  }                                                                                                \
-  template <class T>                                                                               \
-  FERROGPU_INLINE T surf##DIMENSION##read(surface<void, cudaSurfaceType##DIMENSION> s,             \
-      FERROGPU_LIST PARAMS, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {                 \
-    T out;                                                                                         \
-    surf##DIMENSION##read(&out, s, FERROGPU_LIST ARGUMENTS, mode);                                 \
-    return out;                                                                                    \
-  }                                                                                                \
-  template <class T>                                                                               \
-  FERROGPU_INLINE void surf##DIMENSION##write(T value, surface<void, cudaSurfaceType##DIMENSION> s, \
-      FERROGPU_LIST PARAMS, cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap) {                 \
-    typename ferrogpu::bits<sizeof(T)>::type raw;                                                  \
-    memcpy(&raw, &value, sizeof raw);                                                              \
-    surf##DIMENSION##write(raw, s.handle(), FERROGPU_LIST ARGUMENTS, mode);                        \
-  }
-
-FERROGPU_SURFACE(1D, (int x), (x))
-FERROGPU_SURFACE(2D, (int x, int y), (x, y))
-FERROGPU_SURFACE(3D, (int x, int y, int z), (x, y, z))
-FERROGPU_SURFACE(1DLayered, (int x, int layer), (x, layer))
-FERROGPU_SURFACE(2DLayered, (int x, int y, int layer), (x, y, layer))
-FERROGPU_SURFACE(Cubemap, (int x, int y, int face), (x, y, face))
-FERROGPU_SURFACE(CubemapLayered, (int x, int y, int layer_face), (x, y, layer_face))
+template <class Texel, cudaTextureReadMode Mode, class Four = typename ferrogpu::result<Texel, Mode>::gathered>
+FERROGPU_INLINE Four tex2Dgather(texture<Texel, cudaTextureType2D, Mode> t, float x, float y, int channel = 0) {
+  return tex2Dgather<Four>(t.handle(), x, y, channel);
+}

@@ -1,6 +1,6 @@
 #pragma once
 #ifndef offsetof
-#define offsetof(type, member) ((size_t) & ((type *)0)->member)
+#define offsetof(type, member) ((size_t)__INTADDR__(&((type *)0)->member))
 #endif
 #define RAND_MAX 2147483647
 namespace std {

@@ -1,0 +1,9 @@
+//! The compiler front against real compilers. None of this needs a GPU.
+
+mod cache;
+mod cuda_input;
+mod cuda_signatures;
+mod images;
+mod old_kernels;
+mod opencl;
+mod support;
