@@ -43,10 +43,10 @@ impl Job {
         job
     }
 
-    /// NVRTC 11 starts from C++03, and later ones from C++17.
+    /// NVRTC 11 starts from C++03. Its C++17 refuses `register`, which old kernels use.
     pub(in crate::compile) fn require_modern_cpp(&mut self, nvrtc: &Nvrtc) {
         if nvrtc.version().0 < 12 && !self.has_option(&["std"]) {
-            self.options.push("--std=c++17".into());
+            self.options.push("--std=c++14".into());
         }
     }
 

@@ -25,13 +25,13 @@ UPDATE(cube, Cubemap, 2, 3)
 UPDATE(cubes, CubemapLayered, 2, 3)
 
 // Copies the first texel to the second, as a type of the texel's size.
-surface<void, 2> any;
+surface<void, 2> sized;
 template <class T> __device__ void copy(surface<void, 2> s) { surf2Dwrite(surf2Dread<T>(s, 0, 0), s, sizeof(T), 0); }
-extern "C" __global__ void copy1() { copy<char>(any); }
-extern "C" __global__ void copy2() { copy<uchar2>(any); }
-extern "C" __global__ void copy4() { copy<uchar4>(any); }
-extern "C" __global__ void copy8() { copy<double>(any); }
-extern "C" __global__ void copy16() { copy<float4>(any); }
+extern "C" __global__ void copy1() { copy<char>(sized); }
+extern "C" __global__ void copy2() { copy<uchar2>(sized); }
+extern "C" __global__ void copy4() { copy<uchar4>(sized); }
+extern "C" __global__ void copy8() { copy<double>(sized); }
+extern "C" __global__ void copy16() { copy<float4>(sized); }
 
 extern "C" __global__ void read_outside(float *out) {
   out[0] = surf2Dread<float>(plane, 4000, 0, cudaBoundaryModeClamp);
