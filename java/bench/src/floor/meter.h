@@ -1,0 +1,24 @@
+// Times rows as Meter.java does, and speaks its protocol.
+#pragma once
+#include <stddef.h>
+
+typedef void Step(void);
+
+// The rows that the harness asked for, ended by NULL.
+extern char **rows;
+
+int wanted(const char *row);
+// Prints the median nanoseconds per operation. A step does `operations` of them; `finish` ends each batch.
+void measure(const char *row, Step *step, int operations, Step *finish);
+void verify(const char *row, int right);
+// Times each wanted row "<prefix>up.<bytes>" and "<prefix>down.<bytes>", with `copy_bytes` set.
+void measure_copies(const char *prefix, void *pinned, Step *up, Step *down, Step *finish);
+size_t largest_copy(const char *prefix);
+extern size_t copy_bytes;
+
+char *read_file(const char *folder, const char *name);
+void *find(const char *library, const char *symbol);
+void check(const char *call, int code);
+
+void run_cuda(const char *folder);
+void run_opencl(const char *folder);

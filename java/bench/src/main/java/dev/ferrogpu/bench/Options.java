@@ -1,0 +1,98 @@
+package dev.ferrogpu.bench;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The command line. */
+final class Options {
+  static final String USAGE =
+      """
+      usage: bench [option...]
+        --quick        one round of 50 ms a row, without the 1 GiB copies
+        --sweep        only flat CUDA copies, of every size from 4 bytes to 4 GiB (needs 16 GiB)
+        --rows REGEX   only rows whose id contains a match, as in 'launch|image'
+        --only LIST    only some of: safe,drop-in,jcuda,javacpp,jocl,lwjgl,c
+        --rounds N     processes for each library; the table has their median (default 3)
+        --millis N     time to warm a row up, and again to measure it (default 150)
+        --out FOLDER   also write results.log, table.md and rates.svg there
+        --from FILE    measure nothing, and show an earlier results.log
+      """;
+
+  int rounds = 3;
+  int millis = 150;
+  Set<Column> columns = EnumSet.allOf(Column.class);
+  @Nullable Path out;
+  @Nullable Path from;
+
+  private final List<Long> sizes = new ArrayList<>(Row.QUICK_SIZES);
+  private Pattern filter = Pattern.compile("");
+  private boolean sweep;
+
+  /** Throws {@link IllegalArgumentException} for what it doesn't understand. */
+  Options(String... args) {
+    sizes.add(1L << 30);
+    Deque<String> rest = new ArrayDeque<>(List.of(args));
+    while (!rest.isEmpty()) {
+      String option = rest.remove();
+      switch (option) {
+        case "--quick" -> {
+          rounds = 1;
+          millis = 50;
+          sizes.retainAll(Row.QUICK_SIZES);
+        }
+        case "--sweep" -> sweep = true;
+        case "--rows" -> filter = Pattern.compile(value(option, rest));
+        case "--only" -> columns = columns(value(option, rest));
+        case "--rounds" -> rounds = count(option, value(option, rest));
+        case "--millis" -> millis = count(option, value(option, rest));
+        case "--out" -> out = Path.of(value(option, rest));
+        case "--from" -> from = Path.of(value(option, rest));
+        default -> throw new IllegalArgumentException("unknown option " + option);
+      }
+    }
+    if (rows().isEmpty()) {
+      throw new IllegalArgumentException("no row's id matches " + filter);
+    }
+  }
+
+  List<Row> rows() {
+    return Row.all(sweep ? Row.SWEEP_SIZES : sizes).stream()
+        .filter(row -> !sweep || row.id().matches("(up|down)\\.\\d+"))
+        .filter(row -> filter.matcher(row.id()).find())
+        .toList();
+  }
+
+  private static String value(String option, Deque<String> rest) {
+    if (rest.isEmpty()) {
+      throw new IllegalArgumentException(option + " needs a value");
+    }
+    return rest.remove();
+  }
+
+  private static int count(String option, String text) {
+    if (!text.matches("[1-9]\\d{0,5}")) {
+      throw new IllegalArgumentException(option + " needs a number from 1 to 999999, not " + text);
+    }
+    return Integer.parseInt(text);
+  }
+
+  private static Set<Column> columns(String list) {
+    Set<Column> columns = EnumSet.noneOf(Column.class);
+    for (String name : list.split(",", -1)) {
+      try {
+        columns.add(Column.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_')));
+      } catch (IllegalArgumentException e) {
+        throw new IllegalArgumentException("no library is called '" + name + "'", e);
+      }
+    }
+    return columns;
+  }
+}

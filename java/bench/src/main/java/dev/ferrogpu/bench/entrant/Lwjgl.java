@@ -1,0 +1,88 @@
+package dev.ferrogpu.bench.entrant;
+
+import static dev.ferrogpu.bench.entrant.Launches.OF_4;
+
+import java.nio.IntBuffer;
+import org.lwjgl.BufferUtils;
+import org.lwjgl.PointerBuffer;
+import org.lwjgl.opencl.CL10;
+
+/** LWJGL, on the first GPU or else the first device. */
+public final class Lwjgl {
+  private final PointerBuffer warp = BufferUtils.createPointerBuffer(1).put(0, 32);
+  private final long queue;
+  private final long kernel;
+  private final long memory;
+
+  private Lwjgl(Meter meter) {
+    IntBuffer code = BufferUtils.createIntBuffer(1);
+    long device = firstDevice();
+    long context = CL10.clCreateContext(null, device, null, 0, code);
+    long program = CL10.clCreateProgramWithSource(context, meter.kernels("cl"), code);
+    check(CL10.clBuildProgram(program, device, "", null, 0));
+    kernel = CL10.clCreateKernel(program, "args4", code);
+    queue = CL10.clCreateCommandQueue(context, device, 0, code);
+    memory = CL10.clCreateBuffer(context, 0, Copies.room(meter, "cl."), code);
+    check(code.get(0));
+  }
+
+  /** Measures the rows; see {@link Meter}. */
+  public static void main(String[] args) {
+    Meter meter = new Meter(args);
+    Lwjgl entrant = new Lwjgl(meter);
+    Runnable finish = () -> check(CL10.clFinish(entrant.queue));
+    Launches launches = new Launches(meter, finish, entrant::takeResult);
+    entrant.setAndLaunch();
+    launches.time("cl.launch", OF_4, entrant::launch);
+    launches.time("cl.launch.fresh", OF_4, entrant::setAndLaunch);
+    // LWJGL copies whole arrays, and these are whole: they grow to each size in turn.
+    new Copies(meter, finish).flat("cl.", (from, to, floats) -> entrant.route(from, to));
+  }
+
+  private static long firstDevice() {
+    PointerBuffer platforms = BufferUtils.createPointerBuffer(16);
+    PointerBuffer device = BufferUtils.createPointerBuffer(1);
+    IntBuffer count = BufferUtils.createIntBuffer(1);
+    check(CL10.clGetPlatformIDs(platforms, count));
+    for (long type : new long[] {CL10.CL_DEVICE_TYPE_GPU, CL10.CL_DEVICE_TYPE_ALL}) {
+      for (int i = 0; i < count.get(0); i++) {
+        if (CL10.clGetDeviceIDs(platforms.get(i), type, device, (IntBuffer) null) == 0) {
+          return device.get(0);
+        }
+      }
+    }
+    throw new IllegalStateException("LWJGL found no device");
+  }
+
+  private void launch() {
+    check(CL10.clEnqueueNDRangeKernel(queue, kernel, 1, null, warp, warp, null, null));
+  }
+
+  private void setAndLaunch() {
+    check(CL10.clSetKernelArg1i(kernel, 0, 1));
+    check(CL10.clSetKernelArg1f(kernel, 1, 2));
+    check(CL10.clSetKernelArg1p(kernel, 2, memory));
+    check(CL10.clSetKernelArg1p(kernel, 3, memory));
+    launch();
+  }
+
+  private Copies.Route route(float[] from, float[] to) {
+    return new Copies.Route(
+        () -> check(CL10.clEnqueueWriteBuffer(queue, memory, true, 0, from, null, null)),
+        () -> check(CL10.clEnqueueReadBuffer(queue, memory, true, 0, to, null, null)));
+  }
+
+  private double takeResult() {
+    float[] result = new float[1];
+    Copies.Route route = route(new float[1], result);
+    route.down().run();
+    route.up().run();
+    return result[0];
+  }
+
+  private static void check(int code) {
+    if (code != 0) {
+      throw new IllegalStateException("OpenCL error " + code);
+    }
+  }
+}
