@@ -17,15 +17,20 @@ const MOST_SPARE_FENCES: usize = 256;
 /// Ends the page lock on memory of our own.
 struct Registration {
     backend: Arc<CudaBackend>,
-    address: usize,
+    pages: Arc<MmapMut>,
 }
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        // A context that is gone has taken its registrations with it.
-        if let Ok(driver) = self.backend.enter() {
-            // SAFETY: `pin` registered this address.
-            _ = unsafe { driver.cuMemHostUnregister(self.address as _) };
+        // SAFETY: `pin` registered this address.
+        let ended = self
+            .backend
+            .enter()
+            .and_then(|driver| unsafe { driver.cuMemHostUnregister(self.pages.as_ptr() as _) }.check());
+        // A context that is gone has taken its registrations with it. Otherwise the driver still knows these addresses,
+        // and would take whatever is mapped there next for the old pages.
+        if ended.is_err() && self.backend.knows(self.pages.as_ptr()) {
+            std::mem::forget(self.pages.clone());
         }
     }
 }
@@ -41,7 +46,8 @@ impl Backend for CudaBackend {
         // SAFETY: the pages stay mapped for as long as their owner lives, and the registration ends first.
         unsafe {
             self.enter()?.cuMemHostRegister(address.cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE).check()?;
-            let registration = Registration { backend: self, address: address as usize };
+            let pages = Arc::new(pages);
+            let registration = Registration { backend: self, pages: pages.clone() };
             Ok(Pinned::new(address, bytes, Box::new(pages), Some(Box::new(registration))))
         }
     }

@@ -6,18 +6,21 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use memmap2::MmapMut;
 use parking_lot::Mutex;
 
-use super::sys::{CUcontext, CUdevice, CUdevice_attribute, CUstreamCaptureMode};
+use super::sys::{CUcontext, CUdevice, CUdevice_attribute, CUpointer_attribute, CUstreamCaptureMode};
 use super::{Driver, Status, status};
-use crate::Result;
 use crate::backend::RawFence;
+use crate::{Error, Result};
 
 pub struct CudaBackend {
     driver: &'static Driver,
     context: usize,
     /// Changes when the context is reset. Drivers before 12.0 have none.
     id: Option<u64>,
+    /// Stands in for the id of a primary context: a page that the driver knows until a reset.
+    canary: Option<MmapMut>,
     pub(super) device: CUdevice,
     retained: bool,
     pub(super) capacity: usize,
@@ -45,6 +48,14 @@ pub(super) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Status) -> Result<T>
     call(value.as_mut_ptr()).check()?;
     // SAFETY: the caller vouches for it.
     Ok(unsafe { value.assume_init() })
+}
+
+/// Whether the driver has allocated or registered the memory at `address`, or can't say that it hasn't.
+pub fn knows(driver: &Driver, address: *const u8) -> bool {
+    let (mut kind, attribute) = (0u32, CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE as u32);
+    // SAFETY: writes one integer, and only looks the address up.
+    unsafe { driver.cuPointerGetAttribute((&raw mut kind).cast(), attribute, address as u64) }.code()
+        != status::INVALID_VALUE
 }
 
 impl CudaBackend {
@@ -84,6 +95,7 @@ impl CudaBackend {
             driver,
             context: context as usize,
             id: None,
+            canary: None,
             device: 0,
             retained: false,
             capacity: 0,
@@ -100,8 +112,17 @@ impl CudaBackend {
         if !status.is_missing() {
             status.check()?;
             self.id = Some(id);
+        } else if self.retained {
+            let mut page = MmapMut::map_anon(4096).map_err(|error| Error::out_of_memory("mmap", error.to_string()))?;
+            // SAFETY: the page stays mapped until `drop` has unregistered it.
+            unsafe { self.enter()?.cuMemHostRegister(page.as_mut_ptr().cast(), page.len(), 0) }.check()?;
+            self.canary = Some(page);
         }
         Ok(Arc::new(self))
+    }
+
+    pub fn knows(&self, address: *const u8) -> bool {
+        knows(self.driver, address)
     }
 
     pub fn raw(&self) -> CUcontext {
@@ -127,9 +148,11 @@ impl CudaBackend {
                 entered.previous = (!current.is_null() || !self.retained).then_some(current);
             }
             // A reset frees every object, and the driver doesn't check the handles that it is given.
-            if let Some(id) = self.id
-                && output(|out| driver.cuCtxGetId(self.raw(), out))? != id
-            {
+            let reset = match self.id {
+                Some(id) => output(|out| driver.cuCtxGetId(self.raw(), out))? != id,
+                None => self.canary.as_ref().is_some_and(|page| !self.knows(page.as_ptr())),
+            };
+            if reset {
                 return Err(status::error("cuCtxGetId", status::CONTEXT_IS_DESTROYED));
             }
         }
@@ -156,13 +179,14 @@ impl CudaBackend {
 
 impl Drop for CudaBackend {
     fn drop(&mut self) {
-        // SAFETY: the spare events and the reference to the context are this object's own.
+        // SAFETY: the spare events, the canary and the reference to the context are this object's own.
         unsafe {
             let spares = std::mem::take(self.spare_fences.get_mut());
-            if !spares.is_empty()
+            if (!spares.is_empty() || self.canary.is_some())
                 && let Ok(driver) = self.enter()
             {
                 spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
+                self.canary.iter().for_each(|page| _ = driver.cuMemHostUnregister(page.as_ptr() as _));
             }
             if self.retained {
                 _ = self.driver.cuDevicePrimaryCtxRelease(self.device);

@@ -1,13 +1,14 @@
 //! An open device.
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::line::Line;
+use super::line::{Backlog, Line};
 use super::pinned::Registry;
 use super::pool::Pool;
-use super::retirement::Retirement;
+use super::retirement::{Lines, Retirement};
 use crate::cuda::CudaBackend;
 use crate::devices::{self, Location};
 use crate::opencl::OpenClBackend;
@@ -21,10 +22,12 @@ const CLOSING_GRACE: Duration = Duration::from_secs(2);
 
 pub struct Gpu {
     pub(super) runtime: Arc<dyn Runtime>,
-    pub(super) staging: Staging,
+    /// Retired like any other object, since unpinning its chunks waits for the device.
+    pub(super) staging: ManuallyDrop<Staging>,
     pub(super) pool: Arc<Pool>,
     pub(super) retirement: Arc<Retirement>,
     pub(super) pinned: Registry,
+    pub(super) lines: Lines,
     /// For uploads and for downloads that must not queue behind kernels.
     side_lines: [OnceLock<Arc<Line>>; 2],
 }
@@ -32,14 +35,16 @@ pub struct Gpu {
 impl Gpu {
     /// Opens the device with an id such as `cuda:0`.
     pub fn open(id: &str) -> Result<Arc<Self>> {
-        let runtime: Arc<dyn Runtime> = match devices::locate(id)? {
-            Location::Cuda { ordinal } => CudaBackend::open(ordinal)?,
+        let (runtime, retirement): (Arc<dyn Runtime>, _) = match devices::locate(id)? {
+            Location::Cuda { ordinal } => (CudaBackend::open(ordinal)?, Retirement::of_cuda(ordinal)),
             // SAFETY: the loader listed this device under this platform.
-            Location::OpenCl { platform, device } => unsafe { OpenClBackend::open(platform, device) }?,
+            Location::OpenCl { platform, device } => {
+                (unsafe { OpenClBackend::open(platform, device) }?, Arc::default())
+            }
         };
-        let retirement = Arc::<Retirement>::default();
         Ok(Arc::new(Self {
-            staging: Staging::new(runtime.clone()),
+            staging: ManuallyDrop::new(Staging::new(runtime.clone())),
+            lines: Lines::default(),
             pool: Pool::new(runtime.clone(), retirement.clone()),
             runtime,
             retirement,
@@ -60,7 +65,8 @@ impl Gpu {
 
     pub(super) fn line(&self, queue: Raw) -> Arc<Line> {
         let line = Line::new(self.runtime.clone(), self.own(queue));
-        self.retirement.watch(&line);
+        self.lines.watch(&line);
+        self.retirement.lines.watch(&line);
         line
     }
 
@@ -83,14 +89,14 @@ impl Gpu {
         }
     }
 
-    /// Waits for all work queued so far, on every stream.
-    pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {
-        self.retirement.pending().iter().try_for_each(|point| point.wait(waiter))
+    /// All work queued so far, on every stream.
+    pub fn backlog(&self) -> Backlog {
+        Backlog(self.lines.pending())
     }
 
     /// Lets queued work end, so that what is closed next is freed at once.
     pub fn wind_down(&self, waiter: &Waiter) {
-        _ = self.retirement.drain(&waiter.within(CLOSING_GRACE));
+        _ = self.retirement.drain(&self.lines, &waiter.within(CLOSING_GRACE));
     }
 
     pub fn pooled_bytes(&self) -> usize {
@@ -104,6 +110,8 @@ impl Gpu {
 
 impl Drop for Gpu {
     fn drop(&mut self) {
-        self.retirement.retire(std::mem::take(&mut self.side_lines));
+        // SAFETY: the field is not used again.
+        let staging = unsafe { ManuallyDrop::take(&mut self.staging) };
+        self.retirement.retire((std::mem::take(&mut self.side_lines), staging));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::line::Line;
+use super::line::{Backlog, Line};
 use super::usage::{Access, overlap};
 use super::{Memory, PinnedMemory, Region, Stream};
 use crate::backend::{Place, RawQueue};
@@ -56,8 +56,7 @@ fn transfer(line: &Arc<Line>, region: &Region, host: &Host, upload: bool, waiter
         return Ok(());
     }
     line.pace(waiter)?;
-    region.initialise(line, upload, waiter)?;
-    match *host {
+    region.initialised(line, upload, waiter, || match *host {
         Host::Pageable(memory, offset) => {
             let (queue, host) = (Ordered(line, region.access(upload)), HostSide { memory, offset, pitch });
             // SAFETY: both sides have been checked, and the region's borrow keeps it alive.
@@ -76,7 +75,7 @@ fn transfer(line: &Arc<Line>, region: &Region, host: &Host, upload: bool, waiter
             // SAFETY: both sides have been checked, and neither is freed before queued work is done.
             line.submit([region.access(upload), pinned], |queue| unsafe { gpu.runtime.copy(queue, to, from, extent) })
         }
-    }
+    })
 }
 
 impl Stream {
@@ -145,10 +144,17 @@ impl Stream {
             return self.copy(to, &between, waiter);
         };
         self.line.pace(waiter)?;
-        from.initialise(&self.line, false, waiter)?;
-        to.initialise(&self.line, true, waiter)?;
         // SAFETY: both regions have been checked, and they don't overlap.
-        self.line.submit([write, read], |queue| unsafe { self.gpu.runtime.copy(queue, target, source, extent) })
+        let copy =
+            || self.line.submit([write, read], |queue| unsafe { self.gpu.runtime.copy(queue, target, source, extent) });
+        from.initialised(&self.line, false, waiter, || to.initialised(&self.line, true, waiter, copy))
+    }
+
+    /// The work that a copy between `region` and the host would have to wait for.
+    pub fn backlog_before(&self, region: &Region, upload: bool) -> Result<Backlog> {
+        self.check(region)?;
+        self.line.submit([region.access(upload)], |_| Ok(()))?;
+        Ok(Backlog(vec![self.line.end()]))
     }
 }
 

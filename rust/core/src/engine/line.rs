@@ -44,6 +44,9 @@ pub struct Point {
     pub number: u64,
 }
 
+/// The work that had been queued on some lines at one moment.
+pub struct Backlog(pub(super) Vec<Point>);
+
 impl Line {
     pub fn new(backend: Arc<dyn Backend>, queue: Owned) -> Arc<Self> {
         static IDS: AtomicU64 = AtomicU64::new(0);
@@ -161,5 +164,15 @@ impl Point {
 
     pub fn wait(&self, waiter: &Waiter) -> Result<()> {
         waiter.until(|| self.reached())
+    }
+}
+
+impl Backlog {
+    pub fn is_done(&self) -> Result<bool> {
+        self.0.iter().try_fold(true, |done, point| Ok(done && point.reached()?))
+    }
+
+    pub fn wait(&self, waiter: &Waiter) -> Result<()> {
+        waiter.until(|| self.is_done())
     }
 }

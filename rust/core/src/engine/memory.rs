@@ -97,12 +97,14 @@ impl Memory {
         self.zeroing.ensure(|| self.queue_fill(line, 0..self.bytes, &[0]))
     }
 
-    /// Readies the memory for a write of that many bytes.
-    pub(super) fn initialise_around(&self, line: &Arc<Line>, bytes_written: usize) -> Result<()> {
-        if bytes_written == self.bytes {
-            self.zeroing.skip();
-        }
-        self.initialise(line)
+    /// Runs `work`, which writes that many bytes, on memory that has been cleared unless that is all of them.
+    pub(super) fn initialised<T>(
+        &self,
+        line: &Arc<Line>,
+        written: usize,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.zeroing.around(written == self.bytes, || self.initialise(line).and_then(|()| work()))
     }
 
     /// Sets each element of `element_bytes` bytes in the range to the low bytes of `bits`.
@@ -124,8 +126,9 @@ impl Memory {
             return Ok(());
         }
         stream.line.pace(waiter)?;
-        self.initialise_around(&stream.line, range.len())?;
-        self.queue_fill(&stream.line, range, &bits.to_le_bytes()[..element_bytes])
+        self.initialised(&stream.line, range.len(), || {
+            self.queue_fill(&stream.line, range, &bits.to_le_bytes()[..element_bytes])
+        })
     }
 
     fn queue_fill(&self, line: &Arc<Line>, range: Range<usize>, pattern: &[u8]) -> Result<()> {

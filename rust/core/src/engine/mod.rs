@@ -27,6 +27,7 @@ pub use context::Gpu;
 pub use copy::Host;
 pub use grid::Grid;
 pub use image::Image;
+pub use line::Backlog;
 pub use memory::Memory;
 pub use pinned::PinnedMemory;
 pub use program::Program;

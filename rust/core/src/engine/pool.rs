@@ -171,7 +171,7 @@ pub fn making_room<T>(waiter: &Waiter, allocate: impl Fn() -> Result<T>) -> Resu
     for pool in pools {
         pool.trim();
         if !pool.retirement.collect() {
-            pool.retirement.drain(waiter)?;
+            pool.retirement.drain(&pool.retirement.lines, waiter)?;
         }
     }
     allocate()

@@ -61,7 +61,7 @@ impl Program {
 
     /// CUDA's loader waits for running kernels, and that can't be interrupted.
     fn before_loading(gpu: &Gpu, waiter: &Waiter) -> Result<()> {
-        if gpu.cuda().is_ok() { gpu.synchronize(waiter) } else { Ok(()) }
+        if gpu.cuda().is_ok() { gpu.retirement.drain(&gpu.retirement.lines, waiter) } else { Ok(()) }
     }
 
     fn of(gpu: &Arc<Gpu>, built: Built) -> Self {
@@ -116,7 +116,7 @@ impl Program {
         // SAFETY: the module is ours.
         let (address, bytes) = unsafe { self.gpu.cuda()?.global(self.raw(), name) }?;
         if !self.has_globals.swap(true, SeqCst) {
-            self.globals.written_by(self.gpu.retirement.pending());
+            self.globals.written_by(self.gpu.lines.pending());
         }
         Ok(Memory::global(self, address, bytes))
     }

@@ -72,16 +72,21 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// Clears a resource that is new, unless this write covers it.
-    pub(super) fn initialise(&self, line: &Arc<Line>, write: bool, waiter: &Waiter) -> Result<()> {
+    /// Runs `work` on this region. A resource that is new is cleared first, unless `work` writes all of it.
+    pub(super) fn initialised(
+        &self,
+        line: &Arc<Line>,
+        write: bool,
+        waiter: &Waiter,
+        work: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
         let written = if write { self.bytes() } else { 0 };
         match self.target {
-            Target::Memory(memory) => memory.initialise_around(line, written),
+            Target::Memory(memory) => memory.initialised(line, written, work),
             Target::Image(image, level) => {
-                if written == image.shape.level_size(level).iter().product::<usize>() * image.shape.format.bytes() {
-                    image.level(level)?.zeroing.skip();
-                }
-                image.initialise_level(line, level, waiter)
+                let bytes = image.shape.level_size(level).iter().product::<usize>() * image.shape.format.bytes();
+                let cleared = || image.initialise_level(line, level, waiter).and_then(|()| work());
+                image.level(level)?.zeroing.around(written == bytes, cleared)
             }
         }
     }

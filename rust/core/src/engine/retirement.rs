@@ -1,9 +1,10 @@
 //! Frees drivers' objects once the work that was queued before their end is done.
 //!
-//! That is all of the context's work, not only the object's own: CUDA's frees wait for the whole device.
+//! That is all of the driver context's work, not only the object's own: CUDA's frees wait for the whole device, and
+//! can't be interrupted.
 
 use std::any::Any;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -16,9 +17,13 @@ use crate::wait::Waiter;
 
 const POLL: Duration = Duration::from_millis(10);
 
+/// Lines that may still have work.
+#[derive(Default)]
+pub struct Lines(Mutex<Vec<Weak<Line>>>);
+
 #[derive(Default)]
 pub struct Retirement {
-    lines: Mutex<Vec<Weak<Line>>>,
+    pub lines: Lines,
     waiting: Mutex<VecDeque<Retiree>>,
 }
 
@@ -32,22 +37,30 @@ fn over(points: &[Point]) -> bool {
     points.iter().all(|point| point.reached().unwrap_or(true))
 }
 
-impl Retirement {
+impl Lines {
     pub fn watch(&self, line: &Arc<Line>) {
-        let mut lines = self.lines.lock();
+        let mut lines = self.0.lock();
         lines.retain(|line| line.strong_count() > 0);
         lines.push(Arc::downgrade(line));
     }
 
     /// The end of each line that may still be busy.
     pub fn pending(&self) -> Vec<Point> {
-        let lines: Vec<_> = self.lines.lock().iter().filter_map(Weak::upgrade).collect();
+        let lines: Vec<_> = self.0.lock().iter().filter_map(Weak::upgrade).collect();
         lines.iter().map(Line::end).filter(|end| !end.known_reached()).collect()
+    }
+}
+
+impl Retirement {
+    /// The one that every Gpu on a CUDA device shares, as they share its context.
+    pub fn of_cuda(ordinal: i32) -> Arc<Self> {
+        static ALL: Mutex<BTreeMap<i32, Arc<Retirement>>> = Mutex::new(BTreeMap::new());
+        ALL.lock().entry(ordinal).or_default().clone()
     }
 
     /// Drops `objects` now if the context is idle, and otherwise later, on another thread.
     pub fn retire(self: &Arc<Self>, objects: impl Any + Send) {
-        let after = self.pending();
+        let after = self.lines.pending();
         if over(&after) {
             return;
         }
@@ -72,9 +85,9 @@ impl Retirement {
         }
     }
 
-    /// Waits for all work queued so far, and drops all that had been retired by now.
-    pub fn drain(&self, waiter: &Waiter) -> Result<()> {
-        let pending = self.pending();
+    /// Waits for the work queued on `lines` so far, and drops what is then due.
+    pub fn drain(&self, lines: &Lines, waiter: &Waiter) -> Result<()> {
+        let pending = lines.pending();
         waiter.until(|| Ok(over(&pending)))?;
         self.collect();
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Gpu;
-use super::line::Line;
+use super::line::{Backlog, Line};
 use crate::Result;
 use crate::backend::Fence;
 use crate::runtime::Kind;
@@ -48,6 +48,11 @@ impl Stream {
         self.line.end().wait(waiter)
     }
 
+    pub fn backlog(&self) -> Result<Backlog> {
+        self.touch()?;
+        Ok(Backlog(vec![self.line.end()]))
+    }
+
     pub fn is_idle(&self) -> Result<bool> {
         // Not touched each time: a back end that needs a fence to tell would never catch up with a loop of calls.
         let end = self.line.end();
@@ -55,15 +60,17 @@ impl Stream {
         unsafe { self.gpu.runtime.idle(self.line.raw()) }?.map_or_else(|| end.reached(), Ok)
     }
 
-    pub fn record(&self, timed: bool) -> Result<Event> {
+    pub fn record(&self, timed: bool, waiter: &Waiter) -> Result<Event> {
+        self.line.pace(waiter)?;
         let backend = self.gpu.runtime.clone() as _;
         // SAFETY: the line owns the queue.
         let fence = self.line.submit([], |queue| unsafe { Fence::new(&backend, queue, timed) })?;
         Ok(Event { gpu: self.gpu.clone(), fence })
     }
 
-    pub fn wait_for(&self, event: &Event) -> Result<()> {
+    pub fn wait_for(&self, event: &Event, waiter: &Waiter) -> Result<()> {
         self.gpu.check_owns(&event.gpu, "event")?;
+        self.line.pace(waiter)?;
         // SAFETY: both are live, and of one context.
         self.line.submit([], |queue| unsafe { self.gpu.runtime.follow(queue, event.fence.raw()) })
     }

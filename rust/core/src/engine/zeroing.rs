@@ -30,8 +30,16 @@ impl Zeroing {
         Ok(())
     }
 
-    /// For a caller that is about to overwrite everything.
-    pub fn skip(&self) {
-        _ = self.ensure(|| Ok(()));
+    /// Runs `write`, which takes the place of the clearing if it `covers` everything and succeeds.
+    #[inline]
+    pub fn around<T>(&self, covers: bool, write: impl FnOnce() -> Result<T>) -> Result<T> {
+        let mut skipped = false;
+        if covers {
+            self.ensure(|| {
+                skipped = true;
+                Ok(())
+            })?;
+        }
+        write().inspect_err(|_| _ = self.due.fetch_or(skipped, Release))
     }
 }

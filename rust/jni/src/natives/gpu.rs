@@ -15,7 +15,7 @@ pub fn scope(gpu: Held<Gpu>) -> Result<Handle> {
 }
 
 pub fn synchronize(env: &Env, gpu: Held<Gpu>, timeout_nanos: i64) -> Result<()> {
-    env.waiting_for(timeout_nanos, |waiter| gpu.synchronize(waiter))
+    env.waiting_for(timeout_nanos, |waiter| gpu.backlog().wait(waiter))
 }
 
 pub fn wind_down(env: &Env, gpu: Handle) {

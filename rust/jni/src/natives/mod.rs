@@ -1,5 +1,7 @@
 //! Each `pub fn` in a file here is a static method of `dev.ferrogpu.internal.<File>Natives`.
 
+pub mod arena;
+pub mod backlog;
 pub mod compiler;
 pub mod copy;
 pub mod cuda;

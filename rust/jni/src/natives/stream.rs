@@ -22,15 +22,15 @@ pub fn is_idle(stream: Held<Stream>) -> Result<bool> {
     stream.is_idle()
 }
 
-pub fn record(gpu: Held<Gpu>, stream: Held<Stream>) -> Result<Handle> {
-    gpu.adopt(stream.record(true)?)
+pub fn record(env: &Env, gpu: Held<Gpu>, stream: Held<Stream>) -> Result<Handle> {
+    gpu.adopt(env.waiting(|waiter| stream.record(true, waiter))?)
 }
 
 /// An event for a future, which must complete even if its Gpu is closed first.
-pub fn mark(stream: Held<Stream>) -> Result<Handle> {
-    Ok(Handle::unowned(Arc::new(stream.record(false)?)))
+pub fn mark(env: &Env, stream: Held<Stream>) -> Result<Handle> {
+    Ok(Handle::unowned(Arc::new(env.waiting(|waiter| stream.record(false, waiter))?)))
 }
 
-pub fn wait_for(stream: Held<Stream>, event: Held<Event>) -> Result<()> {
-    stream.wait_for(&event)
+pub fn wait_for(env: &Env, stream: Held<Stream>, event: Held<Event>) -> Result<()> {
+    env.waiting(|waiter| stream.wait_for(&event, waiter))
 }

@@ -6,8 +6,8 @@ use parking_lot::RwLock;
 
 use crate::Result;
 use crate::backend::Backend;
-use crate::cuda::sys::{CUcontext, CUpointer_attribute};
-use crate::cuda::{CudaBackend, Driver, status};
+use crate::cuda::CudaBackend;
+use crate::cuda::sys::CUcontext;
 use crate::pinned::Pinned;
 use crate::transfer::Staging;
 
@@ -15,7 +15,6 @@ pub struct Context {
     pub staging: Staging,
     /// A page that stays locked for exactly as long as the context lives. Handles can't tell: the driver reuses them.
     canary: Pinned,
-    driver: &'static Driver,
     cuda: Arc<CudaBackend>,
 }
 
@@ -24,7 +23,7 @@ static CONTEXTS: RwLock<Vec<Arc<Context>>> = RwLock::new(Vec::new());
 impl Context {
     /// # Safety
     /// `raw` must be current on this thread.
-    pub unsafe fn of(driver: &'static Driver, raw: CUcontext) -> Result<Arc<Self>> {
+    pub unsafe fn of(raw: CUcontext) -> Result<Arc<Self>> {
         let find =
             |contexts: &[Arc<Self>]| contexts.iter().find(|known| known.cuda.raw() == raw && known.lives()).cloned();
         if let Some(context) = find(&CONTEXTS.read()) {
@@ -33,8 +32,7 @@ impl Context {
         abandon_dead_contexts();
         // SAFETY: the context is live now, and `lives` is asked before each later use.
         let cuda = unsafe { CudaBackend::borrowed(raw) }?;
-        let made =
-            Arc::new(Self { canary: cuda.clone().pin(4096)?, staging: Staging::new(cuda.clone()), driver, cuda });
+        let made = Arc::new(Self { canary: cuda.clone().pin(4096)?, staging: Staging::new(cuda.clone()), cuda });
         let mut contexts = CONTEXTS.write();
         Ok(find(&contexts).unwrap_or_else(|| {
             contexts.push(made.clone());
@@ -47,16 +45,8 @@ impl Context {
     }
 
     fn lives(&self) -> bool {
-        memory_type(self.driver, self.canary.address()) != Err(status::INVALID_VALUE)
+        self.cuda.knows(self.canary.address())
     }
-}
-
-/// The `CUmemorytype` at an address. Memory that the driver doesn't know gives `INVALID_VALUE`.
-pub fn memory_type(driver: &Driver, address: *mut u8) -> Result<u32, i32> {
-    let (mut kind, attribute) = (0u32, CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE as u32);
-    // SAFETY: writes one integer, and only looks the address up.
-    let status = unsafe { driver.cuPointerGetAttribute((&raw mut kind).cast(), attribute, address as u64) };
-    if status.is_ok() { Ok(kind) } else { Err(status.code()) }
 }
 
 /// Frees the staging of contexts that have ended, without a call on their stale handles.

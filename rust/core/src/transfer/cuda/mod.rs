@@ -9,16 +9,16 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use contexts::Context;
 pub(super) use contexts::abandon_dead_contexts;
 pub use contexts::forget_contexts;
-use contexts::{Context, memory_type};
 use shape::Rows;
 pub use shape::Shape;
 
 use super::{Direction, HostMemory, HostSide, Queue, SMALL, layout};
 use crate::backend::{Extent, Fence, Place, RawQueue};
 use crate::cuda::sys::{CUdeviceptr, CUresult, CUstream};
-use crate::cuda::{Driver, Status, driver, status};
+use crate::cuda::{Driver, Status, driver, knows, status};
 use crate::wait::Waiter;
 use crate::{Error, Result};
 
@@ -122,7 +122,7 @@ impl Call<'_> {
         let direct = |address: *mut u8| {
             address.is_null()
                 || self.extent.bytes() <= SMALL
-                || memory_type(self.driver, address.wrapping_add(self.rows.offset)) != Err(status::INVALID_VALUE)
+                || knows(self.driver, address.wrapping_add(self.rows.offset))
         };
         // SAFETY: the caller vouches for the stream and the place, and the host's side has been checked.
         unsafe {
@@ -161,7 +161,7 @@ impl Call<'_> {
                 && self
                     .stream
                     .is_none_or(|stream| self.driver.cuStreamGetCtx(stream, &mut owner).is_ok() && owner == current);
-            usable.then(|| Context::of(self.driver, current).ok())?
+            usable.then(|| Context::of(current).ok())?
         }
     }
 

@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Completions {
   private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
-  /** Runs {@code finish} once {@code event} is reached. Closes it and {@code held} either way. */
+  /** Runs {@code finish} once {@code event} is reached. Closes it and cleans up either way. */
   synchronized <T extends @Nullable Object> CompletableFuture<T> after(
-      Handle event, Supplier<T> finish, Handle... held) {
+      Handle event, Supplier<T> finish, Runnable... cleanUp) {
     CompletableFuture<T> work =
         last.handleAsync(
             (earlier, failure) -> {
@@ -25,8 +25,8 @@ final class Completions {
                 return finish.get();
               } finally {
                 event.close();
-                for (Handle handle : held) {
-                  handle.close();
+                for (Runnable step : cleanUp) {
+                  step.run();
                 }
               }
             },

@@ -17,7 +17,7 @@ public final class Event extends Resource {
 
   /** Waits until the stream has reached this event. */
   public void synchronize() {
-    EventNatives.synchronize(handle, Timeouts.NONE);
+    EventNatives.synchronize(handle, VirtualWaits.park(this::isDone, Timeouts.NONE));
   }
 
   /**
@@ -26,11 +26,12 @@ public final class Event extends Resource {
    * @throws GpuTimeoutException if that takes longer than {@code timeout}
    */
   public void synchronize(Duration timeout) {
-    EventNatives.synchronize(handle, Timeouts.nanos(timeout));
+    EventNatives.synchronize(handle, VirtualWaits.park(this::isDone, Timeouts.nanos(timeout)));
   }
 
   /** Waits for both events, and returns the device's time from {@code start} to this one. */
   public Duration elapsedSince(Event start) {
+    VirtualWaits.park(() -> start.isDone() && isDone(), Timeouts.NONE);
     return Duration.ofNanos(EventNatives.since(handle, start.handle));
   }
 

@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.BacklogNatives;
 import dev.ferrogpu.internal.Friend;
 import dev.ferrogpu.internal.GpuNatives;
 import dev.ferrogpu.internal.Handle;
@@ -230,7 +231,7 @@ public final class Gpu implements AutoCloseable {
 
   /** Waits for the work that has been queued on all streams. */
   public void synchronize() {
-    GpuNatives.synchronize(handle, Timeouts.NONE);
+    synchronize(Timeouts.NONE);
   }
 
   /**
@@ -239,7 +240,15 @@ public final class Gpu implements AutoCloseable {
    * @throws GpuTimeoutException if that takes longer than {@code timeout}
    */
   public void synchronize(Duration timeout) {
-    GpuNatives.synchronize(handle, Timeouts.nanos(timeout));
+    synchronize(Timeouts.nanos(timeout));
+  }
+
+  private void synchronize(long timeoutNanos) {
+    if (VirtualWaits.apply()) {
+      VirtualWaits.await(BacklogNatives.ofGpu(handle), timeoutNanos);
+    } else {
+      GpuNatives.synchronize(handle, timeoutNanos);
+    }
   }
 
   /** Bytes of closed memory that are kept for reuse. They go back to the driver within 2 s. */

@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ArenaNatives;
 import dev.ferrogpu.internal.CopyNatives;
 import dev.ferrogpu.internal.Handle;
 import java.lang.reflect.Array;
@@ -27,6 +28,7 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
   private static final int ARRAY = 0;
   private static final int DIRECT = 1;
   private static final int PINNED = 2;
+  private static final boolean ARENAS_EXIST = Runtime.version().feature() >= 21;
 
   static HostRange pinned(Handle memory, long offset) {
     return new HostRange(PINNED, memory, memory.id(), offset, null);
@@ -61,6 +63,20 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
     return of(buffer, type, count, true);
   }
 
+  boolean isPinned() {
+    return kind == PINNED;
+  }
+
+  /**
+   * Keeps the memory from being freed until the result is run.
+   *
+   * @throws IllegalStateException if it lies in an arena that is closed
+   */
+  Runnable hold() {
+    boolean held = kind == DIRECT && ARENAS_EXIST && ArenaNatives.acquire(object);
+    return held ? () -> ArenaNatives.release(object) : () -> {};
+  }
+
   void finishWrite() {
     if (afterWrite != null) {
       afterWrite.run();
@@ -76,7 +92,6 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
     if (type.bytes == 1 || order(buffer) == ByteOrder.nativeOrder()) {
       long position = (long) buffer.position() * held.bytes;
       if (buffer.isDirect()) {
-        checkAlive(buffer, held);
         return new HostRange(DIRECT, buffer, (long) buffer.capacity() * held.bytes, position, null);
       }
       if (buffer.hasArray()) {
@@ -94,13 +109,6 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
     }
     Runnable deliver = write ? () -> plain.copy(theirs, ours) : null;
     return new HostRange(ARRAY, ours.array(), count * type.bytes, 0, deliver);
-  }
-
-  /** A buffer over a closed arena still has its address, and only an access throws. */
-  private static void checkAlive(Buffer buffer, ElementType type) {
-    if (buffer.hasRemaining()) {
-      type.copy(type.wrap(Array.newInstance(type.primitive, 1)), buffer.slice().limit(1));
-    }
   }
 
   private static ByteOrder order(Buffer buffer) {

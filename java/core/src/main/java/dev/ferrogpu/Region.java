@@ -1,11 +1,16 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.BacklogNatives;
 import dev.ferrogpu.internal.CopyNatives;
 import dev.ferrogpu.internal.Handle;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** The device's side of one copy, and the stream that the copy goes to. */
 final class Region {
+  /** An upload of up to this many bytes is staged without waiting for earlier work. */
+  private static final long QUEUED_AT_ONCE = 4 << 20;
+
   private final Stream stream;
   private final Handle target;
 
@@ -29,32 +34,54 @@ final class Region {
   }
 
   void upload(HostRange from) {
-    CopyNatives.transfer(stream.handle, target, with(from), from.object(), true);
+    transfer(from, true);
   }
 
   void download(HostRange to) {
-    CopyNatives.transfer(stream.handle, target, with(to), to.object(), false);
+    transfer(to, false);
     to.finishWrite();
   }
 
+  private void transfer(HostRange host, boolean upload) {
+    if (VirtualWaits.apply() && (!upload || host.isPinned() || host.size() > QUEUED_AT_ONCE)) {
+      Handle backlog = BacklogNatives.beforeCopy(stream.handle, target, words, upload);
+      VirtualWaits.await(backlog, Timeouts.NONE);
+    }
+    Runnable release = host.hold();
+    try {
+      CopyNatives.transfer(stream.handle, target, with(host), host.object(), upload);
+    } finally {
+      release.run();
+    }
+  }
+
   CompletableFuture<Void> uploadAsync(HostRange from) {
-    CopyNatives.startUpload(stream.handle, target, with(from), from.object());
+    Runnable release = from.hold();
+    try {
+      CopyNatives.startUpload(stream.handle, target, with(from), from.object());
+    } finally {
+      release.run();
+    }
     return stream.whenDone();
   }
 
   <T> CompletableFuture<T> downloadAsync(HostRange to, T result) {
-    Handle snapshot = CopyNatives.startDownload(stream.handle, target, with(to), to.object());
-    return snapshot.closedOnFailure(
-        () ->
-            stream.after(
-                () -> {
-                  if (snapshot.isOpen()) {
-                    CopyNatives.finishDownload(snapshot, words, to.object());
-                  }
-                  to.finishWrite();
-                  return result;
-                },
-                snapshot));
+    Runnable release = to.hold();
+    try {
+      Handle snapshot = CopyNatives.startDownload(stream.handle, target, with(to), to.object());
+      Supplier<T> finish =
+          () -> {
+            if (snapshot.isOpen()) {
+              CopyNatives.finishDownload(snapshot, words, to.object());
+            }
+            to.finishWrite();
+            return result;
+          };
+      return snapshot.closedOnFailure(() -> stream.after(finish, snapshot::close, release));
+    } catch (RuntimeException | Error e) {
+      release.run();
+      throw e;
+    }
   }
 
   void copyFrom(Region from) {

@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.BacklogNatives;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.StreamNatives;
 import java.time.Duration;
@@ -25,7 +26,7 @@ public final class Stream extends Resource {
 
   /** Waits for the work queued so far. */
   public void synchronize() {
-    StreamNatives.synchronize(handle, Timeouts.NONE);
+    synchronize(Timeouts.NONE);
   }
 
   /**
@@ -34,7 +35,15 @@ public final class Stream extends Resource {
    * @throws GpuTimeoutException if that takes longer than {@code timeout}
    */
   public void synchronize(Duration timeout) {
-    StreamNatives.synchronize(handle, Timeouts.nanos(timeout));
+    synchronize(Timeouts.nanos(timeout));
+  }
+
+  private void synchronize(long timeoutNanos) {
+    if (VirtualWaits.apply()) {
+      VirtualWaits.await(BacklogNatives.ofStream(handle), timeoutNanos);
+    } else {
+      StreamNatives.synchronize(handle, timeoutNanos);
+    }
   }
 
   /** Whether all queued work is done. Doesn't wait. */
@@ -66,7 +75,7 @@ public final class Stream extends Resource {
     return new Stream(scope, handle, false, completions);
   }
 
-  <T extends @Nullable Object> CompletableFuture<T> after(Supplier<T> finish, Handle... held) {
-    return completions.after(StreamNatives.mark(handle), finish, held);
+  <T extends @Nullable Object> CompletableFuture<T> after(Supplier<T> finish, Runnable... cleanUp) {
+    return completions.after(StreamNatives.mark(handle), finish, cleanUp);
   }
 }

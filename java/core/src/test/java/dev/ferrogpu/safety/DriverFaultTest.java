@@ -58,7 +58,8 @@ class DriverFaultTest {
         before = settled();
       } else {
         Map<String, Long> expected = before;
-        eventually(() -> CudaDouble.live().equals(expected), () -> place + " left " + CudaDouble.live());
+        eventually(
+            () -> CudaDouble.live().equals(expected), () -> place + " left " + CudaDouble.live());
       }
       assertEquals(List.of(), CudaDouble.violations(), place);
     }

@@ -21,7 +21,10 @@ class ExhaustionTest {
   /** Uses each block where that is free, since a driver may put off allocating until then. */
   private static ByteMemory block(Gpu gpu, int parts) {
     ByteMemory block = gpu.bytes(gpu.device().totalMemory() / parts);
-    if (gpu.device().kind() == DeviceInfo.Kind.GPU && !gpu.device().unifiedMemory() && !CudaDouble.isInstalled() && !Checks.isInterpreted(gpu)) {
+    if (gpu.device().kind() == DeviceInfo.Kind.GPU
+        && !gpu.device().unifiedMemory()
+        && !CudaDouble.isInstalled()
+        && !Checks.isInterpreted(gpu)) {
       block.fill((byte) 1);
       gpu.synchronize();
     }

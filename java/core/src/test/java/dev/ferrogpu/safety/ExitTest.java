@@ -50,7 +50,8 @@ class ExitTest {
 
   private static void assertEndsCleanly(int exitCode, Child.Result result) {
     assertEquals(exitCode, result.exitCode(), result::toString);
-    assertFalse((result.out() + result.err()).matches("(?s).*(panicked|fatal error).*"), result::toString);
+    assertFalse(
+        (result.out() + result.err()).matches("(?s).*(panicked|fatal error).*"), result::toString);
   }
 
   static final class Busy {

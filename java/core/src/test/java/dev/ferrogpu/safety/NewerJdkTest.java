@@ -4,16 +4,21 @@ import static dev.ferrogpu.safety.Checks.assertRefused;
 import static dev.ferrogpu.safety.Checks.await;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.ferrogpu.Event;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.Stream;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.ChildJvm;
 import dev.ferrogpu.testkit.TestFiles;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -45,6 +50,7 @@ class NewerJdkTest {
       // Each wait for a future moves the virtual thread to whichever carrier is free.
       ModelTest.walk(gpu, virtual, 12, 2400);
       interruptAVirtualThread(gpu, virtual);
+      waitWithoutHoldingACarrier(gpu, virtual);
       closeAnArenaBeforeACopy(gpu);
       closeAnArenaDuringACopy(gpu);
     }
@@ -57,6 +63,29 @@ class NewerJdkTest {
     assertArrayEquals(new int[] {1}, memory.download());
   }
 
+  private static void waitWithoutHoldingACarrier(Gpu gpu, Executor virtual)
+      throws InterruptedException {
+    IntMemory memory = gpu.upload(new int[] {1});
+    Stream other = gpu.newStream();
+    new Kernels(gpu).spin(gpu.stream(), 1000, memory);
+    Event end = gpu.stream().record();
+    List<CompletableFuture<Void>> waits = new ArrayList<>();
+    for (Runnable wait :
+        List.<Runnable>of(
+            gpu::synchronize,
+            gpu.stream()::synchronize,
+            end::synchronize,
+            memory.on(other)::download)) {
+      // Each kind alone would take all the carriers.
+      waits.add(CompletableFuture.runAsync(wait, virtual));
+      waits.add(CompletableFuture.runAsync(wait, virtual));
+    }
+    Thread.sleep(50);
+    assertFalse(await(CompletableFuture.supplyAsync(end::isDone, virtual)), "no carrier was free");
+    waits.forEach(Checks::await);
+    assertTrue(end.isDone());
+  }
+
   /** Large enough that closing the arena unmaps it. */
   private static final int BYTES = 48 << 20;
 
@@ -67,11 +96,7 @@ class NewerJdkTest {
     new Kernels(gpu).spin(gpu.stream(), 300, memory);
     CompletableFuture<ByteBuffer> download = memory.downloadAsync(buffer);
     closeOnceFree(arena);
-    try {
-      assertEquals(BYTES, await(download).capacity());
-    } catch (IllegalStateException e) {
-      assertEquals("Already closed", e.getMessage());
-    }
+    assertEquals(BYTES, await(download).capacity());
     assertRefused(IllegalStateException.class, "closed", () -> memory.upload(buffer));
   }
 
@@ -106,12 +131,15 @@ class NewerJdkTest {
   }
 
   private static AutoCloseable sharedArena() throws ReflectiveOperationException {
-    return (AutoCloseable) Class.forName("java.lang.foreign.Arena").getMethod("ofShared").invoke(null);
+    return (AutoCloseable)
+        Class.forName("java.lang.foreign.Arena").getMethod("ofShared").invoke(null);
   }
 
   private static ByteBuffer allocate(AutoCloseable arena) throws ReflectiveOperationException {
     Object segment =
-        Class.forName("java.lang.foreign.Arena").getMethod("allocate", long.class).invoke(arena, BYTES);
+        Class.forName("java.lang.foreign.Arena")
+            .getMethod("allocate", long.class)
+            .invoke(arena, BYTES);
     Object buffer =
         Class.forName("java.lang.foreign.MemorySegment").getMethod("asByteBuffer").invoke(segment);
     return ((ByteBuffer) buffer).order(ByteOrder.nativeOrder());

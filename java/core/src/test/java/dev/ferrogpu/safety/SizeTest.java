@@ -49,9 +49,11 @@ class SizeTest {
   void rangesOutsideTheMemoryAreRefused(Gpu gpu) {
     try (IntMemory memory = gpu.upload(new int[] {1, 2, 3, 4});
         PinnedMemory pinned = gpu.pinned(15)) {
-      for (long[] range : new long[][] {{-1, 1}, {0, -1}, {4, 1}, {1, MAX}, {MAX, MAX}, {1L << 62, 0}}) {
+      for (long[] range :
+          new long[][] {{-1, 1}, {0, -1}, {4, 1}, {1, MAX}, {MAX, MAX}, {1L << 62, 0}}) {
         assertThrows(IndexOutOfBoundsException.class, () -> memory.slice(range[0], range[1]));
-        assertThrows(IndexOutOfBoundsException.class, () -> pinned.slice(range[0], 20 + range[1] / 2));
+        assertThrows(
+            IndexOutOfBoundsException.class, () -> pinned.slice(range[0], 20 + range[1] / 2));
       }
       for (int offset : new int[] {-1, 1, INT_MAX, Integer.MIN_VALUE}) {
         assertThrows(IndexOutOfBoundsException.class, () -> memory.upload(new int[4], offset));
@@ -66,8 +68,12 @@ class SizeTest {
   @GpuTest
   void theWrongKindOfBufferWorksOrThrows(Gpu gpu) {
     try (IntMemory memory = gpu.ints(2)) {
-      assertRefused(IllegalArgumentException.class, "FloatBuffer", () -> memory.upload(FloatBuffer.allocate(2)));
-      assertRefused(IllegalArgumentException.class, "7", () -> memory.upload(ByteBuffer.allocateDirect(7)));
+      assertRefused(
+          IllegalArgumentException.class,
+          "FloatBuffer",
+          () -> memory.upload(FloatBuffer.allocate(2)));
+      assertRefused(
+          IllegalArgumentException.class, "7", () -> memory.upload(ByteBuffer.allocateDirect(7)));
       ByteBuffer readOnly = ByteBuffer.allocateDirect(8).asReadOnlyBuffer();
       assertRefused(IllegalArgumentException.class, "read-only", () -> memory.download(readOnly));
       memory.asChars().upload(CharBuffer.wrap("text"));
@@ -109,7 +115,10 @@ class SizeTest {
             Grid.of(1).group(INT_MAX, INT_MAX, INT_MAX),
             Grid.of(1).sharedBytes(MAX)
           }) {
-        assertRefused(IllegalArgumentException.class, "mix_ints", () -> kernels.mix.launch(grid, memory, memory, 0, 0));
+        assertRefused(
+            IllegalArgumentException.class,
+            "mix_ints",
+            () -> kernels.mix.launch(grid, memory, memory, 0, 0));
       }
       assertThrows(IllegalArgumentException.class, () -> Grid.of(-1));
       assertThrows(IllegalArgumentException.class, () -> Grid.groups(-1, -1));
@@ -129,7 +138,9 @@ class SizeTest {
           () -> gpu.image(ImageShape.of(format, 4, 4).withLevels(INT_MAX))
         }) {
       RuntimeException e = assertThrows(RuntimeException.class, making);
-      assertTrue(e instanceof IllegalArgumentException || e instanceof OutOfDeviceMemoryException, e::toString);
+      assertTrue(
+          e instanceof IllegalArgumentException || e instanceof OutOfDeviceMemoryException,
+          e::toString);
     }
     try (Image image = gpu.image(ImageShape.of(format, 4, 4))) {
       assertThrows(IndexOutOfBoundsException.class, () -> image.region(1, 0, INT_MAX, 1));

@@ -65,7 +65,8 @@ class SoakTest {
           round(gpu, rounds++);
         } while (System.nanoTime() - start < SECONDS * 1_000_000_000 * sample / samples);
         Footprint now = Footprint.of(gpu);
-        System.out.printf("%4d s, %5d rounds: %s%n", (System.nanoTime() - start) / 1_000_000_000, rounds, now);
+        System.out.printf(
+            "%4d s, %5d rounds: %s%n", (System.nanoTime() - start) / 1_000_000_000, rounds, now);
         first = first == null ? now : first;
         if (sample == samples) {
           assertFlat(first, now);

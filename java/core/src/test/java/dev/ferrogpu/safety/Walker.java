@@ -92,10 +92,26 @@ final class Walker {
 
   private final List<Runnable> operations =
       List.of(
-          this::upload, this::upload, this::download, this::download, this::fill, this::copy,
-          this::copy, this::launch, this::launch, this::launch, this::replace, this::uploadAsync,
-          this::downloadAsync, this::throughBuffer, this::throughImage, this::misuse,
-          this::runPrepared, this::handOver, this::useStreams, this::doSomethingRare);
+          this::upload,
+          this::upload,
+          this::download,
+          this::download,
+          this::fill,
+          this::copy,
+          this::copy,
+          this::launch,
+          this::launch,
+          this::launch,
+          this::replace,
+          this::uploadAsync,
+          this::downloadAsync,
+          this::throughBuffer,
+          this::throughImage,
+          this::misuse,
+          this::runPrepared,
+          this::handOver,
+          this::useStreams,
+          this::doSomethingRare);
 
   Walker(World world, long seed) {
     this.world = world;
@@ -363,13 +379,17 @@ final class Walker {
     Class<? extends Throwable> refusal = IllegalArgumentException.class;
     switch (random.nextInt(9)) {
       case 0 -> assertThrows(IndexOutOfBoundsException.class, () -> memory.slice(1, length));
-      case 1 -> assertThrows(IndexOutOfBoundsException.class, () -> memory.upload(values(length), 1));
+      case 1 ->
+          assertThrows(IndexOutOfBoundsException.class, () -> memory.upload(values(length), 1));
       case 2 -> assertThrows(refusal, () -> memory.upload(values(length + 1)));
-      case 3 -> assertThrows(refusal, () -> memory.download(IntBuffer.allocate(length).asReadOnlyBuffer()));
+      case 3 ->
+          assertThrows(
+              refusal, () -> memory.download(IntBuffer.allocate(length).asReadOnlyBuffer()));
       case 4 -> assertThrows(refusal, () -> mix.launch(grid, memory, memory, length));
       case 5 -> assertThrows(refusal, () -> mix.launch(grid, memory, memory.asFloats(), length, 1));
       case 6 -> assertThrows(refusal, () -> mix.launch(grid, memory, 8L, length, 1f));
-      case 7 -> assertThrows(refusal, () -> mix.launch(grid.group(1 << 20), memory, memory, length, 1));
+      case 7 ->
+          assertThrows(refusal, () -> mix.launch(grid.group(1 << 20), memory, memory, length, 1));
       default -> assertThrows(refusal, () -> gpu.ints(-1L - length));
     }
   }

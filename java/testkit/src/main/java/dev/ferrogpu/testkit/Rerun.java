@@ -48,7 +48,9 @@ public final class Rerun {
                 .build(),
             results,
             collector);
-    results.getSummary().printFailuresTo(new PrintWriter(System.err, true, StandardCharsets.UTF_8), 12);
+    results
+        .getSummary()
+        .printFailuresTo(new PrintWriter(System.err, true, StandardCharsets.UTF_8), 12);
     assertEquals(List.of(), violations, "misuse of the driver");
     assertEquals(0, results.getSummary().getTotalFailureCount(), "failed tests");
     assertTrue(results.getSummary().getTestsSucceededCount() > 0, "no test ran");
