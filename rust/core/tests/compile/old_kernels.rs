@@ -7,7 +7,7 @@ use crate::support::*;
 
 macro_rules! sample {
     ($name:literal) => {
-        include_str!(concat!("../../../../java/core/src/test/resources/dev/ferrogpu/cuda/", $name))
+        include_str!(concat!("../../../../java/core/src/test/resources/dev/ferrogpu/kernels/", $name))
     };
 }
 pub const DECLARATIONS: &str = sample!("declarations.cu");

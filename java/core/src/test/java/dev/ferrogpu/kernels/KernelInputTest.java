@@ -1,0 +1,151 @@
+package dev.ferrogpu.kernels;
+
+import static dev.ferrogpu.Backend.CUDA;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.CompileException;
+import dev.ferrogpu.FloatMemory;
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.GpuException;
+import dev.ferrogpu.Grid;
+import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.Kernel;
+import dev.ferrogpu.Program;
+import dev.ferrogpu.Source;
+import dev.ferrogpu.cuda.Cuda;
+import dev.ferrogpu.junit.GpuTest;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.function.Executable;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Ordinary source runs on each device, and the rest gets a message that names the cause. */
+class KernelInputTest {
+  private static final Grid ONE = Grid.groups(1, 1);
+
+  private static void assertFails(Class<? extends Exception> type, String part, Executable call) {
+    String message = assertThrows(type, call).getMessage();
+    assertTrue(message.contains(part), part + " is not in: " + message);
+  }
+
+  private static int firstResult(Gpu gpu, Source source) {
+    IntMemory out = gpu.ints(1);
+    gpu.compile(source).kernel("k").launch(ONE, out);
+    return out.download()[0];
+  }
+
+  @GpuTest(leakCheck = false)
+  void filesFromOtherSystemsRunAndAChangedHeaderIsSeen(Gpu gpu, @TempDir Path temporary)
+      throws IOException {
+    boolean accents = "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
+    Path folder = Files.createDirectory(temporary.resolve(accents ? "mes données" : "my files"));
+    String text =
+        "\ufeff// größe 日本語 😀\r\n#include \"value.h\"\r\n"
+            + "KERNEL void k(GLOBAL int *out) { *out = VALUE; }";
+    Source source = Source.portable(Files.writeString(folder.resolve("k.c"), text));
+    Files.writeString(folder.resolve("value.h"), "\ufeff#define VALUE 1\r\n");
+    assertEquals(1, firstResult(gpu, source));
+    Files.writeString(folder.resolve("value.h"), "// Latin-1 é\n#define VALUE 2", ISO_8859_1);
+    assertEquals(2, firstResult(gpu, source));
+  }
+
+  @GpuTest(leakCheck = false)
+  void anErrorHasTheUsersFileAndLine(Gpu gpu) {
+    Source source =
+        Source.portable("#include \"two.h\"\n\nKERNEL void k(GLOBAL int *out) { *out = nowhere; }")
+            .header("two.h", "#define A\n#define B\n")
+            .define("C")
+            .named("mine.c");
+    String log = assertThrows(CompileException.class, () -> gpu.compile(source)).log();
+    assertTrue(log.matches("(?s).*mine\\.c[:(]3[:)].*nowhere.*"), log);
+  }
+
+  @GpuTest(leakCheck = false)
+  void typedefsAndStructsAreChecked(Gpu gpu) {
+    Source source =
+        Source.portable(
+            """
+            typedef float real;
+            typedef struct { int count; real scale[75]; } Settings;
+            KERNEL void k(GLOBAL real *out, real a, Settings s) { *out = a * s.count * s.scale[74]; }
+            """);
+    ByteBuffer settings = ByteBuffer.allocate(304).order(ByteOrder.nativeOrder());
+    settings.putInt(0, 3).putFloat(300, 5);
+    FloatMemory out = gpu.floats(1);
+    // The second program comes from the cache.
+    for (int round = 0; round < 2; round++) {
+      Kernel k = gpu.compile(source).kernel("k");
+      k.launch(ONE, out, 2f + round, settings);
+      assertEquals(30 + 15 * round, out.download()[0]);
+      Class<IllegalArgumentException> refusal = IllegalArgumentException.class;
+      assertFails(refusal, "'out'", () -> k.launch(ONE, gpu.ints(1), 2f, settings));
+      assertFails(refusal, "'a'", () -> k.launch(ONE, out, 2, settings));
+      assertFails(refusal, "'s'", () -> k.launch(ONE, out, 2f, new int[2]));
+    }
+  }
+
+  @GpuTest(leakCheck = false)
+  void sourceThatIsNotForThisDeviceOrPastALimitIsRefused(Gpu gpu) {
+    Source foreign = gpu.device().backend() == CUDA ? Source.openCl("") : Source.cuda("");
+    assertFails(RuntimeException.class, "Source.portable", () -> gpu.compile(foreign));
+    Class<IllegalArgumentException> refusal = IllegalArgumentException.class;
+    assertFails(refusal, "NUL", () -> gpu.compile(Source.portable("int a;\0 int b;")));
+    assertFails(refusal, "limit of 256", () -> gpu.compile(Source.portable("(".repeat(100_000))));
+    Program program = gpu.compile(Source.portable("KERNEL void k(GLOBAL int *out) {}"));
+    assertFails(refusal, "the program has k", () -> program.kernel("k\0"));
+  }
+
+  @GpuTest(leakCheck = false)
+  void sourceAtTheLimitsRuns(Gpu gpu) {
+    String deep = "(".repeat(250) + "~".repeat(9_000) + "*out + 1" + ")".repeat(250);
+    String text = "KERNEL void k(GLOBAL int *out) { *out = " + deep + "; }";
+    assertEquals(1, firstResult(gpu, Source.portable(text)));
+  }
+
+  @GpuTest(backends = CUDA, leakCheck = false)
+  void cppKernelsWithTheUsualHeadersRun(Gpu gpu) {
+    Source source =
+        Source.cuda(
+                """
+                #include <cuda_fp16.h>
+                #include <math.h>
+                #include <stdint.h>
+                namespace demo {
+                template <class T, int N> __global__ void fill(T *out, T value) { out[N] = value; }
+                }
+                static __global__ void round_pi(float *out, uint8_t at) { out[at] = __float2half(M_PI); }
+                """)
+            .instantiate("demo::fill<float, 1>", "round_pi");
+    Program program = gpu.compile(source);
+    FloatMemory out = gpu.floats(2);
+    program.kernel("demo::fill<float, 1>").launch(ONE, out, 5f);
+    program.kernel("round_pi").launch(ONE, out, (byte) 0);
+    assertArrayEquals(new float[] {3.140625f, 5}, out.download());
+  }
+
+  @GpuTest(backends = CUDA, leakCheck = false)
+  void ptxThatCannotRunHereIsExplained(Gpu gpu) {
+    Cuda cuda = Cuda.of(gpu);
+    String ptx = ".version 7.0\n.target sm_50\n.address_size 64\n.visible .entry k() { ret; }\n";
+    assertEquals("k", cuda.loadPtx("\ufeff// é\r\n" + ptx).kernel("k").name());
+    assertFails(CompileException.class, "truncated", () -> cuda.loadPtx(ptx.replace("}", "")));
+    assertFails(CompileException.class, "line 4", () -> cuda.loadPtx(ptx.replace("ret", "oops")));
+    assertFails(GpuException.class, "99.0", () -> cuda.loadPtx(ptx.replace("7.0", "99.0")));
+    assertFails(GpuException.class, "sm_990", () -> cuda.loadPtx(ptx.replace("sm_50", "sm_990")));
+  }
+
+  @GpuTest(backends = CUDA, leakCheck = false)
+  void aCubinForAnotherArchitectureIsExplained(Gpu gpu) {
+    int major = gpu.device().computeCapability().orElseThrow().major();
+    Source source =
+        Source.cuda("__global__ void k() {}").withOptions(major == 7 ? "-arch=sm_80" : "-arch=sm_75");
+    assertFails(GpuException.class, "architecture", () -> gpu.compile(source).kernel("k"));
+  }
+}
