@@ -40,6 +40,7 @@ apt_install() {
 }
 
 # Sets $java and $gradle.
+# shellcheck disable=SC2034
 need_build_tools() {
   java=${JAVA_HOME:+$JAVA_HOME/bin/}java
   have "${java}c" || die "a JDK, 17 or later, is needed: sudo apt-get install default-jdk"
@@ -53,21 +54,23 @@ need_build_tools() {
     gradle=$FERROGPU_TOOLS/gradle-9/bin/gradle
   else
     say "using the Gradle wrapper, which downloads Gradle on first use"
-    gradle=$root/gradlew
+    gradle=$(dirname "${BASH_SOURCE[0]}")/../gradlew
   fi
 }
 
-# Where there is no GPU and no OpenCL driver, PoCL makes the CPU a device.
+# Where there is no GPU and no OpenCL driver, PoCL makes the CPU a device. Fails if it can't be had.
 need_device() {
   [[ $OSTYPE != linux* || -n ${OCL_ICD_VENDORS-}${OPENCL_DYLIB_PATH-} ]] && return
   compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null && return
   [[ -e /dev/nvidiactl || -e /dev/dxg ]] && return
   if have micromamba && conda_env pocl pocl-cpu ocl-icd; then
-    say "no GPU found, so PoCL runs the kernels on the CPU"
     export OPENCL_DYLIB_PATH=$FERROGPU_TOOLS/pocl/lib/libOpenCL.so.1
     export OCL_ICD_VENDORS=$FERROGPU_TOOLS/pocl/etc/OpenCL/vendors
+    say "no GPU found, so PoCL runs the kernels on the CPU. Your own programs can use it after:"
+    echo "  export OPENCL_DYLIB_PATH=$OPENCL_DYLIB_PATH OCL_ICD_VENDORS=$OCL_ICD_VENDORS" >&2
   elif ! { ((EUID == 0)) && have apt-get && apt_install pocl-opencl-icd; }; then
-    die "no GPU and no OpenCL driver found. For a CPU device: sudo apt-get install pocl-opencl-icd"
+    say "no GPU and no OpenCL driver found. For a CPU device: sudo apt-get install pocl-opencl-icd"
+    return 1
   fi
 }
 

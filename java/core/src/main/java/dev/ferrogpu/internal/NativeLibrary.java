@@ -1,5 +1,7 @@
 package dev.ferrogpu.internal;
 
+import static dev.ferrogpu.internal.PrivateFolder.LIBRARY_NAME;
+
 import dev.ferrogpu.GpuException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,7 +25,6 @@ import java.util.stream.Stream;
 public final class NativeLibrary {
   private static final String LIBRARY_PROPERTY = "ferrogpu.library";
   private static final String FOLDER_PROPERTY = "ferrogpu.tmpdir";
-  private static final String FILE_NAME = System.mapLibraryName("ferrogpu");
 
   private static final Optional<String> PROBLEM = attempt();
 
@@ -69,7 +70,7 @@ public final class NativeLibrary {
   private static Optional<String> loadFromJar() {
     String platform = Platform.name();
     URL library =
-        NativeLibrary.class.getResource("/META-INF/ferrogpu/" + platform + "/" + FILE_NAME);
+        NativeLibrary.class.getResource("/META-INF/ferrogpu/" + platform + "/" + LIBRARY_NAME);
     if (library == null) {
       return Optional.of(
           "this ferrogpu jar has no native library for %s; build one and name it with -D%s"
@@ -81,7 +82,7 @@ public final class NativeLibrary {
         if (!parent.equals(System.getProperty(FOLDER_PROPERTY))) {
           folder.requireSafeFromOtherUsers();
         }
-        loadCopy(library, folder.resolve(FILE_NAME));
+        loadCopy(library, folder.library());
         return Optional.empty();
       } catch (IOException | UnsatisfiedLinkError | InvalidPathException e) {
         tries.append("\n  ").append(parent).append(": ").append(e);
@@ -89,7 +90,7 @@ public final class NativeLibrary {
     }
     return Optional.of(
         "%s\nName a writable folder that allows execution with -D%s, or an unpacked %s with -D%s."
-            .formatted(tries, FOLDER_PROPERTY, FILE_NAME, LIBRARY_PROPERTY));
+            .formatted(tries, FOLDER_PROPERTY, LIBRARY_NAME, LIBRARY_PROPERTY));
   }
 
   private static Set<String> parentFolders() {

@@ -4,9 +4,14 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Objects;
 
-/** A new folder that only this user can enter, deleted with its files on close. */
+/** A new folder for a copy of the library, which only this user can enter. Closing deletes it. */
 final class PrivateFolder implements AutoCloseable {
+  static final String LIBRARY_NAME = System.mapLibraryName("ferrogpu");
+
+  private static final String PREFIX = "ferrogpu-";
   private static final int WRITABLE_BY_OTHERS = 0b000_010_010;
   private static final int STICKY = 1 << 9;
 
@@ -17,17 +22,39 @@ final class PrivateFolder implements AutoCloseable {
   }
 
   static PrivateFolder createIn(Path parent) throws IOException {
+    if (!isUnix(parent)) {
+      deleteLeftovers(parent);
+    }
     // With links resolved first, the folders that are checked are the ones that are used.
-    return new PrivateFolder(Files.createTempDirectory(parent.toRealPath(), "ferrogpu-"));
+    return new PrivateFolder(Files.createTempDirectory(parent.toRealPath(), PREFIX));
   }
 
-  Path resolve(String name) {
-    return path.resolve(name);
+  /** Windows keeps a loaded library's file until its process ends, so a later one deletes it. */
+  static void deleteLeftovers(Path parent) {
+    // A younger folder may belong to a JVM that is about to load from it.
+    long cutoff = System.currentTimeMillis() - Duration.ofMinutes(10).toMillis();
+    File[] leftovers =
+        parent
+            .toFile()
+            .listFiles(
+                file -> file.getName().matches(PREFIX + "\\d+") && file.lastModified() < cutoff);
+    for (File leftover : Objects.requireNonNullElse(leftovers, new File[0])) {
+      new PrivateFolder(leftover.toPath()).close();
+    }
+  }
+
+  private static boolean isUnix(Path path) {
+    return path.getFileSystem().supportedFileAttributeViews().contains("unix");
+  }
+
+  /** Returns where the library goes. */
+  Path library() {
+    return path.resolve(LIBRARY_NAME);
   }
 
   /** Throws if another user could rename this folder, or one above it, and put theirs there. */
   void requireSafeFromOtherUsers() throws IOException {
-    if (!path.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+    if (!isUnix(path)) {
       return; // Windows gives each user a temporary folder of their own.
     }
     // Linux names the process's user; a folder could have been swapped before its owner is read.
@@ -54,13 +81,7 @@ final class PrivateFolder implements AutoCloseable {
   /** Never throws: Windows refuses to delete a loaded library, which must not fail the load. */
   @Override
   public void close() {
-    File folder = path.toFile();
-    File[] files = folder.listFiles();
-    if (files != null) {
-      for (File file : files) {
-        file.delete();
-      }
-    }
-    folder.delete();
+    library().toFile().delete();
+    path.toFile().delete();
   }
 }

@@ -179,6 +179,19 @@ class NativeLibraryTest {
   }
 
   @Test
+  void theCleanUpForWindowsDeletesOnlyOldCopiesOfTheLibrary() throws IOException {
+    for (String name : List.of("ferrogpu-1", "ferrogpu-2", "ferrogpu-3", "ferrogpu-mine")) {
+      Path folder = folder("tmp/" + name, "rwx------");
+      Files.createFile(folder.resolve(name.endsWith("3") ? "notes.txt" : "libferrogpu.so"));
+      assertTrue(name.endsWith("2") || folder.toFile().setLastModified(1000));
+    }
+    PrivateFolder.deleteLeftovers(tmp);
+    assertEquals(
+        List.of("ferrogpu-2", "ferrogpu-3", "ferrogpu-mine"),
+        Stream.of(tmp.toFile().list()).sorted().toList());
+  }
+
+  @Test
   void aNamedFolderComesFirst() throws IOException {
     assertLoadsIn(work, probe().property("ferrogpu.tmpdir", work).run());
   }
