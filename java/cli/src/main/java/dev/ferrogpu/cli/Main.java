@@ -1,5 +1,6 @@
 package dev.ferrogpu.cli;
 
+import dev.ferrogpu.cli.bench.BenchCommand;
 import dev.ferrogpu.cli.demo.DemoCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,6 +17,7 @@ import picocli.CommandLine.ScopeType;
       InfoCommand.class,
       DoctorCommand.class,
       DemoCommand.class,
+      BenchCommand.class,
       CompileCommand.class,
     })
 public final class Main {
