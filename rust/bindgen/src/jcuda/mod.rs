@@ -7,7 +7,7 @@
 //! | --- | --- | --- |
 //! | `internal` | a row | `JCudaDriver` has no such method |
 //! | `obsolete` | a row | the method is `@Deprecated` |
-//! | `ends_context` | a row | the transfer engine first frees what it holds in contexts |
+//! | `ends_context` | a row | the transfer engine then frees what it held in that context |
 //! | `nullable` | a parameter | Java may pass `null`, as it always may for a stream |
 //! | `len(n)` | a pointer | it has `n` elements, or `n` bytes if untyped; `n` is a number or a parameter |
 //! | `in_out` | a pointer | the driver reads the value before it writes it |

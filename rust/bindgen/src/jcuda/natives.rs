@@ -78,8 +78,10 @@ impl Row {
                 _ => format!("{name} as _"),
             }
         });
-        let before = if self.notes.has("ends_context") { "crate::jcuda::before_context_ends(); " } else { "" };
-        let call = format!("crate::jcuda::code(|driver| {{ {before}driver.{}({arguments}) }})", self.name);
+        let mut call = format!("crate::jcuda::code(|driver| driver.{}({arguments}))", self.name);
+        if self.notes.has("ends_context") {
+            call = format!("ferrogpu_core::transfer::cuda::ending_context(|| {call})");
+        }
         let body = match self.packed() {
             Some(_) => {
                 format!("let mut value = 0u32; let code = {call}; Ok((value as i64) << 32 | code as u32 as i64)")

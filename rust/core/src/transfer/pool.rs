@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
+use super::cuda::while_none_ends;
 use super::{SMALL, settings};
 use crate::Result;
 use crate::backend::{Backend, Fence, RawQueue};
@@ -39,7 +40,7 @@ impl Size {
 }
 
 static PINNED_BYTES: AtomicUsize = AtomicUsize::new(0);
-/// Locked while a chunk is taken from another context's pool, so that its context can't end meanwhile.
+/// Locked while a chunk is taken from another context's pool, so that the pool can't close meanwhile.
 static POOLS: Mutex<Vec<Arc<Pool>>> = Mutex::new(Vec::new());
 
 /// Bytes counted against the budget.
@@ -117,7 +118,7 @@ impl Pool {
                     Err(error) => Err(error),
                 };
             }
-            if !first || !self.make_room(size) {
+            if !first || while_none_ends(|| self.make_room(size)) != Some(true) {
                 return Ok(None);
             }
         }
@@ -146,7 +147,6 @@ impl Pool {
 
     /// Frees one unused chunk of another size or context.
     fn make_room(&self, wanted: Size) -> bool {
-        super::cuda::abandon_dead_contexts();
         let pools = POOLS.lock();
         let shelves =
             [Size::Large, Size::Small].into_iter().flat_map(|size| pools.iter().map(move |pool| (pool, size)));

@@ -9,7 +9,3 @@ use ferrogpu_core::cuda::{Driver, REQUIRES_NEWER_DRIVER, Status, driver};
 pub fn code(call: impl FnOnce(&Driver) -> Status) -> i32 {
     driver().map_or(REQUIRES_NEWER_DRIVER, |driver| call(driver).code())
 }
-
-pub fn before_context_ends() {
-    ferrogpu_core::transfer::cuda::forget_contexts();
-}

@@ -50,14 +50,25 @@ impl Context {
 }
 
 /// Frees the staging of contexts that have ended, without a call on their stale handles.
-pub fn abandon_dead_contexts() {
+fn abandon_dead_contexts() {
     let dead: Vec<_> = CONTEXTS.write().extract_if(.., |context| !context.lives()).collect();
     dead.iter().for_each(|context| context.cuda.abandon());
 }
 
-/// Frees all staging. Call it before ending a context; those that go on get theirs again when they need it.
-pub fn forget_contexts() {
+/// Shared by the calls that may end a context, and held alone by whoever uses one that isn't current on its thread.
+static ENDING: RwLock<()> = RwLock::new(());
+
+/// Makes a call that may end a context, and then frees that context's staging.
+pub fn ending_context<T>(call: impl FnOnce() -> T) -> T {
+    let _ending = ENDING.read();
+    let result = call();
     abandon_dead_contexts();
-    let forgotten = std::mem::take(&mut *CONTEXTS.write());
-    drop(forgotten);
+    result
+}
+
+/// Runs `work`, which may use any context's staging; `None` if a context may be ending just now.
+pub fn while_none_ends<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let _alone = ENDING.try_write()?;
+    abandon_dead_contexts();
+    Some(work())
 }

@@ -10,8 +10,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use contexts::Context;
-pub(super) use contexts::abandon_dead_contexts;
-pub use contexts::forget_contexts;
+pub use contexts::ending_context;
+pub(super) use contexts::while_none_ends;
 use shape::Rows;
 pub use shape::Shape;
 

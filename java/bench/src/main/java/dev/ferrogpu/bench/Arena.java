@@ -59,7 +59,9 @@ final class Arena implements AutoCloseable {
     } finally {
       process.destroyForcibly().waitFor();
     }
-    List<String> rest = new ArrayList<>(new String(Files.readAllBytes(output), StandardCharsets.UTF_8).lines().toList());
+    List<String> rest =
+        new ArrayList<>(
+            new String(Files.readAllBytes(output), StandardCharsets.UTF_8).lines().toList());
     rest.removeIf(line -> results.accept(entrant.column(), line));
     if (process.exitValue() != 0) {
       rest.removeIf(line -> line.isBlank() || line.matches("\\s.*|#|WARNING.*|Warning.*"));
@@ -80,7 +82,10 @@ final class Arena implements AutoCloseable {
             : home.resolve(entrant.library() + ".jar").toString();
     String classPath =
         String.join(
-            File.pathSeparator, property("java.class.path"), home.resolve("jmh.jar").toString(), library);
+            File.pathSeparator,
+            property("java.class.path"),
+            home.resolve("jmh.jar").toString(),
+            library);
     // Two arrays of the largest size, the two before them, and the shaped copies' buffers.
     long heapMib = 3 * (rows.stream().mapToLong(Row::bytes).max().orElse(0) >> 20) + 1024;
     List<String> command = new ArrayList<>();

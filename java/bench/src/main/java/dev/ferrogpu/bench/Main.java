@@ -63,7 +63,10 @@ public final class Main {
             arena.run(entrant, rows, options.millis);
             System.err.printf(
                 "round %d: %s (%s) took %.1f s%n",
-                round, entrant.column().title, entrant.command(), (System.nanoTime() - start) / 1e9);
+                round,
+                entrant.column().title,
+                entrant.command(),
+                (System.nanoTime() - start) / 1e9);
             // A run that is cut short leaves what it had.
             save(options, results);
           }

@@ -99,7 +99,8 @@ record Row(String id, String title, Unit unit, long bytes, List<Goal> goals) {
       for (long bytes : List.of(4 * KIB, 64 * MIB, 256 * MIB)) {
         String title = "OpenCL float[] " + way + ", " + Unit.size(bytes);
         List<Goal> goals = List.of(against(bytes < MIB ? 0 : 2.5, JOCL, LWJGL));
-        rows.add(new Row("cl." + way + "." + bytes, title, bytes < MIB ? MICROS : RATE, bytes, goals));
+        rows.add(
+            new Row("cl." + way + "." + bytes, title, bytes < MIB ? MICROS : RATE, bytes, goals));
       }
     }
     rows.add(of("cl.launch.fresh", "OpenCL launch, 4 arguments", MICROS, against(1, LWJGL)));

@@ -162,12 +162,10 @@ public final class JCudaApi {
     copies.flat("", (from, to, n) -> flat(Pointer.to(from), Pointer.to(to), memory, 4L * n));
     copies.arrays(
         "%s.2d",
-        SHAPED_FLOATS,
-        (from, to, n) -> shaped(from, to, array(SIDE, SIDE, 0), SIDE, SIDE, 1));
+        SHAPED_FLOATS, (from, to, n) -> shaped(from, to, array(SIDE, SIDE, 0), SIDE, SIDE, 1));
     copies.arrays(
         "%s.3d",
-        SHAPED_FLOATS,
-        (from, to, n) -> shaped(from, to, array(256, 256, 256), 256, 256, 256));
+        SHAPED_FLOATS, (from, to, n) -> shaped(from, to, array(256, 256, 256), 256, 256, 256));
     copies.arrays(
         "%s.pitched",
         PITCHED_WIDTH * PITCHED_HEIGHT,
