@@ -76,7 +76,8 @@ impl Source {
         self.defines.iter().map(|(name, value)| format!("#define {name} {value}\n")).collect()
     }
 
-    pub(super) fn check_limits(&self) -> Result<()> {
+    /// Refuses text that no compiler should be given.
+    pub fn check_limits(&self) -> Result<()> {
         limits::check(&self.name, &self.text)?;
         limits::check("the macros", &self.define_lines())?;
         self.headers.iter().try_for_each(|(name, text)| limits::check(name, text))

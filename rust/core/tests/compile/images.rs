@@ -1,18 +1,19 @@
 //! Prebuilt PTX, cubins and fatbins, whole and damaged.
 
-use ferrogpu_core::compile::{Dimension, ParamKind, ReferenceKind, Scalar, inspect};
+use ferrogpu_core::compile::{ParamKind, ReferenceKind, Scalar, inspect};
+use ferrogpu_core::imaging::ImageKind;
 
 use crate::support::*;
 
-const PTX: &str = "// é
+pub const PTX: &str = "// é
 .version 7.0
 .target sm_75
 .address_size 64
-.global .texref image, spare;
+.global .texref image, tex;
 .global .surfref canvas;
 .func (.param .b32 result) sample() {
   .reg .f32 %f<5>;
-  tex.2d.v4.f32.f32 {%f1, %f2, %f3, %f4}, [image, {%f0, %f0}]; /* } spare */
+  tex.2d.v4.f32.f32 {%f1, %f2, %f3, %f4}, [image, {%f0, %f0}]; /* } canvas */
   st.param.f32 [result], %f1;
   ret;
 }
@@ -50,7 +51,7 @@ fn ptx_is_read_and_made_fit_for_the_driver() {
         assert!(binary.image.is_ascii() && binary.image.starts_with(b"//") && binary.image.ends_with(b"\n\0"));
         assert_eq!(kernel(&binary.kernels, "draw").params[1].kind, ParamKind::Scalar(Scalar::F32));
         let image = binary.references.iter().find(|reference| reference.name == "image").unwrap();
-        assert_eq!((image.dimension, image.read_mode), (Some(Dimension::D2), None));
+        assert_eq!((image.dimension, image.read_mode), (Some(ImageKind::D2), None));
     }
 }
 

@@ -4,6 +4,8 @@ mod cache;
 mod cuda_input;
 mod cuda_signatures;
 mod images;
+mod mutations;
 mod old_kernels;
 mod opencl;
+mod parsers;
 mod support;

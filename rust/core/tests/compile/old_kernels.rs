@@ -1,7 +1,8 @@
 //! `texture<>` and `surface<>` source. `OldKernelsTest` runs the same files on a GPU.
 
 use ferrogpu_core::compile::nvrtc::Job;
-use ferrogpu_core::compile::{CudaBinary, Dimension, ReadMode, ReferenceKind, Scalar, cuda, find_reference, inspect};
+use ferrogpu_core::compile::{CudaBinary, ReadMode, ReferenceKind, Scalar, cuda, find_reference, inspect};
+use ferrogpu_core::imaging::ImageKind;
 
 use crate::support::*;
 
@@ -37,7 +38,7 @@ fn each_way_of_declaring_gives_a_reference_that_its_kernel_alone_reaches() {
             }
             for reference in &binary.references {
                 let facts = (reference.dimension, reference.scalar, reference.channels, reference.read_mode);
-                assert_eq!(facts, (Some(Dimension::D2), Some(Scalar::F32), Some(1), Some(ReadMode::Element)));
+                assert_eq!(facts, (Some(ImageKind::D2), Some(Scalar::F32), Some(1), Some(ReadMode::Element)));
             }
             if let Some(cubin) = assemble(nvrtc, &binary.image, &["-arch=sm_80"]) {
                 assert_eq!(inspect(&cubin).unwrap().references.len(), 25);
@@ -48,7 +49,7 @@ fn each_way_of_declaring_gives_a_reference_that_its_kernel_alone_reaches() {
 
 #[test]
 fn each_dimension_is_reported_and_assembles() {
-    use Dimension::*;
+    use ImageKind::*;
     let names = ["line", "plane", "volume", "lines", "planes", "cube", "cubes"];
     for nvrtc in compilers() {
         for (source, kind) in [(FETCHES, ReferenceKind::Texture), (SURFACES, ReferenceKind::Surface)] {

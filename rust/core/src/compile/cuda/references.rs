@@ -69,12 +69,7 @@ pub fn rewrite(ptx: &str, types: &HashMap<String, String>) -> Result<String> {
             } else if let Some(start) = statement.iter().position(|token| token.text == PLACEHOLDER) {
                 placeholders.push(statement[start..].to_vec());
             } else {
-                // An instruction may share its name with a variable, as `tex` often does.
-                let is_opcode = |token: &&Token| {
-                    ptx[token.end()..].starts_with('.')
-                        || matches!(token.text, "ret" | "bra" | "call" | "exit" | "trap")
-                };
-                for token in statement.iter().filter(|token| !is_opcode(token)) {
+                for token in statement.iter().filter(|token| token.is_operand()) {
                     if let Some(&found) = index.get(token.text) {
                         stand_ins[found].address_taken = true;
                         edits.push((token.end()..token.end(), STORAGE_SUFFIX.into()));

@@ -9,6 +9,9 @@
 #define surface ferrogpu_surface
 #endif
 
+// Kernels of that age use this word, which C++17 refuses.
+#define register
+
 #define FERROGPU_INLINE static __device__ __forceinline__
 #define FERROGPU_FETCHED typename ferrogpu::result<Texel, Mode>::fetched
 

@@ -111,7 +111,7 @@ impl<'a> Uses<'a> {
                     ";" => (geometry, is_lookup) = (None, false),
                     MATCH_PREDICATE => is_lookup = true,
                     ".callprototype" | ".calltargets" => uses.add(ANY_FUNCTION, function.symbol),
-                    name if token.is_name() && !is_lookup => {
+                    name if token.is_operand() && !is_lookup => {
                         uses.add(name, function.symbol);
                         geometries.extend(geometry.map(|geometry| (name, geometry)));
                     }

@@ -4,6 +4,7 @@
 pub struct Token<'a> {
     pub text: &'a str,
     pub start: usize,
+    has_modifier: bool,
 }
 
 impl Token<'_> {
@@ -14,6 +15,11 @@ impl Token<'_> {
     /// Whether this could name a function or variable.
     pub fn is_name(&self) -> bool {
         self.text.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '$' | '%'))
+    }
+
+    /// The same inside code, where an instruction may share its name with a variable, as `tex` often does.
+    pub fn is_operand(&self) -> bool {
+        self.is_name() && !self.has_modifier && !matches!(self.text, "ret" | "bra" | "call" | "exit" | "trap")
     }
 
     pub fn number(&self) -> Option<u64> {
@@ -59,7 +65,7 @@ impl<'a> Iterator for Tokens<'a> {
             };
             self.at += length;
             if !skip {
-                return Some(Token { text: &rest[..length], start });
+                return Some(Token { text: &rest[..length], start, has_modifier: rest[length..].starts_with('.') });
             }
         }
     }
