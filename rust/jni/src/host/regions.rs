@@ -1,4 +1,4 @@
-//! Copies with an array for JVMs whose critical sections copy. JNI counts these in whole elements.
+//! Copies with an array that need no critical section. They are half as fast, and count in whole elements.
 
 use std::ffi::CStr;
 use std::ptr::null_mut;
@@ -70,6 +70,10 @@ impl Element {
         // SAFETY: both references are live.
         let found = known.find(|&(_, &class)| unsafe { jni!(env, IsInstanceOf, array, class as jobject) });
         found.map(|(element, _)| element).ok_or_else(|| Error::argument("the host memory is no primitive array"))
+    }
+
+    pub fn is_split_by(&self, run: &Run) -> bool {
+        !(run.offset | run.bytes).is_multiple_of(self.bytes)
     }
 
     /// # Safety
