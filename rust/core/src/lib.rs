@@ -12,6 +12,7 @@ pub mod opencl;
 pub mod pinned;
 pub mod printed;
 pub mod runtime;
+pub mod signals;
 pub mod transfer;
 pub mod wait;
 

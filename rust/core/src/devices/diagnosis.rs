@@ -7,8 +7,8 @@ use super::list::platform_state;
 use super::wording::printable;
 use super::{Api, list};
 use crate::compile::nvrtc;
-use crate::opencl::{platforms, signals};
-use crate::{Result, cuda, hip};
+use crate::opencl::platforms;
+use crate::{Result, cuda, hip, signals};
 
 pub struct Diagnosis {
     pub component: &'static str,

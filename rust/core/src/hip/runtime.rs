@@ -8,8 +8,7 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
-use crate::opencl::signals;
-use crate::{Error, Result};
+use crate::{Error, Result, signals};
 
 /// Names a library to load in place of the system's runtime.
 pub const OVERRIDE_VARIABLE: &str = "FERROGPU_HIP_RUNTIME";

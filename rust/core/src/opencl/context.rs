@@ -34,7 +34,7 @@ impl OpenClBackend {
         // Deprecated since 2.0, so a driver may refuse the question.
         let unified = cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0);
         let properties = [CL_CONTEXT_PLATFORM, platform as isize, 0];
-        super::signals::guard(|| {
+        crate::signals::guard(|| {
             let context = cl_new!(clCreateContext(properties.as_ptr(), 1, &device, None, null_mut()))?;
             let mut backend = Self {
                 context: context as usize,

@@ -3,6 +3,8 @@
 mod backend;
 mod call;
 mod context;
+#[cfg(unix)]
+mod driver_list;
 pub mod foreign;
 mod images;
 mod kernels;
@@ -10,7 +12,6 @@ pub mod opencv;
 pub mod platforms;
 pub mod properties;
 mod runtime;
-pub mod signals;
 pub mod status;
 
 pub use context::OpenClBackend;

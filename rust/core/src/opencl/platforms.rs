@@ -10,8 +10,8 @@ use cl3::device::{
 use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
 
 use super::properties::Object;
-use super::{signals, status};
-use crate::{Error, Result};
+use super::status;
+use crate::{Error, Result, signals};
 
 /// More platforms, or devices on a platform, than any machine has.
 const MOST_OBJECTS: u32 = 4096;
@@ -43,6 +43,8 @@ pub(super) fn loader() -> Result<&'static cl3::OpenClRuntime> {
 fn enumerate() -> Result<Vec<Platform>> {
     let api = loader()?;
     signals::shield();
+    #[cfg(unix)]
+    let _drivers = super::driver_list::DriverList::save();
     let platforms = handles("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, |room, handles, count| {
         api.clGetPlatformIDs(room, handles, count)
     })?;

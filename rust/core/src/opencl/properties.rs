@@ -2,6 +2,7 @@
 
 use std::ptr::null_mut;
 
+use ferrogpu_properties::opencl_device::{LUID_KHR, LUID_VALID_KHR, NODE_MASK_KHR};
 use ferrogpu_properties::{Row, Table, opencl_device, opencl_platform};
 
 use super::platforms::{check, loader};
@@ -98,6 +99,10 @@ impl Described for Object {
     fn read(&self, row: &Row) -> Result<Value> {
         if !self.allows(row) {
             return Err(Error::unsupported(format!("needs {}", row.requirement().unwrap_or_default())));
+        }
+        // Without a valid LUID, NVIDIA's driver gives whatever its memory held.
+        if [LUID_KHR.id, NODE_MASK_KHR.id].contains(&row.id) && !self.flag(&LUID_VALID_KHR) {
+            return Err(Error::unsupported("needs a valid LUID"));
         }
         Value::decode(row.kind, &self.bytes(row.id)?)
     }

@@ -35,6 +35,7 @@ impl Nvrtc {
         // SAFETY: NVRTC's initialisers have no preconditions, and the path is the user's choice.
         let library = unsafe { Library::new(path) }
             .map_err(|error| Error::unavailable(std::error::Error::source(&error).unwrap_or(&error).to_string()))?;
+        crate::signals::shield();
         let mut nvrtc = Self { library, path: path.into(), version: (0, 0), architectures: vec![] };
         let (mut major, mut minor, mut count) = (0, 0, 0);
         // SAFETY: the signatures are nvrtc.h's, and the list has room for the count it reported.

@@ -16,7 +16,8 @@ use text::Text;
 
 use super::cache::{Cache, Key};
 use super::{Language, Signature, Source, limits};
-use crate::opencl::{signals, status};
+use crate::opencl::status;
+use crate::signals;
 use crate::{Error, Result};
 
 pub struct OpenClBinary {

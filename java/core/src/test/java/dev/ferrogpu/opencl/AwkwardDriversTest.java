@@ -9,6 +9,7 @@ import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Property;
 import dev.ferrogpu.testkit.Machine;
+import dev.ferrogpu.testkit.Oracles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -184,6 +185,20 @@ class AwkwardDriversTest {
               assertTrue(device.available());
               Files.createFile(Path.of(unplug));
               assertFalse(device.available());
+            });
+  }
+
+  @Test
+  void childProcessesKeepTheWholeListOfDrivers() throws IOException {
+    // Only Khronos's loader reads the variable, and older ones cut it at the colon.
+    Machine.bare()
+        .openClDouble("cpu")
+        .env("OCL_ICD_FILENAMES", "libfirst.so:libsecond.so")
+        .check(
+            () -> {
+              assertEquals(List.of("Cortex-A76"), names());
+              assertEquals(
+                  "libfirst.so:libsecond.so\n", Oracles.output("printenv", "OCL_ICD_FILENAMES"));
             });
   }
 

@@ -80,14 +80,7 @@ class ClinfoOracleTest {
     clinfo.forEach(
         (key, theirs) -> {
           Property ours = byKey.get(key);
-          boolean present = ours != null && ours.status() == Property.Status.PRESENT;
-          // PoCL reports the clock of the moment.
-          boolean drifts =
-              key.equals("CL_DEVICE_MAX_CLOCK_FREQUENCY")
-                  && "CL_DEVICE_TYPE_CPU".equals(clinfo.get("CL_DEVICE_TYPE"));
-          if (theirs.startsWith("<")
-              ? present
-              : !present || !(drifts || ClinfoValues.agree(theirs, ours))) {
+          if (!matches(clinfo, key, ours)) {
             differences.add(
                 properties.get(0).text()
                     + ", "
@@ -99,6 +92,22 @@ class ClinfoOracleTest {
           }
         });
     return differences;
+  }
+
+  private static boolean matches(Map<String, String> clinfo, String key, Property ours) {
+    String theirs = clinfo.get(key);
+    boolean present = ours != null && ours.status() == Property.Status.PRESENT;
+    // clinfo prints a LUID that isn't valid, and takes an empty list's size for an error.
+    if (theirs.startsWith("<")
+        || (key.matches("CL_DEVICE_(LUID|NODE_MASK)_KHR")
+            && !"CL_TRUE".equals(clinfo.get("CL_DEVICE_LUID_VALID_KHR")))) {
+      return !present || List.of().equals(ours.value());
+    }
+    // PoCL reports the clock of the moment.
+    boolean drifts =
+        key.equals("CL_DEVICE_MAX_CLOCK_FREQUENCY")
+            && "CL_DEVICE_TYPE_CPU".equals(clinfo.get("CL_DEVICE_TYPE"));
+    return present && (drifts || ClinfoValues.agree(theirs, ours));
   }
 
   /** Returns the values of each platform and device. Only the devices' lines have a tag. */

@@ -8,7 +8,7 @@ use libc::{SIG_DFL, SIG_IGN, SIGFPE, sigaction};
 use super::{division, imports};
 
 /// The libraries whose handlers are refused, by the start of their file names.
-const COMPILERS: &[&str] = &["libpocl", "libLLVM", "libclang"];
+const COMPILERS: &[&str] = &["libpocl", "libLLVM", "libclang", "libnvrtc."];
 
 pub fn shield() {
     imports::redirect(&["libOpenCL"], c"dlsym", look_up_in_new_driver as *const ());
@@ -17,6 +17,7 @@ pub fn shield() {
 
 fn refuse_handlers() {
     imports::redirect(COMPILERS, c"sigaction", refuse as *const ());
+    imports::redirect(COMPILERS, c"signal", refuse_simple as *const ());
 }
 
 /// The loader's `dlsym`. One call to the loader may load a driver and start it, and this look-up
@@ -35,6 +36,11 @@ unsafe extern "C" fn refuse(signal: c_int, wanted: *const sigaction, previous: *
         division::share_with(&wanted);
     }
     status
+}
+
+/// The compilers' `signal`, likewise.
+extern "C" fn refuse_simple(signal: c_int, _wanted: libc::sighandler_t) -> libc::sighandler_t {
+    current(signal).sa_sigaction
 }
 
 /// The handlers of the standard signals. Dropping it undoes those installed since.

@@ -1,9 +1,9 @@
-//! Keeps the JVM's signal handlers in place while OpenCL drivers run.
+//! Keeps the JVM's signal handlers in place while drivers and compilers run.
 //!
 //! The JVM turns SIGSEGV and SIGFPE into exceptions and safepoints, and SIGTERM and SIGQUIT into
-//! shutdown hooks and thread dumps. PoCL, and the LLVM inside many drivers, replace those handlers.
-//! Putting them back after the call is too late for other Java threads that fault meanwhile, so
-//! [`shield`] stops PoCL and LLVM from installing any. [`guard`] covers the drivers it doesn't know.
+//! shutdown hooks and thread dumps. PoCL, NVRTC and the LLVM inside many drivers replace those
+//! handlers. Putting them back after the call is too late for a signal that comes meanwhile, so
+//! `shield` stops these libraries from installing any. [`guard`] covers the drivers it doesn't know.
 
 #[cfg(target_os = "linux")]
 mod division;
@@ -21,7 +21,7 @@ pub fn guard<T>(call: impl FnOnce() -> T) -> T {
     call()
 }
 
-/// To be called once the OpenCL loader is in the process, and before it loads the drivers.
+/// To be called between loading NVRTC or the OpenCL loader and the first call to it.
 pub(crate) fn shield() {
     #[cfg(target_os = "linux")]
     handlers::shield();
