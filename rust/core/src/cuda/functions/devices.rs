@@ -11,7 +11,7 @@ functions! {
     cuDeviceGetByPCIBusId(dev: *mut CUdevice, pciBusId: *const c_char), since 4.1;
     cuDeviceGetCount(count: *mut i32), since 2.0;
     cuDeviceGetLuid(#[len(8)] luid: *mut c_char, deviceNodeMask: *mut u32, dev: CUdevice), since 10.0;
-    cuDeviceGetName(#[len(len)] name: *mut c_char, len: i32, dev: CUdevice), since 2.0;
+    cuDeviceGetName(name: *mut c_char, len: i32, dev: CUdevice), since 2.0;
     cuDeviceGetP2PAttribute(value: *mut i32, attrib: u32, srcDevice: CUdevice, dstDevice: CUdevice), since 8.0;
     cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: i32, dev: CUdevice), since 4.1;
     #[obsolete]

@@ -4,8 +4,8 @@ import dev.ferrogpu.internal.DriverNatives;
 import dev.ferrogpu.internal.JcudaNatives;
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Frame;
+import dev.ferrogpu.jcuda.internal.Lists;
 import java.util.function.LongToIntFunction;
-import jcuda.PointerAccess;
 import org.jspecify.annotations.Nullable;
 
 /** The calls whose result is a text. */
@@ -34,12 +34,31 @@ final class DeviceCalls {
     }
   }
 
+  /** Writes the device's name to {@code name}, in at most {@code len} bytes with its NUL. */
+  static int cuDeviceGetName(byte[] name, int len, CUdevice dev) {
+    Checks.holds(name, Math.max(len, 0), "name");
+    int device = (int) Handles.of(dev, "dev");
+    // The driver crashes if there is no room at all.
+    if (len < 1) {
+      return CUresult.CUDA_ERROR_INVALID_VALUE;
+    }
+    try (Frame frame = Frame.open()) {
+      long text = Lists.numbers(frame, name, len, "name");
+      int code = DriverNatives.cuDeviceGetName(text, len, device);
+      frame.getBytes(text, name, len);
+      return code;
+    }
+  }
+
   /** Stores the device's PCI address, cut to {@code len - 1} characters, in {@code pciBusId[0]}. */
   static int cuDeviceGetPCIBusId(@Nullable String[] pciBusId, int len, CUdevice dev) {
     Checks.holds(pciBusId, 1, "pciBusId");
-    int device = (int) PointerAccess.value(Checks.present(dev, "dev"));
+    int device = (int) Handles.of(dev, "dev");
+    if (len < 1) {
+      return CUresult.CUDA_ERROR_INVALID_VALUE;
+    }
     try (Frame frame = Frame.open()) {
-      long text = frame.allocate(Math.max(len, 0) + 1L);
+      long text = frame.allocate(len + 1L);
       int code = DriverNatives.cuDeviceGetPCIBusId(text, len, device);
       pciBusId[0] = JcudaNatives.text(text);
       return code;

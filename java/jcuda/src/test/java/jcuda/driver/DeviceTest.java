@@ -44,6 +44,7 @@ class DeviceTest extends OnCuda {
     assertCode(CUDA_ERROR_INVALID_DEVICE, () -> cuDeviceGet(new CUdevice(), count));
     byte[] name = made(new byte[256], bytes -> cuDeviceGetName(bytes, bytes.length, device));
     assertTrue(new String(name, UTF_8).matches("[ -~]{3,}\0+"), new String(name, UTF_8));
+    assertCode(CUDA_ERROR_INVALID_VALUE, () -> cuDeviceGetName(name, 0, device));
     assertTrue(intOf(out -> cuDriverGetVersion(out)) >= 11040);
   }
 

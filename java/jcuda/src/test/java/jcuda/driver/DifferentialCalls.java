@@ -166,7 +166,6 @@ final class DifferentialCalls {
     show(() -> cuDeviceGetAttribute(null, 1, device));
     byte[] name = new byte[12];
     show(() -> cuDeviceGetName(name, 8, device), name);
-    show(() -> cuDeviceGetName(name, 0, device), name);
     show(() -> cuDeviceTotalMem(LONG, device), LONG);
     CUuuid uuid = new CUuuid();
     show(() -> cuDeviceGetUuid(uuid, device), uuid);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.ChildJvm;
 import dev.ferrogpu.testkit.TestFiles;
 import java.io.File;
@@ -34,31 +35,23 @@ class DifferentialTest {
         Stream.of(Original.jar(Original.CLASSES), Original.jar(Original.NATIVES), tests)
             .map(Path::toString)
             .collect(Collectors.joining(File.pathSeparator));
-    List<String> theirs =
-        setUp
-            .apply(ChildJvm.of(main).property("java.io.tmpdir", folder).classPath(original))
-            .run()
-            .assertSuccess()
-            .out()
-            .lines()
-            .toList();
-    List<String> ours =
-        setUp
-            .apply(ChildJvm.of(main).property("java.io.tmpdir", folder))
-            .run()
-            .assertSuccess()
-            .out()
-            .lines()
-            .toList();
-    assertEquals(theirs.size(), ours.size());
-    assertTrue(ours.size() > 250, ours.size() + " lines");
+    Child.Result theirRun =
+        setUp.apply(ChildJvm.of(main).property("java.io.tmpdir", folder).classPath(original)).run();
+    Child.Result ourRun = setUp.apply(ChildJvm.of(main)).run();
+    List<String> theirs = theirRun.out().lines().toList();
+    List<String> ours = ourRun.out().lines().toList();
+    // First, since the differences also show where a run that crashed went wrong.
     assertEquals(
         "",
-        IntStream.range(0, ours.size())
+        IntStream.range(0, Math.min(ours.size(), theirs.size()))
             .filter(i -> !ours.get(i).equals(theirs.get(i)))
             .mapToObj(i -> "\nJCuda:    " + theirs.get(i) + "\nferrogpu: " + ours.get(i))
-            .collect(Collectors.joining()));
-    System.out.println(ours.size() + " lines agree");
+            .collect(Collectors.joining()),
+        () -> theirs.size() + " and " + ours.size() + " lines");
+    theirRun.assertSuccess();
+    ourRun.assertSuccess();
+    assertEquals(theirs.size(), ours.size());
+    assertTrue(ours.size() > 250, ours.size() + " lines");
   }
 
   @Test

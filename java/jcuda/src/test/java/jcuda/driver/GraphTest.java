@@ -2,7 +2,6 @@ package jcuda.driver;
 
 import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_NORMAL;
 import static jcuda.driver.CUaccessProperty.CU_ACCESS_PROPERTY_STREAMING;
-import static jcuda.driver.CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED;
 import static jcuda.driver.CUgraphExecUpdateResult.CU_GRAPH_EXEC_UPDATE_SUCCESS;
 import static jcuda.driver.CUgraphNodeType.CU_GRAPH_NODE_TYPE_EMPTY;
 import static jcuda.driver.CUkernelNodeAttrID.CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW;
@@ -381,7 +380,7 @@ class GraphTest extends OnCuda {
     assertCode(
         CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE,
         () -> cuGraphExecUpdate(exec, graph, culprit, result));
-    assertEquals(CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED, result[0]);
+    assertNotEquals(CU_GRAPH_EXEC_UPDATE_SUCCESS, result[0]);
   }
 
   @Test

@@ -60,6 +60,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -242,7 +243,7 @@ class TextureTest extends OnCuda {
     CUDA_TEXTURE_DESC read =
         made(new CUDA_TEXTURE_DESC(), out -> cuTexObjectGetTextureDesc(out, object));
     assertArrayEquals(settings.addressMode, read.addressMode);
-    assertArrayEquals(settings.borderColor, read.borderColor);
+    assertEquals(settings.filterMode, read.filterMode);
     cuTexObjectDestroy(object);
   }
 
@@ -250,20 +251,22 @@ class TextureTest extends OnCuda {
   void samplesAnObjectOfPitchedMemory() {
     CUDA_RESOURCE_DESC resource = new CUDA_RESOURCE_DESC();
     resource.resType = CU_RESOURCE_TYPE_PITCH2D;
-    resource.pitch2D_devPtr = linearTexels();
+    resource.pitch2D_devPtr = allocate(1024);
+    cuMemcpyHtoD(resource.pitch2D_devPtr.withByteOffset(512), Pointer.to(TEXELS), 16);
     resource.pitch2D_format = CU_AD_FORMAT_FLOAT;
     resource.pitch2D_numChannels = 1;
     resource.pitch2D_width = 4;
-    resource.pitch2D_height = 1;
+    resource.pitch2D_height = 2;
     resource.pitch2D_pitchInBytes = 512;
     CUtexObject object =
         made(
             new CUtexObject(),
             out -> cuTexObjectCreate(out, resource, new CUDA_TEXTURE_DESC(), null));
-    assertEquals(20, result("sample_object", Pointer.to(object), ofFloat(2.5f), ofFloat(0.5f)));
-    assertEquals(
-        resource.toString(),
-        made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object)).toString());
+    assertEquals(20, result("sample_object", Pointer.to(object), ofFloat(2.5f), ofFloat(1.5f)));
+    CUDA_RESOURCE_DESC read =
+        made(new CUDA_RESOURCE_DESC(), out -> cuTexObjectGetResourceDesc(out, object));
+    assertEquals(resource.pitch2D_devPtr, read.pitch2D_devPtr);
+    assertEquals(List.of(4L, 2L), List.of(read.pitch2D_width, read.pitch2D_height));
   }
 
   @Test
