@@ -11,12 +11,12 @@ pub const TEXT_BYTES: usize = 16 << 20;
 pub const NESTING: usize = 256;
 /// The deepest nesting of `#include`.
 pub const INCLUDE_DEPTH: usize = 64;
-/// The most operators in one expression. Compilers recurse on each.
-pub const OPERATORS: usize = 10_000;
+/// The most operators in one expression, or branches in one `else if` chain. Compilers recurse on each.
+pub const OPERATORS: usize = 20_000;
 
 /// Compilers recurse over the source, far beyond the 1 MiB stack of a Java thread. Only the pages
 /// that they touch take memory.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 512 << 20;
 
 /// Refuses text that is past a limit, or that a compiler would read only in part.
 pub fn check(name: &str, text: &str) -> Result<()> {
@@ -29,39 +29,78 @@ pub fn check(name: &str, text: &str) -> Result<()> {
     if let Some(offset) = text.find('\0') {
         return refuse(offset, "a NUL character; if the file is UTF-16, save it as UTF-8".into());
     }
-    // For each open bracket, the operators that came before it in its expression.
-    let mut open = Vec::new();
-    let mut operators = 0;
-    // Each branch of an `#if` may open the same bracket.
-    let mut branches = Vec::new();
+    let mut depth = Depth::default();
     for (start, line) in scan::lines(&scan::mask(text)) {
-        match scan::directive(line) {
-            Some(("if" | "ifdef" | "ifndef", _)) => branches.push(open.len()),
-            Some(("else" | "elif", _)) => open.truncate(branches.last().map_or(0, |&depth| depth)),
-            Some(("endif", _)) => drop(branches.pop()),
-            _ => {}
-        }
-        for byte in line.bytes() {
-            match byte {
-                b'(' | b'[' | b'{' => open.push(operators + usize::from(byte != b'{')),
-                b')' | b']' | b'}' => operators = open.pop().unwrap_or(0),
-                b';' | b',' | b'#' => operators = open.last().map_or(0, |&before| before),
-                b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'!' | b'~' | b'<' | b'>' | b'=' | b'?'
-                | b'.' => operators += 1,
-                _ => {}
-            }
-            if byte == b'}' {
-                operators = open.last().map_or(0, |&before| before);
-            }
-            if open.len() > NESTING {
-                return refuse(start, format!("brackets nest deeper than the limit of {NESTING}"));
-            }
-            if operators > OPERATORS {
-                return refuse(start, format!("an expression has over {OPERATORS} operators"));
-            }
+        if let Err(what) = depth.read(line) {
+            return refuse(start, what);
         }
     }
     Ok(())
+}
+
+/// Estimates how deeply a compiler recurses at each point of a text.
+#[derive(Default)]
+struct Depth<'a> {
+    inner: Level,
+    outer: Vec<Level>,
+    /// The brackets that were open at each `#if`, since all of its branches may open the same one.
+    conditionals: Vec<usize>,
+    previous: &'a str,
+}
+
+/// The inside of one pair of brackets.
+#[derive(Default, Clone, Copy)]
+struct Level {
+    /// The depth at the opening bracket.
+    base: usize,
+    operators: usize,
+    else_ifs: usize,
+    /// These nest in an expression but not in a table, which only the end of the list tells apart.
+    commas: usize,
+}
+
+impl<'a> Depth<'a> {
+    fn read(&mut self, line: &'a str) -> Result<(), String> {
+        match scan::directive(line) {
+            Some(("if" | "ifdef" | "ifndef", _)) => self.conditionals.push(self.outer.len()),
+            Some(("else" | "elif", _)) => self.close_to(self.conditionals.last().map_or(0, |&open| open)),
+            Some(("endif", _)) => drop(self.conditionals.pop()),
+            Some(_) => self.inner.operators = 0,
+            None => {}
+        }
+        scan::tokens(line).try_for_each(|token| self.step(token))
+    }
+
+    fn step(&mut self, token: &'a str) -> Result<(), String> {
+        let level = &mut self.inner;
+        let commas = if matches!(token, ";" | ")" | "]") { std::mem::take(&mut level.commas) } else { 0 };
+        let total = level.base + level.else_ifs + level.operators + commas;
+        match token {
+            "(" | "[" | "{" => {
+                level.operators = if token == "{" { 0 } else { level.operators + 1 };
+                self.outer.push(std::mem::replace(level, Level { base: total, ..Level::default() }));
+            }
+            ")" | "]" | "}" => self.close_to(self.outer.len().saturating_sub(1)),
+            ";" => level.operators = 0,
+            "," => (level.operators, level.commas) = (0, level.commas + 1),
+            "if" => level.else_ifs = if self.previous == "else" { level.else_ifs + 1 } else { 0 },
+            "do" | "sizeof" => level.operators += 1,
+            _ => level.operators += usize::from(!token.starts_with(|c| scan::is_word(c) || "\"'\\".contains(c))),
+        }
+        self.previous = token;
+        if self.outer.len() > NESTING {
+            return Err(format!("brackets nest deeper than the limit of {NESTING}"));
+        }
+        if total > OPERATORS {
+            return Err(format!("an expression or an else-if chain is past the limit of {OPERATORS} operators"));
+        }
+        Ok(())
+    }
+
+    fn close_to(&mut self, open: usize) {
+        self.inner = self.outer.get(open).copied().unwrap_or(self.inner);
+        self.outer.truncate(open);
+    }
 }
 
 pub fn too_large(name: &str) -> Error {

@@ -52,6 +52,18 @@ pub fn directive(line: &str) -> Option<(&str, &str)> {
     Some((word, rest.trim_start()))
 }
 
+/// The words and single signs of masked text. A number with a point is one word.
+pub fn tokens(mut masked: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        masked = masked.trim_start();
+        let first = masked.chars().next()?;
+        let continues = |c| is_word(first) && (is_word(c) || (c == '.' && first.is_ascii_digit()));
+        let token;
+        (token, masked) = masked.split_at(masked.find(|c| !continues(c)).unwrap_or(masked.len()).max(first.len_utf8()));
+        Some(token)
+    })
+}
+
 pub fn is_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }

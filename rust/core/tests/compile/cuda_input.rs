@@ -89,7 +89,9 @@ fn input_past_a_limit_is_refused_before_any_compiler_runs() {
     let refusals = [
         (" ".repeat((16 << 20) + 1), "limit of 16 MiB"),
         (format!("\nint a = {};", "(".repeat(257)), "line 2: brackets nest"),
-        (format!("int a = {}1;", "!".repeat(10_001)), "operators"),
+        (format!("int a = {}1;", "!".repeat(20_001)), "operators"),
+        (format!("void f() {{ a{}; }}", ", a".repeat(20_001)), "operators"),
+        (format!("void f() {{ if (a) {{}}{} }}", " else if (a) { if (b); }".repeat(20_001)), "else-if chain"),
         ("i\0n\0t\0".into(), "UTF-16"),
     ];
     for (text, message) in refusals {
@@ -100,8 +102,8 @@ fn input_past_a_limit_is_refused_before_any_compiler_runs() {
 
 #[test]
 fn input_at_the_limits_compiles() {
-    let deep = format!("{}{}*a{}", "(".repeat(250), "~".repeat(9_000), ")".repeat(250));
-    let table = "-1.5, ".repeat(20_000);
+    let deep = format!("{}{}*a{}", "(".repeat(250), "~".repeat(19_700), ")".repeat(250));
+    let table = "-1.5, ".repeat(30_000);
     let source = cuda(&format!(
         "__device__ float table[] = {{{table}}}; // {}\n__global__ void k(int *a) {{ *a = {deep}; }}",
         "(".repeat(300)

@@ -136,7 +136,7 @@ fn errors_name_their_cause() {
 #[test]
 fn input_at_the_limits_builds() {
     let Some(device) = Device::first() else { return };
-    let deep = format!("{}{}*a{}", "(".repeat(250), "~".repeat(9_000), ")".repeat(250));
+    let deep = format!("{}{}*a{}", "(".repeat(250), "~".repeat(19_700), ")".repeat(250));
     assert_eq!(
         device.build(&source(&format!("kernel void k(global int *a) {{ *a = {deep}; }}")), None).unwrap().len(),
         1

@@ -74,7 +74,8 @@ pub unsafe fn build_with(
 fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Result<(Program, Built)> {
     let text = Text::of(source)?;
     let identity = identity(target.device);
-    let options = options(source, &text, &identity[0])?;
+    let [version, extensions, ..] = &identity;
+    let options = options(source, &text, version)?;
     let key = Key::of(&(&identity, &text.joined, options.as_bytes()));
     let slot = cache.zip(key).filter(|_| text.includes.complete);
     let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key)).and_then(|built| {
@@ -99,7 +100,7 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
         Err(code) => return Err(status::error("clBuildProgram", code)),
     }
     let mut built = Built { binary: Vec::new(), kernels: arguments::signatures(&program)?, log: program.log() };
-    typedefs::resolve(target, &text.joined, &options, &mut built.kernels);
+    typedefs::resolve(target, extensions, &text.joined, &options, &mut built.kernels);
     if let Some(((cache, key), binary)) = slot.and_then(|slot| Some((slot, program.binary()?))) {
         built.binary = binary;
         cache.store(key, &built);
@@ -107,14 +108,14 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
     Ok((program, built))
 }
 
-/// The device's OpenCL version, then all else that tells one compiler and device from another.
-fn identity(id: cl_device_id) -> Vec<String> {
+/// The device's OpenCL version and extensions, then all else that tells one compiler from another.
+fn identity(id: cl_device_id) -> [String; 5] {
     use device::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DEVICE_PLATFORM, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
-    let platform = device::get_device_info(id, CL_DEVICE_PLATFORM)
+    let ask = |fact| device::get_device_info(id, fact);
+    let platform = ask(CL_DEVICE_PLATFORM)
         .and_then(|platform| platform::get_platform_info(platform.to_ptr() as _, platform::CL_PLATFORM_VERSION));
-    let facts = [CL_DEVICE_VERSION, CL_DEVICE_NAME, CL_DRIVER_VERSION, CL_DEVICE_EXTENSIONS];
-    let facts = facts.map(|fact| device::get_device_info(id, fact)).into_iter().chain([platform]);
-    facts.map(|fact| fact.map(String::from).unwrap_or_default()).collect()
+    [ask(CL_DEVICE_VERSION), ask(CL_DEVICE_EXTENSIONS), ask(CL_DEVICE_NAME), ask(CL_DRIVER_VERSION), platform]
+        .map(|fact| fact.map(String::from).unwrap_or_default())
 }
 
 fn options(source: &Source, text: &Text, version: &str) -> Result<CString> {

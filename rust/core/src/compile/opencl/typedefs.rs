@@ -21,12 +21,13 @@ const FIRST_OPAQUE: usize = 1 + Scalar::NUMBERS.len() * LANES.len();
 
 /// Fills in the parameters whose type names were not built in. Where the compiler can't tell, they
 /// stay as they are.
-pub fn resolve(target: Target, text: &str, options: &CString, kernels: &mut [Signature]) {
+pub fn resolve(target: Target, extensions: &str, text: &str, options: &CString, kernels: &mut [Signature]) {
     let open = || kernels.iter().flat_map(|kernel| &kernel.params).filter_map(|p| Some((question(p)?, p)));
     let kinds: BTreeSet<_> = open().map(|(question, _)| question).collect();
     if kinds.is_empty() {
         return;
     }
+    let text = &format!("{text}\n{}", macros(extensions));
     let sizes = open().filter(|(_, param)| param.kind == ParamKind::Untyped).flat_map(|(_, p)| size_questions(p));
     let with_sizes = kinds.iter().cloned().chain(sizes).collect();
     // `sizeof` is an error for a sampler.
@@ -83,7 +84,7 @@ fn size_questions(param: &Param) -> [String; 2] {
 
 /// Evaluates expressions whose values are below 256.
 fn ask(target: Target, text: &str, options: &CString, questions: BTreeSet<String>) -> Option<HashMap<String, usize>> {
-    let mut text = format!("{text}\n{}", macros());
+    let mut text = text.to_owned();
     for (index, question) in questions.iter().enumerate() {
         // Two small factors stay within every device's limits.
         let size = format!("1 + ({question}) / 16, 1 + ({question}) % 16, 1");
@@ -104,7 +105,7 @@ fn ask(target: Target, text: &str, options: &CString, questions: BTreeSet<String
     Some(Kernels::of(&program).ok()?.0.iter().filter_map(answer).collect())
 }
 
-fn macros() -> String {
+fn macros(extensions: &str) -> String {
     let mut text = String::from(
         "#define FERROGPU_IS(T, U) __builtin_types_compatible_p(T, U)\n\
          #define FERROGPU_POINTS_TO(T, U) \
@@ -112,24 +113,17 @@ fn macros() -> String {
     );
     let mut all = Vec::new();
     for (index, scalar) in Scalar::NUMBERS.into_iter().enumerate() {
-        let name = scalar.name();
-        let terms = LANES.iter().enumerate().map(|(at, &lanes)| {
-            let lanes = if lanes == 1 { String::new() } else { lanes.to_string() };
-            format!("TEST(T, {name}{lanes}) * {}", 1 + index * LANES.len() + at)
-        });
-        let define = format!("#define FERROGPU_CODE_{name}(TEST, T)");
-        let sum = terms.collect::<Vec<_>>().join(" + ");
-        let _ = match scalar {
-            Scalar::F16 | Scalar::F64 => {
-                let extension = format!("cl_khr_fp{}", scalar.size() * 8);
-                writeln!(
-                    text,
-                    "#ifdef {extension}\n#pragma OPENCL EXTENSION {extension} : enable\n{define} {sum}\n#else\n{define} 0\n#endif"
-                )
+        if matches!(scalar, Scalar::F16 | Scalar::F64) {
+            let extension = format!("cl_khr_fp{}", scalar.size() * 8);
+            if !extensions.split(' ').any(|name| name == extension) {
+                continue;
             }
-            _ => writeln!(text, "{define} {sum}"),
-        };
-        all.push(format!("FERROGPU_CODE_{name}(TEST, T)"));
+            let _ = writeln!(text, "#pragma OPENCL EXTENSION {extension} : enable");
+        }
+        all.extend(LANES.iter().enumerate().map(|(at, &lanes)| {
+            let lanes = if lanes == 1 { String::new() } else { lanes.to_string() };
+            format!("TEST(T, {}{lanes}) * {}", scalar.name(), 1 + index * LANES.len() + at)
+        }));
     }
     text + &format!("#define FERROGPU_CODE(TEST, T) ({})\n", all.join(" + "))
 }

@@ -104,7 +104,7 @@ class KernelInputTest {
 
   @GpuTest(leakCheck = false)
   void sourceAtTheLimitsRuns(Gpu gpu) {
-    String deep = "(".repeat(250) + "~".repeat(9_000) + "*out + 1" + ")".repeat(250);
+    String deep = "(".repeat(250) + "~".repeat(19_700) + "*out + 1" + ")".repeat(250);
     String text = "KERNEL void k(GLOBAL int *out) { *out = " + deep + "; }";
     assertEquals(1, firstResult(gpu, Source.portable(text)));
   }
