@@ -2,17 +2,29 @@ package jcuda.driver;
 
 import static jcuda.driver.CUjit_option.CU_JIT_ERROR_LOG_BUFFER;
 import static jcuda.driver.CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES;
+import static jcuda.driver.CUjit_option.CU_JIT_GLOBAL_SYMBOL_ADDRESSES;
+import static jcuda.driver.CUjit_option.CU_JIT_GLOBAL_SYMBOL_NAMES;
 import static jcuda.driver.CUjit_option.CU_JIT_INFO_LOG_BUFFER;
 import static jcuda.driver.CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES;
+import static jcuda.driver.CUjit_option.CU_JIT_REFERENCED_KERNEL_NAMES;
+import static jcuda.driver.CUjit_option.CU_JIT_REFERENCED_VARIABLE_NAMES;
 import static jcuda.driver.CUjit_option.CU_JIT_WALL_TIME;
 
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Frame;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** {@link JITOptions} as the driver's arrays of keys and values. The frame delivers the results. */
 record JitArrays(int count, long keys, long values) {
+  private static final Set<Integer> LISTS =
+      Set.of(
+          CU_JIT_GLOBAL_SYMBOL_NAMES,
+          CU_JIT_GLOBAL_SYMBOL_ADDRESSES,
+          CU_JIT_REFERENCED_KERNEL_NAMES,
+          CU_JIT_REFERENCED_VARIABLE_NAMES);
+
   static JitArrays of(Frame frame, @Nullable JITOptions options) {
     if (options == null || options.values.isEmpty()) {
       return new JitArrays(0, 0, 0);
@@ -38,6 +50,10 @@ record JitArrays(int count, long keys, long values) {
   }
 
   private static void write(Frame frame, long slot, JITOptions options, int key) {
+    if (LISTS.contains(key)) {
+      throw new IllegalArgumentException(
+          CUjit_option.stringFor(key) + " takes a list of pointers; use cuModuleLoadDataEx");
+    }
     if (key == CU_JIT_INFO_LOG_BUFFER || key == CU_JIT_ERROR_LOG_BUFFER) {
       byte[] log = options.getBytes(key);
       if (log != null) {

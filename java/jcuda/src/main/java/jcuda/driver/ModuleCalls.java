@@ -17,9 +17,7 @@ import java.nio.file.Path;
 import jcuda.Pointer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Loads modules and libraries. Each image is copied and ended with a NUL, which PTX often lacks.
- */
+/** Loads modules and libraries. */
 final class ModuleCalls {
   private interface Loader {
     int load(long slot, long image);
@@ -133,7 +131,14 @@ final class ModuleCalls {
         (frame, jit, slot) -> {
           try (Frame call = Frame.open()) {
             return DriverNatives.cuLibraryLoadData(
-                slot, call.terminated(code), jit.keys(), jit.values(), jit.count(), 0, 0, 0);
+                slot,
+                Images.place(call, Pointer.to(code)),
+                jit.keys(),
+                jit.values(),
+                jit.count(),
+                0,
+                0,
+                0);
           }
         });
   }
@@ -171,7 +176,7 @@ final class ModuleCalls {
   }
 
   private static int load(Frame frame, CUmodule module, Pointer image, Loader loader) {
-    long data = HostPointers.whole(frame, image, Long.MAX_VALUE, false, "image");
+    long data = Images.place(frame, image);
     int code = Handles.receive(frame, module, "module", slot -> loader.load(slot, data));
     frame.deliver();
     if (code == CUDA_SUCCESS && HostPointers.remaining(image) > 0) {

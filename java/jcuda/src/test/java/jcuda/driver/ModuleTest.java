@@ -41,6 +41,7 @@ import static jcuda.driver.JCudaDriver.cuModuleLoadDataJIT;
 import static jcuda.driver.JCudaDriver.cuModuleLoadFatBinary;
 import static jcuda.driver.JCudaDriver.cuModuleUnload;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -114,6 +115,9 @@ class ModuleTest extends OnCuda {
   void loadsACubinAndAFatbin() {
     byte[] cubin = cubin();
     assertLoads(m -> cuModuleLoadData(m, cubin));
+    assertThrows(
+        IllegalArgumentException.class,
+        () -> cuModuleLoadData(new CUmodule(), Arrays.copyOf(cubin, cubin.length / 2)));
     int padded = (cubin.length + 7) & ~7;
     int architecture =
         10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
