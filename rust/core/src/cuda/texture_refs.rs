@@ -4,7 +4,7 @@ use super::CudaBackend;
 use super::arrays::{array_format, texel_format};
 use super::context::output;
 use super::sys::*;
-use super::textures::{border, flags};
+use super::textures::{addresses, border, flags, is_row};
 use crate::imaging::{AddressMode, Filter, Sampler, TexelFormat};
 use crate::runtime::{RawTexels, Storage};
 use crate::{Error, Result};
@@ -58,7 +58,7 @@ impl CudaBackend {
         let mut border = border(sampler, texels.is_some_and(|texels| texels.reads_integers));
         // SAFETY: the caller vouches for the reference, and the border has four values.
         unsafe {
-            for (axis, mode) in (0..).zip(sampler.address) {
+            for (axis, mode) in (0..).zip(addresses(sampler, texels)) {
                 driver.cuTexRefSetAddressMode(reference, axis, mode as u32).check()?;
             }
             driver.cuTexRefSetFilterMode(reference, sampler.filter as u32).check()?;
@@ -71,8 +71,13 @@ impl CudaBackend {
         }
     }
 
-    /// `integer_border` stands in for a border that the driver holds as integers' bits.
-    pub(crate) unsafe fn get_sampler(&self, reference: u64, integer_border: [f32; 4]) -> Result<Sampler> {
+    /// `given` stands in for the settings that the driver was told in another form.
+    pub(crate) unsafe fn get_sampler(
+        &self,
+        reference: u64,
+        given: &Sampler,
+        texels: Option<&RawTexels>,
+    ) -> Result<Sampler> {
         let (driver, reference) = (self.enter()?, reference as CUtexref);
         let (mut border, mut min, mut max) = ([0.0; 4], 0.0, 0.0);
         // SAFETY: the caller vouches for the reference, and each call has room for what it writes.
@@ -84,7 +89,7 @@ impl CudaBackend {
             driver.cuTexRefGetMipmapLevelClamp(&mut min, &mut max, reference).check()?;
             Ok(Sampler {
                 filter: Filter::decode(output(|out| driver.cuTexRefGetFilterMode(out, reference))?.into())?,
-                address: [address(0)?, address(1)?, address(2)?],
+                address: [address(0)?, if is_row(texels) { given.address[1] } else { address(1)? }, address(2)?],
                 normalized_coordinates: flags & CU_TRSF_NORMALIZED_COORDINATES != 0,
                 srgb: flags & CU_TRSF_SRGB != 0,
                 mipmap_filter: Filter::decode(
@@ -93,7 +98,7 @@ impl CudaBackend {
                 max_anisotropy: output(|out| driver.cuTexRefGetMaxAnisotropy(out, reference))? as u32,
                 level_bias: output(|out| driver.cuTexRefGetMipmapLevelBias(out, reference))?,
                 level_clamp: [min, max],
-                border: if flags & CU_TRSF_READ_AS_INTEGER != 0 { integer_border } else { border },
+                border: if flags & CU_TRSF_READ_AS_INTEGER != 0 { given.border } else { border },
             })
         }
     }

@@ -40,6 +40,16 @@ fn address_mode(mode: AddressMode) -> CUaddress_mode {
     }
 }
 
+/// The hardware samples a 1D image at the top edge of its one row, where it would blend in half a border.
+pub(super) fn addresses(sampler: &Sampler, texels: Option<&RawTexels>) -> [AddressMode; 3] {
+    let [x, y, z] = sampler.address;
+    [x, if is_row(texels) { AddressMode::Clamp } else { y }, z]
+}
+
+pub(super) fn is_row(texels: Option<&RawTexels>) -> bool {
+    texels.is_some_and(|texels| texels.axes == 1)
+}
+
 /// For integer texels, the hardware takes the border's bits as integers.
 pub(super) fn border(sampler: &Sampler, reads_integers: bool) -> [f32; 4] {
     sampler.border.map(|value| if reads_integers { f32::from_bits(value as i64 as u32) } else { value })
@@ -84,7 +94,7 @@ fn resource(texels: &RawTexels) -> CUDA_RESOURCE_DESC {
 impl CudaBackend {
     pub(super) unsafe fn texture_object(&self, texels: &RawTexels, sampler: &Sampler) -> Result<Raw> {
         let description = CUDA_TEXTURE_DESC {
-            addressMode: sampler.address.map(address_mode),
+            addressMode: addresses(sampler, Some(texels)).map(address_mode),
             filterMode: filter_mode(sampler.filter),
             flags: flags(sampler, Some(texels)),
             maxAnisotropy: sampler.max_anisotropy,

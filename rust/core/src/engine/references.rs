@@ -191,8 +191,11 @@ impl Program {
     }
 
     pub fn sampler(&self, index: usize) -> Result<Sampler> {
-        // SAFETY: the module is ours.
-        self.with_reference(index, |state| unsafe { self.gpu.cuda()?.get_sampler(state.raw, state.sampler.border) })
+        self.with_reference(index, |state| {
+            let texels = state.texels.as_ref().map(|texels| &texels.raw);
+            // SAFETY: the module is ours.
+            unsafe { self.gpu.cuda()?.get_sampler(state.raw, &state.sampler, texels) }
+        })
     }
 
     pub fn binding(&self, index: usize) -> Result<Option<Binding>> {

@@ -54,9 +54,12 @@ FERROGPU_ADD(__local)
 #define IMAGE2D(name) __read_only image2d_t name, sampler_t name##_sampler
 #define IMAGE3D(name) __read_only image3d_t name, sampler_t name##_sampler
 #define PASS_IMAGE(name) name, name##_sampler
-#define READ_IMAGE1D(name, x) read_imagef(name, name##_sampler, (float)(x))
-#define READ_IMAGE2D(name, x, y) read_imagef(name, name##_sampler, FLOAT2(x, y))
-#define READ_IMAGE3D(name, x, y, z) read_imagef(name, name##_sampler, FLOAT4(x, y, z, 0))
+// A missing fourth channel is 0 on CUDA, and would be 1 here.
+#define FERROGPU_READ(name, sampler, at) \
+  (read_imagef(name, sampler, at) * FLOAT4(1, 1, 1, get_image_channel_order(name) == CLK_RGBA))
+#define READ_IMAGE1D(name, x) FERROGPU_READ(name, name##_sampler, (float)(x))
+#define READ_IMAGE2D(name, x, y) FERROGPU_READ(name, name##_sampler, FLOAT2(x, y))
+#define READ_IMAGE3D(name, x, y, z) FERROGPU_READ(name, name##_sampler, FLOAT4(x, y, z, 0))
 
 #define FLOAT2(x, y) ((float2)((float)(x), (float)(y)))
 #define FLOAT4(x, y, z, w) ((float4)((float)(x), (float)(y), (float)(z), (float)(w)))

@@ -74,7 +74,10 @@ public final class Sampler {
     return with(NORMALIZED, normalized ? 1 : 0);
   }
 
-  /** Whether 8-bit texels are sRGB, and are made linear as they are read. */
+  /**
+   * Whether unsigned 8-bit texels are sRGB, and are made linear as they are read. The last of two
+   * or four channels is alpha, and stays as it is.
+   */
   public boolean srgb() {
     return words[SRGB] != 0;
   }

@@ -90,7 +90,8 @@ record CpuSampler(Texels texels, Sampler sampler) {
       }
     }
     double value = texels.value(level, texel, channel);
-    if (!sampler.srgb() || channel == 3) {
+    boolean alpha = channel > 0 && channel == texels.shape.format().channels() - 1;
+    if (!sampler.srgb() || alpha) {
       return value;
     }
     return value <= 0.04045 ? value / 12.92 : Math.pow((value + 0.055) / 1.055, 2.4);

@@ -65,7 +65,7 @@ class TexelFormatTest {
       image.upload(new float[] {7});
       float[] sampled =
           sampling.portable(2, image.texture(Sampler.NEAREST), List.of(Point.at(0.5, 0.5, 0)));
-      assertEquals("[7.0, 0.0, 0.0, 1.0]", Arrays.toString(sampled));
+      assertEquals("[7.0, 0.0, 0.0, 0.0]", Arrays.toString(sampled));
     }
   }
 

@@ -143,7 +143,9 @@ class TextureRefTest {
     }
     assertRefused(IllegalArgumentException.class, () -> image.bind(gpu.floats(4)), "declared");
     assertRefused(
-        IllegalArgumentException.class, () -> module.textureRef("line").bind(gpu.ints(4)), "IntMemory");
+        IllegalArgumentException.class,
+        () -> module.textureRef("line").bind(gpu.ints(4)),
+        "IntMemory");
     assertRefused(
         IllegalArgumentException.class, () -> module.textureRef("imago"), "imago", "image");
     assertEquals(5, sample(0));
