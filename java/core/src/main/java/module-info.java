@@ -1,5 +1,5 @@
 /** Use a GPU from the JVM: CUDA and OpenCL behind one safe API. */
-@SuppressWarnings("module") // The drop-in is compiled after this module, and so is not yet known.
+@SuppressWarnings("module") // The modules that get the internals are compiled after this one.
 module dev.ferrogpu {
   requires static org.jspecify;
 
@@ -8,5 +8,6 @@ module dev.ferrogpu {
   exports dev.ferrogpu.hip;
   exports dev.ferrogpu.opencl;
   exports dev.ferrogpu.internal to
-      dev.ferrogpu.jcuda;
+      dev.ferrogpu.jcuda,
+      dev.ferrogpu.jupyter;
 }
