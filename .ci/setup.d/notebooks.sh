@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# The Kotlin kernel, and the client that runs the tutorial on it.
+pip_env jupyter kotlin-jupyter-kernel==0.19.0.944 nbclient
+export FERROGPU_TEST_JUPYTER_PYTHON=$FERROGPU_TOOLS/jupyter/bin/python

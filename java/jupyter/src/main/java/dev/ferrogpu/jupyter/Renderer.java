@@ -1,0 +1,75 @@
+package dev.ferrogpu.jupyter;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.ferrogpu.CompileException;
+import dev.ferrogpu.DeviceInfo;
+import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Program;
+import dev.ferrogpu.Raster;
+import dev.ferrogpu.Resource;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Shows ferrogpu's objects in a cell's output. Each result maps MIME types to content. */
+public final class Renderer {
+  /** A renderer, which has no state. */
+  public Renderer() {}
+
+  /** Whether {@link #render} takes {@code value}. */
+  public boolean accepts(@Nullable Object value) {
+    return value instanceof Gpu
+        || value instanceof DeviceInfo
+        || value instanceof DeviceMemory
+        || value instanceof Raster
+        || value instanceof Program
+        || value instanceof CompileException
+        || (value instanceof List<?> list
+            && !list.isEmpty()
+            && list.stream().allMatch(DeviceInfo.class::isInstance));
+  }
+
+  /** Shows a value that this {@linkplain #accepts accepts}. Waits for the work that writes it. */
+  public Map<String, String> render(Object value) {
+    if (value instanceof Resource resource && !resource.isOpen()) {
+      return Map.of("text/plain", "a closed " + value.getClass().getSimpleName());
+    } else if (value instanceof Gpu gpu) {
+      return render(gpu.device());
+    } else if (value instanceof DeviceInfo device) {
+      return both(device.toString(), DeviceTables.of(device));
+    } else if (value instanceof List<?> devices) {
+      return both(
+          devices.toString(),
+          DeviceTables.of(devices.stream().map(DeviceInfo.class::cast).toList()));
+    } else if (value instanceof DeviceMemory memory) {
+      MemoryPreview preview = MemoryPreview.of(memory);
+      return both(preview.text(), preview.html());
+    } else if (value instanceof Raster raster) {
+      return both(raster.toString(), Figures.of(raster, raster.toString()));
+    } else if (value instanceof Program program) {
+      String kernels =
+          program.kernelNames().stream()
+              .map(name -> program.kernel(name).toString())
+              .collect(joining("\n"));
+      String text = ((kernels.isEmpty() ? "no kernels" : kernels) + "\n" + program.log()).strip();
+      return Map.of("text/plain", text);
+    }
+    CompileException failure = (CompileException) value;
+    return both(String.valueOf(failure.getMessage()), CompileReport.of(failure));
+  }
+
+  /** Shows pictures side by side, each with its caption. */
+  public static Map<String, String> gallery(Map<String, ? extends Raster> pictures) {
+    String figures =
+        pictures.entrySet().stream()
+            .map(entry -> Figures.of(entry.getValue(), entry.getKey()))
+            .collect(joining());
+    return both(pictures.toString(), figures);
+  }
+
+  private static Map<String, String> both(String text, String html) {
+    return Map.of("text/plain", text, "text/html", Html.output(html));
+  }
+}

@@ -1,0 +1,157 @@
+package dev.ferrogpu.jupyter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.GpuException;
+import dev.ferrogpu.GpuTimeoutException;
+import dev.ferrogpu.Program;
+import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.NativeLibrary;
+import dev.ferrogpu.internal.PrintedNatives;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One notebook's devices, from cell to cell. */
+public final class Session implements AutoCloseable {
+  private final Variables variables = new Variables();
+  private final Set<String> cellsRun = new HashSet<>();
+  private final boolean capturing = capture();
+  private @Nullable Gpu gpu;
+  private @Nullable Supplier<Program> compiled;
+  private List<Gpu> busyBefore = List.of();
+  private int openBefore;
+
+  /** Starts to collect what kernels print. Opens no device. */
+  public Session() {}
+
+  /** The default device. It is opened now, if it isn't open. */
+  public synchronized Gpu gpu() {
+    if (gpu == null || !gpu.isOpen()) {
+      gpu = Gpu.open();
+    }
+    return gpu;
+  }
+
+  /**
+   * Compiles a cell of kernels, and returns Kotlin that binds them. Other cells stay as they are.
+   */
+  public String translate(String code) {
+    KernelCell cell = KernelCell.parse(code);
+    if (cell == null) {
+      return code;
+    }
+    try {
+      Program program = cell.compile(this::gpuNamed);
+      compiled = () -> program;
+      return KernelCell.bindings(program);
+    } catch (RuntimeException e) {
+      // Thrown from here, it would be reported as a fault of the library and not be rendered.
+      compiled =
+          () -> {
+            throw e;
+          };
+      return KernelCell.PROGRAM;
+    }
+  }
+
+  /** What the running cell of kernels compiled to. Throws what compiling it threw. */
+  public Program program() {
+    return Objects.requireNonNull(compiled, "no cell of kernels is running").get();
+  }
+
+  /** Notes the state in which a cell finds the devices. */
+  public void beforeCell() {
+    busyBefore = gpus().stream().filter(Session::isBusy).toList();
+    openBefore = openResources();
+  }
+
+  /** Waits for a cell's kernels, shows what they printed, and frees what the cell has replaced. */
+  public void afterCell(Object notebook, Object script, String code) {
+    compiled = null;
+    boolean replaced = variables.add(script, code);
+    replaced |= Results.forgetEarlier(notebook);
+    for (Gpu used : gpus()) {
+      // Work from before this cell was interrupted, and waiting for it would hold up every cell.
+      if (!busyBefore.contains(used)) {
+        finish(used);
+      }
+    }
+    showPrinted();
+    boolean repeated = !cellsRun.add(code);
+    if (replaced || (repeated && openResources() > openBefore)) {
+      Handle.closeForgotten();
+    }
+  }
+
+  /** Writes what kernels have printed to the cell's output. */
+  public void showPrinted() {
+    if (capturing) {
+      System.out.print(new String(PrintedNatives.take(), UTF_8));
+      System.out.flush();
+    }
+  }
+
+  /** Closes the default device. */
+  @Override
+  public synchronized void close() {
+    if (gpu != null) {
+      gpu.close();
+    }
+  }
+
+  private Gpu gpuNamed(String name) {
+    if (variables.values().get(name) instanceof Gpu named) {
+      return named;
+    } else if (name.equals(KernelCell.DEFAULT_GPU)) {
+      return gpu();
+    }
+    throw new IllegalArgumentException("no variable named " + name + " holds a Gpu");
+  }
+
+  private synchronized List<Gpu> gpus() {
+    return Stream.concat(Stream.ofNullable(gpu), variables.values().values().stream())
+        .filter(value -> value instanceof Gpu open && open.isOpen())
+        .map(Gpu.class::cast)
+        .distinct()
+        .toList();
+  }
+
+  private int openResources() {
+    return gpus().stream().mapToInt(Gpu::openResources).sum();
+  }
+
+  private static boolean isBusy(Gpu gpu) {
+    try {
+      gpu.synchronize(Duration.ofMillis(50));
+      return false;
+    } catch (GpuException e) {
+      return e instanceof GpuTimeoutException;
+    }
+  }
+
+  private static void finish(Gpu gpu) {
+    try {
+      gpu.synchronize();
+    } catch (GpuException e) {
+      System.err.println(gpu + ": " + e.getMessage());
+    }
+  }
+
+  /** Without the native library nothing can print, and the first use of a device says why. */
+  private static boolean capture() {
+    try {
+      NativeLibrary.load();
+      PrintedNatives.capture();
+      return true;
+    } catch (GpuException | UnsupportedOperationException e) {
+      return false;
+    }
+  }
+}
