@@ -1,0 +1,106 @@
+package dev.ferrogpu.examples;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.Backend;
+import dev.ferrogpu.cuda.CudaCompiler;
+import dev.ferrogpu.Event;
+import dev.ferrogpu.FloatMemory;
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Grid;
+import dev.ferrogpu.Kernel;
+import dev.ferrogpu.Launch;
+import dev.ferrogpu.PinnedMemory;
+import dev.ferrogpu.Recording;
+import dev.ferrogpu.Source;
+import dev.ferrogpu.Stream;
+import dev.ferrogpu.cuda.Cuda;
+import dev.ferrogpu.cuda.CudaModule;
+import dev.ferrogpu.junit.GpuTest;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** The snippets of docs/safe-api.md. */
+class SafeApiPageTest {
+  @GpuTest
+  void scopes(Gpu gpu) {
+    try (Gpu job = gpu.scope()) {
+      FloatMemory scratch = job.floats(1 << 20);
+      scratch.fill(1);
+    } // frees scratch; gpu stays open
+    assertTrue(gpu.isOpen());
+    assertEquals(0, gpu.openResources());
+  }
+
+  @GpuTest
+  void memoryLaunchesAndStreams(Gpu device) {
+    try (Gpu gpu = device.scope()) {
+      FloatMemory x = gpu.upload(new float[] {1, 2, 3, 4});
+      FloatMemory y = gpu.floats(4); // zeros
+      y.slice(0, 2).copyFrom(x.slice(2, 2));
+      y.slice(3, 1).fill(9);
+      float[] result = y.download(); // 3, 4, 0, 9
+      assertArrayEquals(new float[] {3, 4, 0, 9}, result);
+
+      Source source =
+          Source.portable(
+              """
+              KERNEL void scale(int n, float a, GLOBAL float *x) {
+                int i = GLOBAL_ID(0);
+                if (i < n) x[i] *= a;
+              }
+              """);
+      Kernel scale = gpu.compile(source).kernel("scale");
+      scale.launch(Grid.of(4), 4, 2f, x);
+      assertArrayEquals(new float[] {2, 4, 6, 8}, x.download());
+
+      Launch launch = scale.prepare(Grid.of(4), 4, 1f, x);
+      for (int step = 1; step <= 3; step++) {
+        launch.set(1, (float) step).run();
+      }
+      Recording twice =
+          gpu.record(
+              launches -> {
+                launches.add(launch);
+                launches.launch(scale, Grid.of(4), 4, 0.5f, x);
+              });
+      twice.replay();
+      assertArrayEquals(new float[] {18, 36, 54, 72}, x.download());
+
+      Stream stream = gpu.newStream();
+      Event start = stream.record();
+      scale.launch(stream, Grid.of(4), 4, 10f, x);
+      Event end = stream.record();
+      CompletableFuture<float[]> later = x.on(stream).downloadAsync();
+      Duration time = end.elapsedSince(start);
+      assertArrayEquals(new float[] {180, 360, 540, 720}, later.join());
+      assertFalse(time.isNegative());
+
+      PinnedMemory host = gpu.pinned(x.byteSize());
+      x.download(host);
+      float first = host.buffer().getFloat(0);
+      assertEquals(180, first);
+    }
+  }
+
+  @GpuTest(backends = Backend.CUDA)
+  void modules(Gpu device) {
+    String ptx =
+        CudaCompiler.toPtx(
+            Source.cuda(
+                """
+                __constant__ float factor;
+                extern "C" __global__ void scale(float *x) { x[threadIdx.x] *= factor; }
+                """)).text();
+    try (Gpu gpu = device.scope()) {
+      FloatMemory x = gpu.upload(new float[] {1, 2, 3, 4});
+      CudaModule module = Cuda.of(gpu).loadPtx(ptx);
+      module.global("factor").asFloats().upload(new float[] {3});
+      module.kernel("scale").launch(Grid.groups(1, 4), x);
+      assertArrayEquals(new float[] {3, 6, 9, 12}, x.download());
+    }
+  }
+}
