@@ -67,6 +67,7 @@ final class NotebookRun {
             "-XX:TieredStopAtLevel=1",
             "-XX:+UseSerialGC");
     runner.environment().put("FERROGPU_DEVICE", "opencl:cpu");
+    runner.environment().put("FERROGPU_CUDA_DRIVER", TestFiles.driverDouble("cuda").toString());
     Child.run(runner, Duration.ofMinutes(8)).assertSuccess();
 
     List<Cell> ran = new ArrayList<>();

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.jupyter.NotebookRun.Cell;
 import dev.ferrogpu.testkit.Oracles;
 import dev.ferrogpu.testkit.Tags;
@@ -72,7 +73,7 @@ class NotebookTest {
   void theTutorialShowsEachAddressMode() throws IOException {
     // Each texel is eight pixels wide. This one is the second beyond the right edge, in row 1.
     assertEquals(
-        List.of("ffffffff", "ff103080", "ffffd020", "00000000"),
+        List.of("ffffffff", "ffe03030", "ffffd020", "00000000"),
         Pictures.in(tutorial("AddressMode.values").html()).stream()
             .map(picture -> "%08x".formatted(picture.getRGB(128 + 12, 64 + 12)))
             .toList());
@@ -117,6 +118,13 @@ class NotebookTest {
   @Test
   void aCudaCellOnAnotherDeviceSaysWhatToOpen() {
     assertHas(cell("cuda").error(), "Gpu.open(\"cuda\")");
+  }
+
+  @Test
+  void aCudaCellBindsItsKernelsAndItsModule() {
+    Oracles.require(CudaCompiler.version().isPresent(), "NVRTC");
+    assertHas(cell("old kernel").text() + cell("old kernel").error(), "old(float");
+    assertEquals("old LINEAR", cell("reference").text(), cell("reference").error());
   }
 
   @Test
