@@ -7,11 +7,11 @@
 #include <string.h>
 #include <time.h>
 
-enum { BATCHES = 5 };
+enum { BATCHES = 5, CALL_BUDGETS = 3 };
 
 char **rows;
 size_t copy_bytes;
-static double budget;
+static double copy_budget;
 
 static double now(void) {
   struct timespec time;
@@ -36,6 +36,7 @@ int wanted(const char *row) {
 
 void measure(const char *row, Step *step, int operations, Step *finish) {
   if (!wanted(row)) return;
+  double budget = strstr(row, "up.") || strstr(row, "down.") ? copy_budget : CALL_BUDGETS * copy_budget;
   long steps = 1;
   batch(step, 1, finish);
   for (double end = now() + budget; now() < end;)
@@ -109,7 +110,7 @@ void check(const char *call, int code) {
 
 int main(int count, char **arguments) {
   if (count < 4) fail("usage", "floor cuda|opencl <kernel folder> <milliseconds> <row>...");
-  budget = atof(arguments[3]) * 1e6;
+  copy_budget = atof(arguments[3]) * 1e6;
   rows = arguments + 4;
   (strcmp(arguments[1], "cuda") ? run_opencl : run_cuda)(arguments[2]);
 }

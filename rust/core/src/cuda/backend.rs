@@ -70,6 +70,10 @@ impl Backend for CudaBackend {
         .check()
     }
 
+    fn inlines_uploads(&self) -> bool {
+        self.inlines_uploads
+    }
+
     unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence> {
         let spare = if timed { None } else { self.spare_fences.lock().pop() };
         let flags = if timed { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };

@@ -24,6 +24,7 @@ pub struct CudaBackend {
     pub(super) device: CUdevice,
     retained: bool,
     pub(super) capacity: usize,
+    pub(super) inlines_uploads: bool,
     /// Untimed events, ready for reuse.
     pub(super) spare_fences: Mutex<Vec<RawFence>>,
     /// Whether a module here calls `printf`, whose output only the driver's own waits flush.
@@ -69,6 +70,9 @@ impl CudaBackend {
             let context = output(|out| driver.cuDevicePrimaryCtxRetain(out, device))?;
             let mut backend = Self::new(driver, context);
             (backend.device, backend.capacity, backend.retained) = (device, capacity, true);
+            // A device that shares the host's page tables could read pageable memory later.
+            let shared = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
+            backend.inlines_uploads = backend.attribute(shared)? == 0;
             backend.identified()
         }
     }
@@ -99,6 +103,7 @@ impl CudaBackend {
             device: 0,
             retained: false,
             capacity: 0,
+            inlines_uploads: false,
             spare_fences,
             prints,
             abandoned,

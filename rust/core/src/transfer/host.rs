@@ -36,7 +36,7 @@ impl dyn HostMemory + '_ {
     pub unsafe fn exchange(&self, direction: Direction, offset: usize, other: *mut u8, bytes: usize) -> Result<()> {
         let extent = Extent::flat(bytes);
         let host = HostSide { memory: self, offset, pitch: extent.packed() };
-        let task = Task { direction, host, extent, staged: false };
+        let task = Task { direction, host, extent, packing: Packing::Plain };
         // SAFETY: the caller vouches for both sides.
         (0..bytes).step_by(BLOCK).try_for_each(|at| unsafe { task.copy(at..bytes.min(at + BLOCK), other.add(at)) })
     }
@@ -56,8 +56,18 @@ pub(super) struct Task<'a> {
     pub direction: Direction,
     pub host: HostSide<'a>,
     pub extent: Extent,
-    /// Whether a device's DMA uses the packed bytes.
-    pub staged: bool,
+    pub packing: Packing,
+}
+
+/// What the packed bytes are, which decides how a copy treats the caches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Packing {
+    /// Only processors use them.
+    Plain,
+    /// A device's DMA uses them.
+    Staged,
+    /// The same, with threads to spare: evicting halves a thread's rate, and doubles the device's.
+    StagedAndEvicted,
 }
 
 impl Task<'_> {
@@ -114,9 +124,9 @@ impl Block<'_> {
     /// # Safety
     /// As for [`HostMemory::copy`], and the memory must stay at `start` meanwhile.
     pub unsafe fn copy_at(&self, start: *mut u8) {
-        let Task { direction, extent, staged, .. } = self.task;
+        let Task { direction, extent, packing, .. } = self.task;
         let upload = direction == Direction::Upload;
-        let streaming = extent.bytes() > if staged && upload { WORTH_STREAMING } else { CACHEABLE };
+        let streaming = extent.bytes() > if packing != Packing::Plain && upload { WORTH_STREAMING } else { CACHEABLE };
         // SAFETY: the caller vouches for both sides of each run.
         unsafe {
             for Run { offset, packed, bytes } in self.runs() {
@@ -126,7 +136,7 @@ impl Block<'_> {
             if streaming {
                 cache::publish();
             }
-            if staged && !upload && extent.bytes() > super::SMALL {
+            if packing == Packing::StagedAndEvicted && !upload {
                 cache::evict(self.packed, self.bytes());
             }
         }

@@ -6,12 +6,14 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use super::host::{BLOCK, Task};
+use super::host::{BLOCK, Packing, Task};
 use super::{crew, settings};
 use crate::{Error, Result};
 
 /// A copy gets a further thread for each so many bytes.
 const BYTES_PER_THREAD: usize = 128 << 10;
+/// Fewer threads than this can't outrun a device that is slowed by their caches.
+const THREADS_TO_EVICT: usize = 6;
 
 pub struct Job {
     /// Borrowed by the [`Shift`], and used only by a thread that has claimed a block.
@@ -68,7 +70,7 @@ impl<'a> Shift<'a> {
     ///
     /// # Safety
     /// The task's extent, which is not empty, must fit its host memory.
-    pub unsafe fn new(task: Task<'a>, segment_limit: usize) -> Result<Self> {
+    pub unsafe fn new(mut task: Task<'a>, segment_limit: usize) -> Result<Self> {
         let (extent, bytes) = (task.extent, task.extent.bytes());
         // Cuts between whole rows or slices keep the device's commands few.
         let unit = [extent.packed().slice, extent.row_bytes].into_iter().find(|&unit| unit <= BLOCK).unwrap_or(1);
@@ -76,6 +78,9 @@ impl<'a> Shift<'a> {
         let blocks = bytes.div_ceil(block_bytes);
         let segment_bytes = block_bytes * if bytes <= segment_limit { blocks } else { segment_limit / block_bytes };
         let threads = (bytes / BYTES_PER_THREAD).clamp(1, settings::get()?.threads);
+        if task.packing == Packing::Staged && threads >= THREADS_TO_EVICT {
+            task.packing = Packing::StagedAndEvicted;
+        }
         if threads > 1 {
             task.host.memory.share()?;
         }

@@ -15,19 +15,20 @@ mod mapped;
 mod pipeline;
 mod pool;
 mod settings;
+mod small;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
 pub use crew::{ThreadHooks, set_thread_hooks};
-use host::Task;
 pub use host::{Block, HostMemory, HostSide, Run};
+use host::{Packing, Task};
 use link::Link;
-use pool::{Pool, Size};
+use pool::Pool;
 
 use crate::Result;
-use crate::backend::{Backend, Extent, Place, RawQueue};
+use crate::backend::{Backend, Extent, INLINE_BYTES, Place, RawQueue};
 use crate::wait::Waiter;
 
 /// A copy of up to this many bytes takes one chunk, one command and one thread.
@@ -104,15 +105,23 @@ impl Staging {
         waiter: &Waiter,
     ) -> Result<()> {
         let link = Link { pool: &self.pool, queue, direction, place, extent };
-        let task = Task { direction, host, extent, staged: true };
+        let task = Task { direction, host, extent, packing: Packing::Staged };
         // SAFETY: the caller vouches for both sides.
         unsafe {
             match place {
-                _ if extent.bytes() <= SMALL => small(link, task, waiter),
+                Place::Buffer { .. }
+                    if direction == Direction::Upload
+                        && extent.is_flat()
+                        && extent.bytes() <= INLINE_BYTES
+                        && self.pool.backend.inlines_uploads() =>
+                {
+                    small::inline(link, task)
+                }
+                _ if extent.bytes() <= SMALL => small::through_a_chunk(link, task, waiter),
                 Place::Buffer { buffer, offset, pitch }
                     if self.pool.backend.shares_host_memory() && layout::is_packed(extent, pitch) =>
                 {
-                    mapped::run(link, buffer, offset, Task { staged: false, ..task }, waiter)
+                    mapped::run(link, buffer, offset, Task { packing: Packing::Plain, ..task }, waiter)
                 }
                 _ => pipeline::run(link, task, waiter),
             }
@@ -123,31 +132,5 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         self.pool.close();
-    }
-}
-
-/// # Safety
-/// The link's place must be live, and the extent must fit it, the host memory and a small chunk.
-unsafe fn small(link: Link, task: Task, waiter: &Waiter) -> Result<()> {
-    let mut leased = None;
-    let mut chunk = loop {
-        if let Some(chunk) = leased {
-            break chunk;
-        }
-        waiter.until(|| {
-            leased = link.lease(Size::Small, true)?;
-            Ok(leased.is_some())
-        })?;
-    };
-    let range = 0..link.extent.bytes();
-    // SAFETY: the caller vouches for the sides, and the chunk is this transfer's alone.
-    unsafe {
-        if link.direction == Direction::Upload {
-            task.copy(range.clone(), chunk.address())?;
-            return link.send(range, &mut chunk, 0).map(drop);
-        }
-        link.send(range.clone(), &mut chunk, 0)?.wait(waiter)?;
-        chunk.set_busy(None);
-        task.copy(range, chunk.address())
     }
 }

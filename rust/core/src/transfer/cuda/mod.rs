@@ -29,6 +29,11 @@ pub struct Host<'a> {
     pub offset: usize,
 }
 
+/// The device needs less time for an upload under this size than the plain call leaves it at its return.
+const BRIEF: usize = 1 << 20;
+/// Up to this size, nothing beats the plain synchronous upload: its time is one round trip to the device.
+const TINY: usize = 16 << 10;
+
 static CALLBACKS: AtomicBool = AtomicBool::new(false);
 
 /// Notes that queued work may now run host code, which could write what a later upload reads.
@@ -129,6 +134,7 @@ impl Call<'_> {
             if self.rows.regular
                 && !self.is_empty()
                 && !fixed.is_some_and(direct)
+                && !(self.direction == Direction::Upload && self.stream.is_none() && self.rows.end <= TINY)
                 && self.capturing() == Some(false)
                 && let Some(place) = place()
                 && let Some(context) = self.context()
@@ -175,16 +181,16 @@ impl Call<'_> {
             if self.direction == Direction::Download || self.stream.is_some() {
                 return transfer();
             }
-            // A synchronous upload returns once earlier work is done, with at most a few microseconds of its own left.
+            // A synchronous upload returns once earlier work is done, with little of its own left.
             let fence = || Fence::new(context.backend(), self.queue(), false);
             let earlier = fence()?;
-            if self.extent.bytes() <= SMALL && !CALLBACKS.load(Relaxed) {
+            if self.extent.bytes() < BRIEF && !CALLBACKS.load(Relaxed) {
                 transfer()?;
                 return earlier.wait(&Waiter::PATIENT);
             }
             earlier.wait(&Waiter::PATIENT)?;
             transfer()?;
-            if self.extent.bytes() <= SMALL { Ok(()) } else { fence()?.wait(&Waiter::PATIENT) }
+            if self.extent.bytes() < BRIEF { Ok(()) } else { fence()?.wait(&Waiter::PATIENT) }
         }
     }
 
@@ -199,10 +205,11 @@ impl Call<'_> {
                 return Ok(CUresult::CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED as i32);
             }
             // The gaps between rows are never touched, so they take no memory.
-            let Ok(mut copy) = memmap2::MmapMut::map_anon(self.rows.end) else {
+            let mut room = Vec::<u8>::new();
+            if room.try_reserve_exact(self.rows.end).is_err() {
                 return Ok(status::OUT_OF_MEMORY);
-            };
-            let copy = copy.as_mut_ptr();
+            }
+            let copy = room.as_mut_ptr();
             let exchange = || {
                 layout::runs(self.extent, self.rows.pitch, 0..self.extent.bytes()).try_for_each(|run| {
                     let at = self.rows.offset + run.pitched;
@@ -212,8 +219,10 @@ impl Call<'_> {
             if self.direction == Direction::Upload {
                 exchange()?;
             }
-            // With pageable memory, even the asynchronous calls are done with it when they return.
-            let status = (self.plain)(copy.cast());
+            let status = match ((self.plain)(copy.cast()), self.stream) {
+                (status, Some(stream)) if status.is_ok() => self.driver.cuStreamSynchronize(stream),
+                (status, _) => status,
+            };
             if self.direction == Direction::Download && status.is_ok() {
                 exchange()?;
             }

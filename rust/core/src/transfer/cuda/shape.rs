@@ -105,8 +105,9 @@ impl Side {
         let pitch = Pitch { row, slice: row.checked_mul(height)? };
         let offset = z.checked_mul(pitch.slice)?.checked_add(y * row)?.checked_add(x)?;
         let plane = self.height == 0 && z == 0 && extent.slices == 1;
-        let regular =
-            row == self.pitch && row <= i32::MAX as usize && (plane || height == self.height) && self.level == 0;
+        // The driver takes a pitch of zero for rows without gaps.
+        let pitched = row == self.pitch || self.pitch == 0 && x == 0;
+        let regular = pitched && row <= i32::MAX as usize && (plane || height == self.height) && self.level == 0;
         Some(Rows { offset, pitch, end: offset.checked_add(extent.span(pitch)?)?, regular })
     }
 

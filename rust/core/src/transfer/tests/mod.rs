@@ -8,6 +8,7 @@ use device::{Device, FAST, SLOW};
 use memory::FixedMemory;
 
 use super::Direction::{Download, Upload};
+use super::pool::Size;
 use super::*;
 use crate::ErrorKind;
 use crate::backend::{Pitch, RawBuffer};

@@ -1,5 +1,7 @@
 package dev.ferrogpu.bench;
 
+import dev.ferrogpu.Backend;
+import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.cuda.CudaCompiler;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -38,6 +41,22 @@ final class Arena implements AutoCloseable {
     } catch (GpuException e) {
       results.note("The CUDA kernels could not be compiled: " + firstLine(e.toString()));
     }
+    if (!Backend.OPENCL.devices().isEmpty()) {
+      Files.writeString(folder.resolve("opencl-device"), DeviceInfo.select("opencl").name());
+      shareOpenClLoader();
+    }
+  }
+
+  /** The peers ask for {@code libOpenCL.so}, which may be another loader with other devices. */
+  private void shareOpenClLoader() throws IOException {
+    try (Stream<String> maps =
+        Files.lines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
+      Optional<String> loader = maps.filter(line -> line.contains("/libOpenCL.so")).findAny();
+      if (loader.isPresent()) {
+        Path file = Path.of(loader.get().substring(loader.get().indexOf('/')));
+        Files.createSymbolicLink(folder.resolve("libOpenCL.so"), file);
+      }
+    }
   }
 
   /** An entrant that can't run, as when its library or device is absent, leaves a note. */
@@ -53,6 +72,9 @@ final class Arena implements AutoCloseable {
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
     builder.environment().put("FERROGPU_CACHE_DIR", caches.resolve("ferrogpu").toString());
     builder.environment().put("CUDA_CACHE_PATH", caches.resolve("driver").toString());
+    builder
+        .environment()
+        .merge("LD_LIBRARY_PATH", folder.toString(), (old, ours) -> ours + ":" + old);
     Process process = builder.start();
     try {
       process.waitFor(PATIENCE_MINUTES, TimeUnit.MINUTES);

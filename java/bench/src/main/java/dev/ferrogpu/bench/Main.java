@@ -47,7 +47,7 @@ public final class Main {
       results.note(device.id() + ": " + device.name() + ", driver " + device.driverVersion());
     }
     results.note(
-        "%d cores, Java %s; median of %d round(s) at %d ms a row"
+        "%d cores, Java %s; median of %d round(s) at %d ms"
             .formatted(
                 Runtime.getRuntime().availableProcessors(),
                 System.getProperty("java.version"),

@@ -16,18 +16,19 @@ final class Options {
   static final String USAGE =
       """
       usage: bench [option...]
-        --quick        one round of 50 ms a row, without the 1 GiB copies
+        --quick        one round at 40 ms, without the 1 GiB copies
         --sweep        only flat CUDA copies, of every size from 4 bytes to 4 GiB (needs 16 GiB)
         --rows REGEX   only rows whose id contains a match, as in 'launch|image'
         --only LIST    only some of: safe,drop-in,jcuda,javacpp,jocl,lwjgl,c
         --rounds N     processes for each library; the table has their median (default 3)
-        --millis N     time to warm a row up, and again to measure it (default 150)
+        --millis N     time to warm a copy up, and again to measure it (default 100);
+                       other rows get three times as long
         --out FOLDER   also write results.log, table.md and rates.svg there
         --from FILE    measure nothing, and show an earlier results.log
       """;
 
   int rounds = 3;
-  int millis = 150;
+  int millis = 100;
   Set<Column> columns = EnumSet.allOf(Column.class);
   @Nullable Path out;
   @Nullable Path from;
@@ -45,7 +46,7 @@ final class Options {
       switch (option) {
         case "--quick" -> {
           rounds = 1;
-          millis = 50;
+          millis = 40;
           sizes.retainAll(Row.QUICK_SIZES);
         }
         case "--sweep" -> sweep = true;

@@ -2,6 +2,7 @@ package dev.ferrogpu.bench.entrant;
 
 import static dev.ferrogpu.bench.entrant.Launches.OF_4;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jocl.CL;
 import org.jocl.Pointer;
@@ -25,6 +26,9 @@ public final class Jocl {
   private Jocl(Meter meter) {
     cl_device_id[] devices = {firstDevice()};
     CL.setExceptionsEnabled(true);
+    byte[] name = new byte[1024];
+    CL.clGetDeviceInfo(devices[0], CL.CL_DEVICE_NAME, name.length, Pointer.to(name), null);
+    meter.requireDevice(new String(name, StandardCharsets.UTF_8).replace("\0", ""));
     cl_context context = CL.clCreateContext(null, 1, devices, null, null, null);
     String[] source = {meter.kernels("cl")};
     cl_program program = CL.clCreateProgramWithSource(context, 1, source, null, null);

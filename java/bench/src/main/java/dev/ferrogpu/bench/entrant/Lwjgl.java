@@ -2,10 +2,13 @@ package dev.ferrogpu.bench.entrant;
 
 import static dev.ferrogpu.bench.entrant.Launches.OF_4;
 
+import java.nio.ByteBuffer;
+import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import org.lwjgl.BufferUtils;
 import org.lwjgl.PointerBuffer;
 import org.lwjgl.opencl.CL10;
+import org.lwjgl.system.MemoryUtil;
 
 /** LWJGL, on the first GPU or else the first device. */
 public final class Lwjgl {
@@ -17,6 +20,9 @@ public final class Lwjgl {
   private Lwjgl(Meter meter) {
     IntBuffer code = BufferUtils.createIntBuffer(1);
     long device = firstDevice();
+    ByteBuffer name = BufferUtils.createByteBuffer(1024);
+    check(CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_NAME, name, null));
+    meter.requireDevice(MemoryUtil.memUTF8(MemoryUtil.memAddress(name)));
     long context = CL10.clCreateContext(null, device, null, 0, code);
     long program = CL10.clCreateProgramWithSource(context, meter.kernels("cl"), code);
     check(CL10.clBuildProgram(program, device, "", null, 0));
@@ -35,8 +41,7 @@ public final class Lwjgl {
     entrant.setAndLaunch();
     launches.time("cl.launch", OF_4, entrant::launch);
     launches.time("cl.launch.fresh", OF_4, entrant::setAndLaunch);
-    // LWJGL copies whole arrays, and these are whole: they grow to each size in turn.
-    new Copies(meter, finish).flat("cl.", (from, to, floats) -> entrant.route(from, to));
+    new Copies(meter, finish).flat("cl.", entrant::route);
   }
 
   private static long firstDevice() {
@@ -66,15 +71,23 @@ public final class Lwjgl {
     launch();
   }
 
-  private Copies.Route route(float[] from, float[] to) {
+  /** Its calls that take arrays copy them to new memory each time, which is slower still. */
+  private Copies.Route route(float[] from, float[] to, int floats) {
+    FloatBuffer kept = BufferUtils.createFloatBuffer(floats);
     return new Copies.Route(
-        () -> check(CL10.clEnqueueWriteBuffer(queue, memory, true, 0, from, null, null)),
-        () -> check(CL10.clEnqueueReadBuffer(queue, memory, true, 0, to, null, null)));
+        () -> {
+          kept.put(0, from, 0, floats);
+          check(CL10.clEnqueueWriteBuffer(queue, memory, true, 0, kept, null, null));
+        },
+        () -> {
+          check(CL10.clEnqueueReadBuffer(queue, memory, true, 0, kept, null, null));
+          kept.get(0, to, 0, floats);
+        });
   }
 
   private double takeResult() {
     float[] result = new float[1];
-    Copies.Route route = route(new float[1], result);
+    Copies.Route route = route(new float[1], result, 1);
     route.down().run();
     route.up().run();
     return result[0];

@@ -17,6 +17,9 @@ import java.util.function.IntSupplier;
 final class Meter {
   private static final int BATCHES = 5;
 
+  /** A row that is no copy gets this many times as long, since it waits for the JIT. */
+  private static final int CALL_BUDGETS = 3;
+
   private final Path kernels;
   private final long budgetNanos;
   private final List<String> rows;
@@ -32,8 +35,19 @@ final class Meter {
   }
 
   String kernels(String extension) {
+    return read("kernels." + extension);
+  }
+
+  /** Fails unless this is the OpenCL device that ferrogpu uses. */
+  void requireDevice(String name) {
+    if (!name.strip().equals(read("opencl-device"))) {
+      throw new IllegalStateException("its loader offers another device: " + name);
+    }
+  }
+
+  private String read(String name) {
     try {
-      return Files.readString(kernels.resolve("kernels." + extension));
+      return Files.readString(kernels.resolve(name));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -55,13 +69,14 @@ final class Meter {
    * warm-up takes as long again. A row that isn't wanted runs once.
    */
   void time(String row, Runnable step, int operations, Runnable finish) {
+    long budget = row.matches(".*(up|down)\\..*") ? budgetNanos : CALL_BUDGETS * budgetNanos;
     long steps = 1;
     batch(step, steps, finish);
     if (!rows.contains(row)) {
       return;
     }
-    for (long start = System.nanoTime(); System.nanoTime() - start < budgetNanos; ) {
-      if (batch(step, steps, finish) < budgetNanos / BATCHES / 2) {
+    for (long start = System.nanoTime(); System.nanoTime() - start < budget; ) {
+      if (batch(step, steps, finish) < budget / BATCHES / 2) {
         steps *= 2;
       }
     }
@@ -77,7 +92,7 @@ final class Meter {
   void timeTiny(String row, int expected, IntSupplier call) {
     row(
         () -> {
-          report(row, TinyCall.nanos(call, budgetNanos));
+          report(row, TinyCall.nanos(call, CALL_BUDGETS * budgetNanos));
           verify(row, call.getAsInt() == expected);
         },
         row);
