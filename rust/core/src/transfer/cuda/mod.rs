@@ -116,6 +116,13 @@ impl Call<'_> {
         self.extent.span(self.rows.pitch) == Some(0)
     }
 
+    fn is_tiny_upload(&self) -> bool {
+        self.direction == Direction::Upload
+            && self.stream.is_none()
+            && self.rows.end <= TINY
+            && !CALLBACKS.load(Relaxed)
+    }
+
     unsafe fn run(&self, place: impl FnOnce() -> Option<Place>) -> Result<i32> {
         let Host { memory, offset } = self.host;
         let fixed = memory.fixed_address().map(|address| address.wrapping_add(offset));
@@ -134,7 +141,7 @@ impl Call<'_> {
             if self.rows.regular
                 && !self.is_empty()
                 && !fixed.is_some_and(direct)
-                && !(self.direction == Direction::Upload && self.stream.is_none() && self.rows.end <= TINY)
+                && !self.is_tiny_upload()
                 && self.capturing() == Some(false)
                 && let Some(place) = place()
                 && let Some(context) = self.context()

@@ -113,6 +113,8 @@ final class Arena implements AutoCloseable {
     List<String> command = new ArrayList<>();
     command.add(Path.of(property("java.home"), "bin", "java").toString());
     command.addAll(List.of("-Xmx" + heapMib + "m", "--enable-native-access=ALL-UNNAMED"));
+    // As in a program that has run a while, allocating meets no fresh pages.
+    command.addAll(List.of("-Xms256m", "-Xmn128m", "-XX:+AlwaysPreTouch"));
     command.add("-Dorg.bytedeco.javacpp.cachedir=" + folder.resolve("javacpp"));
     command.addAll(List.of("-cp", classPath));
     command.addAll(List.of(("dev.ferrogpu.bench.entrant." + entrant.command()).split(" ", -1)));
