@@ -4,6 +4,11 @@ import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.OnCudaDouble;
 import dev.ferrogpu.testkit.Rerun;
 import org.junit.jupiter.api.Test;
+import java.util.Arrays;
+import java.util.Map;
+import jcuda.Pointer;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /** The double runs work as late as it can, so it finds a missing wait that a real device hides. */
 class OrderOnTheDoubleTest {
@@ -12,6 +17,31 @@ class OrderOnTheDoubleTest {
     CudaDouble.install(Rerun.of(StagedOrderTest.class, SharedContextTest.class), "")
         .run()
         .assertSuccess();
+  }
+
+  @Test
+  @OnCudaDouble
+  void aStagedCopyWhoseNthCallFailsGivesThatCodeOrTheRightBytes() {
+    int code = 123_456;
+    int[] values = OnCuda.ramp(700_000);
+    long bytes = 4L * values.length;
+    String failed;
+    int nth = 0;
+    do {
+      OnCuda.createContext();
+      CUdeviceptr memory = OnCuda.allocate(bytes);
+      int[] arrived = new int[values.length];
+      CudaDouble.fail(CudaDouble.ANY, code, ++nth, 1);
+      int up = OnCuda.codeOf(() -> JCudaDriver.cuMemcpyHtoD(memory, Pointer.to(values), bytes));
+      int down = OnCuda.codeOf(() -> JCudaDriver.cuMemcpyDtoH(Pointer.to(arrived), memory, bytes));
+      failed = CudaDouble.lastFailed();
+      CudaDouble.restore();
+      assertTrue(up + down == code || Arrays.equals(values, arrived), "call " + nth + ", " + failed);
+      OnCuda.assertHolds(OnCuda.upload(values), values);
+      JCudaDriver.cuCtxDestroy(OnCuda.context);
+      assertEquals(Map.of(), CudaDouble.live());
+    } while (!failed.isEmpty());
+    assertTrue(nth > 20);
   }
 
   @Test

@@ -8,6 +8,13 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Grid;
+import dev.ferrogpu.ImageShape;
+import dev.ferrogpu.Source;
+import dev.ferrogpu.TexelFormat;
+import dev.ferrogpu.cuda.Cuda;
+import dev.ferrogpu.cuda.CudaModule;
+
 import dev.ferrogpu.GpuException;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.testkit.CudaDouble;
@@ -31,12 +38,25 @@ class DriverFaultTest {
   /** Once the driver has refused to free an object, the object is bound to stay. */
   private static final String FREEING = ".*(Destroy|Free|Unload|Unregister|Release).*";
 
-  private final int[] large = Checks.randomInts(1, 700_000);
+  private static final Source OLD_KERNEL =
+      Source.cuda(
+          """
+          texture<float, 2> t;
+          __device__ float v;
+          __global__ void k(cudaSurfaceObject_t s) { surf2Dwrite(v + tex2D(t, 0, 0), s, 0, 0); }
+          """);
+
+  private final int[] large = Checks.randomInts(1, 100_000);
 
   private void job() {
     try (Gpu gpu = Gpu.open()) {
       new Everything(gpu).runJob();
       assertArrayEquals(large, gpu.upload(large).download());
+      CudaModule module = Cuda.of(gpu).compile(OLD_KERNEL);
+      module.textureRef("t").bind(gpu.image(ImageShape.of(TexelFormat.FLOAT, 4, 4).mipmapped()));
+      module.kernel("k").launch(Grid.of(1), gpu.image(ImageShape.of(TexelFormat.FLOAT, 4, 4)));
+      module.global("v").asFloats().fill(2);
+      assertArrayEquals(new float[] {2}, module.global("v").asFloats().download());
     }
   }
 
@@ -73,7 +93,7 @@ class DriverFaultTest {
     job();
     int nth = 1;
     while (!jobFailingAt(nth, Long.MAX_VALUE, code).isEmpty()) {
-      nth += 3;
+      nth += 7;
     }
     assertTrue(nth > 100);
     // The driver may have been left with work on memory that it refused to let go of.

@@ -17,6 +17,6 @@ class OnTheDoubleTest {
 
   @Test
   void sizesAndFaults() {
-    rerun("memory 3000000000", SizeTest.class, ExhaustionTest.class, DeviceFaultTest.class);
+    rerun("memory 3000000000", SizeTest.class, ExhaustionTest.class, DeviceFaultTest.class, AnyCallTest.class);
   }
 }

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Program;
+import dev.ferrogpu.Source;
 import dev.ferrogpu.cuda.CudaDevice;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.ChildJvm;
@@ -12,6 +14,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 
 /** Mixed work for {@code ferrogpu.test.soakSeconds} leaves the process as large as it was. */
@@ -21,12 +25,23 @@ class SoakTest {
 
   @GpuTest(images = true)
   void memoryThreadsAndDescriptorsStayFlat(Gpu gpu) {
+    runChild(gpu, "soak");
+  }
+
+  /** With {@code ferrogpu.test.distinctBuilds}, no build comes from a cache. */
+  @GpuTest
+  void aThousandBuildsLeaveMemoryFlat(Gpu gpu) {
+    new Kernels(gpu).close();
+    runChild(gpu, "build");
+  }
+
+  private static void runChild(Gpu gpu, String work) {
     // A heap that is all resident from the start leaves any growth to native memory.
     ChildJvm child =
         ChildJvm.of(SoakTest.class)
             .flags("-Xms192m", "-Xmx192m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1")
             .env("MALLOC_ARENA_MAX", 2)
-            .args(gpu.device().id())
+            .args(gpu.device().id(), work)
             .timeout(Duration.ofSeconds(SECONDS + 90));
     System.out.print(child.run().assertSuccess().out());
   }
@@ -55,24 +70,45 @@ class SoakTest {
 
   public static void main(String[] args) throws IOException, InterruptedException {
     try (Gpu gpu = Gpu.open(args[0])) {
-      // The first tenth warms up the JIT, the driver and the allocator.
-      int samples = SECONDS < 30 ? 2 : 10;
-      Footprint first = null;
-      long start = System.nanoTime();
-      long rounds = 0;
-      for (int sample = 1; sample <= samples; sample++) {
-        do {
-          round(gpu, rounds++);
-        } while (System.nanoTime() - start < SECONDS * 1_000_000_000 * sample / samples);
-        Footprint now = Footprint.of(gpu);
-        System.out.printf(
-            "%4d s, %5d rounds: %s%n", (System.nanoTime() - start) / 1_000_000_000, rounds, now);
-        first = first == null ? now : first;
-        if (sample == samples) {
-          assertFlat(first, now);
-        }
+      if (args[1].equals("soak")) {
+        soak(gpu);
+      } else {
+        build(gpu, 0, 100);
+        Footprint first = Footprint.of(gpu);
+        build(gpu, 100, 1000);
+        Footprint last = Footprint.of(gpu);
+        System.out.printf("%s, 100 builds: %s%n1000 builds: %s%n", gpu, first, last);
+        assertFlat(first, last);
       }
     }
+  }
+
+  private static void build(Gpu gpu, int from, int to) {
+    boolean distinct = Boolean.getBoolean("ferrogpu.test.distinctBuilds");
+    for (int i = from; i < to; i++) {
+      String text = "KERNEL void k(GLOBAL int *p) { *p = " + (distinct ? i : 0) + "; }";
+      try (Program program = gpu.compile(Source.portable(text))) {
+        assertTrue(program.kernel("k").maxGroupSize() > 0);
+      }
+    }
+  }
+
+  /** The time up to the first sample warms up the JIT, the driver and the allocator. */
+  private static void soak(Gpu gpu) throws IOException, InterruptedException {
+    int count = SECONDS < 30 ? 2 : 10;
+    List<Footprint> samples = new ArrayList<>();
+    long start = System.nanoTime();
+    long rounds = 0;
+    while (samples.size() < count) {
+      long due = SECONDS * 1000 * (samples.size() + 1) / count;
+      do {
+        round(gpu, rounds++);
+      } while ((System.nanoTime() - start) / 1_000_000 < due);
+      Footprint now = Footprint.of(gpu);
+      samples.add(now);
+      System.out.printf("%s, %d s, %d rounds: %s%n", gpu.device().id(), due / 1000, rounds, now);
+    }
+    assertFlat(samples.get(0), samples.get(count - 1));
   }
 
   private static void assertFlat(Footprint first, Footprint last) {
