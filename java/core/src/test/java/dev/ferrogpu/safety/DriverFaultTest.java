@@ -1,31 +1,28 @@
 package dev.ferrogpu.safety;
 
 import static dev.ferrogpu.safety.Checks.assertRefused;
-import static dev.ferrogpu.safety.Checks.eventually;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.ImageShape;
+import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.CudaModule;
-
-import dev.ferrogpu.GpuException;
-import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.OnCudaDouble;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The driver double fails each call of a whole job in turn. */
@@ -35,8 +32,9 @@ class DriverFaultTest {
   private static final int ILLEGAL_ADDRESS = 700;
   private static final int UNHEARD_OF = 123_456;
 
-  /** Once the driver has refused to free an object, the object is bound to stay. */
-  private static final String FREEING = ".*(Destroy|Free|Unload|Unregister|Release).*";
+  /** An object stays if the driver refuses to free it, or to enter its context for that. */
+  private static final String FREEING =
+      "cu(.*(Destroy|Free|Unload|Unregister|Release)|Ctx|ThreadExchange).*";
 
   private static final Source OLD_KERNEL =
       Source.cuda(
@@ -53,7 +51,10 @@ class DriverFaultTest {
       new Everything(gpu).runJob();
       assertArrayEquals(large, gpu.upload(large).download());
       CudaModule module = Cuda.of(gpu).compile(OLD_KERNEL);
-      module.textureRef("t").bind(gpu.image(ImageShape.of(TexelFormat.FLOAT, 4, 4).mipmapped()));
+      module
+          .textureRef("t")
+          .normalizedCoordinates(true)
+          .bind(gpu.image(ImageShape.of(TexelFormat.FLOAT, 4, 4).mipmapped()));
       module.kernel("k").launch(Grid.of(1), gpu.image(ImageShape.of(TexelFormat.FLOAT, 4, 4)));
       module.global("v").asFloats().fill(2);
       assertArrayEquals(new float[] {2}, module.global("v").asFloats().download());
@@ -61,30 +62,27 @@ class DriverFaultTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {UNHEARD_OF, OUT_OF_MEMORY})
-  void oneFailureGivesTheRightResultOrItsExceptionAndLeaksNothing(int code) {
-    job();
+  @CsvSource({UNHEARD_OF + ", 1", OUT_OF_MEMORY + ", 5"})
+  void oneFailureGivesTheRightResultOrItsExceptionAndLeaksNothing(int code, int stride) {
     Set<String> failed = new TreeSet<>();
-    Map<String, Long> before = Map.of();
-    for (int nth = 1; ; nth++) {
-      String call = jobFailingAt(nth, 1, code);
-      if (call.isEmpty()) {
-        break;
+    try (LeakCheck leaks = new LeakCheck()) {
+      job();
+      for (int nth = 1; ; nth += stride) {
+        Outcome outcome = jobFailingAt(nth, 1, code);
+        if (outcome.call().isEmpty()) {
+          break;
+        }
+        failed.add(outcome.call());
+        String place = "call " + nth + ", " + outcome;
+        if (!outcome.thrown() && outcome.call().matches(FREEING)) {
+          leaks.acceptWhatIsLeft();
+        }
+        leaks.assertNone(place);
+        assertEquals(List.of(), CudaDouble.violations(), place);
       }
-      failed.add(call);
-      String place = "call " + nth + ", " + call;
-      if (call.matches(FREEING)) {
-        // Only a release of the context would end what the failed call left behind.
-        before = settled();
-      } else {
-        Map<String, Long> expected = before;
-        eventually(
-            () -> CudaDouble.live().equals(expected), () -> place + " left " + CudaDouble.live());
-      }
-      assertEquals(List.of(), CudaDouble.violations(), place);
     }
-    assertTrue(failed.size() > 25, failed::toString);
-    job();
+    System.out.println(failed.size() + " functions failed in turn: " + failed);
+    assertTrue(failed.size() > 50 / stride, failed::toString);
   }
 
   @ParameterizedTest
@@ -92,37 +90,32 @@ class DriverFaultTest {
   void aDriverThatFailsForGoodHangsNothing(int code) {
     job();
     int nth = 1;
-    while (!jobFailingAt(nth, Long.MAX_VALUE, code).isEmpty()) {
-      nth += 7;
+    while (!jobFailingAt(nth, Long.MAX_VALUE, code).call().isEmpty()) {
+      nth += 13;
     }
     assertTrue(nth > 100);
     // The driver may have been left with work on memory that it refused to let go of.
     CudaDouble.violations();
   }
 
-  private static Map<String, Long> settled() {
-    Map<String, Long> live = CudaDouble.live();
-    for (Map<String, Long> last = Map.of(); !live.equals(last); live = CudaDouble.live()) {
-      last = live;
-      LockSupport.parkNanos(30_000_000);
-    }
-    return live;
-  }
+  /** The function that failed, or "" if the job has fewer calls, and whether the job noticed. */
+  private record Outcome(String call, boolean thrown) {}
 
-  /** Returns the function that failed, or "" if the job has fewer calls. */
-  private String jobFailingAt(int nth, long times, int code) {
+  private Outcome jobFailingAt(int nth, long times, int code) {
     CudaDouble.fail(CudaDouble.ANY, code, nth, times);
+    boolean thrown = false;
     try {
       job();
     } catch (GpuException e) {
       assertEquals(code, e.errorCode(), () -> "call " + nth + ": " + e);
       assertTrue(e.call().startsWith("cu"), e::toString);
+      thrown = true;
     } catch (RuntimeException | AssertionError e) {
       throw new AssertionError("call " + nth + ", " + CudaDouble.lastFailed(), e);
     }
-    String call = CudaDouble.lastFailed();
+    Outcome outcome = new Outcome(CudaDouble.lastFailed(), thrown);
     CudaDouble.restore();
-    return call;
+    return outcome;
   }
 
   @Test

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferrogpu.Gpu;
-import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Kernel;
@@ -46,14 +45,15 @@ class DriverVersionTest {
   }
 
   public static void main(String[] args) {
-    try (Gpu gpu = Gpu.open()) {
+    LeakCheck leaks = new LeakCheck();
+    try (leaks;
+        Gpu gpu = Gpu.open()) {
       Kernel mix = runPtx(gpu);
       IntMemory one = gpu.upload(new int[] {1});
       gpu.record(recorder -> recorder.launch(mix, Grid.of(1), one, one, 1, 1)).replay();
       assertArrayEquals(new int[] {5}, one.download());
     }
     assertEquals(List.of(), CudaDouble.violations());
-    Checks.eventually(() -> CudaDouble.live().isEmpty(), () -> "left " + CudaDouble.live());
   }
 
   @ParameterizedTest
@@ -72,7 +72,7 @@ class DriverVersionTest {
       Kernel mix = runPtx(gpu);
       IntMemory one = gpu.ints(1);
       assertRefused(
-          GpuException.class,
+          UnsupportedOperationException.class,
           "11.4",
           () -> gpu.record(recorder -> recorder.launch(mix, Grid.of(1), one, one, 1, 1)));
       runPtx(gpu);

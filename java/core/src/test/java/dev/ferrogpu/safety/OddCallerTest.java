@@ -4,7 +4,6 @@ import static dev.ferrogpu.safety.Checks.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.Gpu;
@@ -17,24 +16,7 @@ import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.InChildJvm;
-import java.lang.reflect.Array;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.SplittableRandom;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.nio.ByteBuffer;
-import java.nio.IntBuffer;
-import dev.ferrogpu.ImageShape;
-import dev.ferrogpu.LocalMemory;
-import dev.ferrogpu.Sampler;
-import dev.ferrogpu.TexelFormat;
-import org.jspecify.annotations.Nullable;
 
 /** Callers that nobody had in mind. */
 class OddCallerTest {
@@ -42,7 +24,8 @@ class OddCallerTest {
   void aNameWithANulFindsNothing(Gpu gpu) {
     try (Kernels kernels = new Kernels(gpu)) {
       for (String name : List.of("spin\0", "spin\0x", "", "\ud800")) {
-        assertRefused(IllegalArgumentException.class, "mix_ints", () -> kernels.program.kernel(name));
+        assertRefused(
+            IllegalArgumentException.class, "mix_ints", () -> kernels.program.kernel(name));
       }
       assertThrows(GpuException.class, () -> Gpu.open(gpu.device().id() + "\0"));
     }
@@ -51,7 +34,11 @@ class OddCallerTest {
   @GpuTest(backends = Backend.CUDA)
   void aVariableOrReferenceWithANulIsNotFound(Gpu gpu) {
     try (CudaModule module =
-        Cuda.of(gpu).compile(Source.cuda("__device__ int v; texture<int> t; __global__ void k() { v = tex1Dfetch(t, 0); }"))) {
+        Cuda.of(gpu)
+            .compile(
+                Source.cuda(
+                    "__device__ int v; texture<int> t; __global__ void k() { v = tex1Dfetch(t, 0);"
+                        + " }"))) {
       assertEquals(4, module.global("v").byteSize());
       assertThrows(IllegalArgumentException.class, () -> module.global("v\0"));
       assertThrows(IllegalArgumentException.class, () -> module.textureRef("t\0"));

@@ -17,6 +17,11 @@ class OnTheDoubleTest {
 
   @Test
   void sizesAndFaults() {
-    rerun("memory 3000000000", SizeTest.class, ExhaustionTest.class, DeviceFaultTest.class, AnyCallTest.class);
+    rerun(
+        "memory 3000000000",
+        SizeTest.class,
+        ExhaustionTest.class,
+        DeviceFaultTest.class,
+        AnyCallTest.class);
   }
 }

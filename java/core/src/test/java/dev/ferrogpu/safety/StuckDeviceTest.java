@@ -1,7 +1,6 @@
 package dev.ferrogpu.safety;
 
 import static dev.ferrogpu.safety.Checks.await;
-import static dev.ferrogpu.safety.Checks.eventually;
 import static dev.ferrogpu.safety.WaitTest.assertInterruptible;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -26,9 +25,9 @@ class StuckDeviceTest {
     assertTimeoutPreemptively(Duration.ofSeconds(8), calls);
   }
 
-  private static void assertAllFreedOnRelease() {
+  private static void assertAllFreedOnRelease(LeakCheck leaks) {
     CudaDouble.release();
-    eventually(() -> CudaDouble.live().isEmpty(), () -> "left " + CudaDouble.live());
+    leaks.close();
   }
 
   private static void forever(Runnable call) {
@@ -39,6 +38,7 @@ class StuckDeviceTest {
 
   @Test
   void everyCallThatWaitsCanBeInterrupted() {
+    LeakCheck leaks = new LeakCheck();
     int[] large = new int[8 << 20];
     try (Gpu gpu = Gpu.open()) {
       Everything all = new Everything(gpu);
@@ -69,11 +69,12 @@ class StuckDeviceTest {
       CudaDouble.release();
       all.runJob();
     }
-    assertAllFreedOnRelease();
+    assertAllFreedOnRelease(leaks);
   }
 
   @Test
   void closingReturnsAndFreesLater() {
+    LeakCheck leaks = new LeakCheck();
     Gpu gpu = Gpu.open();
     Everything all = new Everything(gpu);
     all.runJob();
@@ -81,12 +82,13 @@ class StuckDeviceTest {
     all.queueWork();
     assertReturns(() -> all.resources().forEach(Resource::close));
     assertReturns(gpu::close);
-    assertAllFreedOnRelease();
+    assertAllFreedOnRelease(leaks);
   }
 
   /** CUDA's frees and module loads wait for the whole card, whichever Gpu queued the work. */
   @Test
   void anotherGpuOnTheSameCardCanStillBeClosed() {
+    LeakCheck leaks = new LeakCheck();
     Gpu stuck = Gpu.open();
     Gpu other = Gpu.open();
     Everything all = new Everything(other);
@@ -99,11 +101,12 @@ class StuckDeviceTest {
     assertReturns(other::close);
     CudaDouble.release();
     stuck.close();
-    assertAllFreedOnRelease();
+    assertAllFreedOnRelease(leaks);
   }
 
   @Test
   void aCancelledDownloadLeavesLaterOnesWhole() {
+    LeakCheck leaks = new LeakCheck();
     try (Gpu gpu = Gpu.open()) {
       IntMemory memory = gpu.upload(new int[] {1, 2, 3});
       CudaDouble.hold();
@@ -114,6 +117,6 @@ class StuckDeviceTest {
       CudaDouble.release();
       assertArrayEquals(new int[] {1, 2, 3}, await(kept));
     }
-    assertAllFreedOnRelease();
+    assertAllFreedOnRelease(leaks);
   }
 }

@@ -1,14 +1,13 @@
 package dev.ferrogpu.safety;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ferrogpu.testkit.Machine;
 import dev.ferrogpu.testkit.Rerun;
-import java.io.File;
+import dev.ferrogpu.testkit.TestFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -16,14 +15,10 @@ import org.junit.jupiter.api.io.TempDir;
 class UnderOclgrindTest {
   @Test
   void lifetimesSizesAndTheModelMakeNoBadAccess(@TempDir Path folder) throws IOException {
-    assumeTrue(
-        Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-            .anyMatch(entry -> Files.isExecutable(Path.of(entry, "oclgrind"))),
-        "oclgrind is not installed");
     Path log = folder.resolve("log");
-    Rerun.of(LifetimeTest.class, SizeTest.class, ModelTest.class)
-        .under("oclgrind", "--log", log.toString())
-        .env("FERROGPU_DEVICE", "opencl:oclgrind")
+    Rerun.on(Machine.bare().oclgrind(), LifetimeTest.class, SizeTest.class, ModelTest.class)
+        .env("OCLGRIND_LOG", log)
+        .env("OPENCL_DYLIB_PATH", TestFiles.driverDouble("serial"))
         .property("ferrogpu.test.operations", 1000)
         .run()
         .assertSuccess();

@@ -22,7 +22,16 @@ public final class Rerun {
 
   /** The child succeeds if some test passes, none fails, and the CUDA double sees no misuse. */
   public static ChildJvm of(Class<?>... classes) {
-    return ChildJvm.of(Rerun.class)
+    return with(ChildJvm.of(Rerun.class), classes);
+  }
+
+  /** As {@link #of}, with the drivers of {@code machine}. */
+  public static ChildJvm on(Machine machine, Class<?>... classes) {
+    return with(machine.jvm(Rerun.class), classes);
+  }
+
+  private static ChildJvm with(ChildJvm child, Class<?>... classes) {
+    return child
         .flags("-XX:TieredStopAtLevel=1")
         .property("ferrogpu.test.requireGpu", false)
         .args(Stream.of(classes).map(Class::getName).toArray(String[]::new));
