@@ -75,9 +75,9 @@ impl Backend for CudaBackend {
     }
 
     unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence> {
-        let spare = if timed { None } else { self.spare_fences.lock().pop() };
         let flags = if timed { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
         let driver = self.enter_to_queue()?;
+        let spare = if timed { None } else { self.spare_fences.lock().pop() };
         // SAFETY: the event is ours, and the caller vouches for the stream.
         unsafe {
             let fence = match spare {
