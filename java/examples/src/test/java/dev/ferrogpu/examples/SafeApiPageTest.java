@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Backend;
-import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.Event;
 import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
@@ -18,6 +17,7 @@ import dev.ferrogpu.Recording;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.Stream;
 import dev.ferrogpu.cuda.Cuda;
+import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.junit.GpuTest;
 import java.time.Duration;
@@ -90,11 +90,12 @@ class SafeApiPageTest {
   void modules(Gpu device) {
     String ptx =
         CudaCompiler.toPtx(
-            Source.cuda(
-                """
-                __constant__ float factor;
-                extern "C" __global__ void scale(float *x) { x[threadIdx.x] *= factor; }
-                """)).text();
+                Source.cuda(
+                    """
+                    __constant__ float factor;
+                    extern "C" __global__ void scale(float *x) { x[threadIdx.x] *= factor; }
+                    """))
+            .text();
     try (Gpu gpu = device.scope()) {
       FloatMemory x = gpu.upload(new float[] {1, 2, 3, 4});
       CudaModule module = Cuda.of(gpu).loadPtx(ptx);

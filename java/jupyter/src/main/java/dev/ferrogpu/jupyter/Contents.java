@@ -18,7 +18,9 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +99,12 @@ record Contents(boolean holdsDevice, Set<String> scripts) {
       return collection.stream();
     } else if (name.startsWith("java.") && value instanceof Map<?, ?> map) {
       return Stream.concat(map.values().stream(), map.keySet().stream());
+    } else if (value instanceof Optional<?> optional) {
+      return optional.stream();
+    } else if (value instanceof CompletableFuture<?> future) {
+      return future.isDone() && !future.isCompletedExceptionally()
+          ? Stream.of(future.join())
+          : Stream.empty();
     }
     return Stream.empty();
   }

@@ -28,6 +28,9 @@ public final class Session implements AutoCloseable {
   private List<Gpu> busyBefore = List.of();
   private int openBefore;
 
+  /** Whether the last cell failed or was interrupted before its garbage was collected. */
+  private boolean unfinished;
+
   /** Starts to collect what kernels print. Opens no device. */
   public Session() {}
 
@@ -66,8 +69,12 @@ public final class Session implements AutoCloseable {
     return Objects.requireNonNull(compiled, "no cell of kernels is running").get();
   }
 
-  /** Notes the state in which a cell finds the devices. */
+  /** Frees what a failed cell left, and notes the state in which the next one finds the devices. */
   public void beforeCell() {
+    if (unfinished && openResources() > openBefore) {
+      Handle.closeForgotten();
+    }
+    unfinished = true;
     busyBefore = gpus().stream().filter(Session::isBusy).toList();
     openBefore = openResources();
   }
@@ -85,7 +92,9 @@ public final class Session implements AutoCloseable {
     }
     showPrinted();
     boolean repeated = !cellsRun.add(code);
-    if (replaced || (repeated && openResources() > openBefore)) {
+    // An interrupted cell that takes more than 100 ms to end has its thread stopped.
+    unfinished = Thread.currentThread().isInterrupted();
+    if (!unfinished && (replaced || (repeated && openResources() > openBefore))) {
       Handle.closeForgotten();
     }
   }

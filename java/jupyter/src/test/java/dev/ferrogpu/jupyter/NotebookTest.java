@@ -102,7 +102,7 @@ class NotebookTest {
 
   @Test
   void whatAnAliasOrAnOlderFunctionStillUsesIsKept() {
-    assertEquals("[6, 6] 42 43", cell("kept").text(), cell("kept").error());
+    assertEquals("[6, 6] 42 43 7", cell("kept").text(), cell("kept").error());
   }
 
   @Test
