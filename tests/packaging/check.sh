@@ -39,6 +39,9 @@ for cpu in x86_64 aarch64; do
   unzip -p "$(published ferrogpu .jar)" "META-INF/ferrogpu/linux-$cpu/libferrogpu.so" >"$work/library"
   newest=$(readelf --version-info "$work/library" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
   [[ $(printf '%s\n' "$newest" GLIBC_2.17 | sort -V | tail -n 1) == GLIBC_2.17 ]] || die "$cpu needs $newest"
+  # The linker leaves a function that glibc 2.17 lacks without a version.
+  missing=$(readelf -W --dyn-syms "$work/library" | awk '$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@/ { print $8 }')
+  [[ -z $missing ]] || die "$cpu needs what glibc 2.17 lacks: $missing"
   readelf --dynamic "$work/library" | grep NODELETE >/dev/null || die "the $cpu library could be unmapped"
   echo "ok: the $cpu library needs $newest"
 done
@@ -50,6 +53,12 @@ echo 'ok: a Maven project runs the main job under @GpuTest'
 "$gradle" -q -p "$work/consumers/gradle" -Dmaven.repo.local="$repository" -PferrogpuVersion="$version" run test
 echo 'ok: a Gradle project runs the main job on the module path, and under @GpuTest'
 
+need_cross_tools
+include=$(dirname "$(readlink -f "$(command -v javac)")")/../include
+"${CARGO_ZIGBUILD_PYTHON_PATH:-python3}" -m ziglang cc -target aarch64-linux-gnu -shared -fPIC -O1 -fvisibility=hidden \
+  -I"$include" -I"$include/linux" -o "$work/libcuda.so" "$root"/tests/doubles/cuda/*.c
+javac -cp "$(published ferrogpu .jar)" -d "$work" "$root/tests/packaging/OnArm.java"
 arm64=$FERROGPU_TOOLS/arm64
-qemu-aarch64 -L "$arm64" "$arm64/usr/lib/jvm/java-17-openjdk-arm64/bin/java" -Xint -XX:+UseSerialGC \
-  -cp "$work/clone/build/dist/ferrogpu-cli.jar" dev.ferrogpu.cli.Main info
+FERROGPU_CUDA_DRIVER=$work/libcuda.so qemu-aarch64 -L "$arm64" "$arm64/usr/lib/jvm/java-17-openjdk-arm64/bin/java" \
+  -ea -Xint -XX:+UseSerialGC -cp "$(published ferrogpu .jar):$work" OnArm
+echo 'ok: the aarch64 library copies, launches and reports errors under qemu, on the CUDA double'

@@ -41,6 +41,10 @@ pub(super) fn loader() -> Result<&'static cl3::OpenClRuntime> {
 }
 
 fn enumerate() -> Result<Vec<Platform>> {
+    // While PoCL starts for one caller, it tells the others that it has no device. Each class loader
+    // has a copy of this library, so only a lock in the kernel makes all of them take turns.
+    #[cfg(target_os = "linux")]
+    let _turn = std::fs::File::open("/proc/self/fd").and_then(|ours| ours.lock().map(|()| ours));
     let api = loader()?;
     signals::shield();
     #[cfg(unix)]

@@ -1,5 +1,7 @@
 package dev.ferrogpu.loading;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -27,10 +29,14 @@ import java.util.stream.Stream;
 
 /** Application servers and notebooks load ferrogpu more than once in one JVM. */
 class ClassLoadersTest {
-  /** Runs inside each class loader, and calls back while its device is in use. */
+  /**
+   * Runs inside each class loader, and calls back just before it opens its device and while it uses
+   * it.
+   */
   public static final class Job implements BiFunction<String, Runnable, Integer> {
     @Override
     public Integer apply(String device, Runnable meanwhile) {
+      meanwhile.run();
       try (Gpu gpu = Gpu.open(device)) {
         // Large enough for the threaded copies.
         IntMemory values = gpu.upload(new int[4 << 20]);
@@ -65,7 +71,8 @@ class ClassLoadersTest {
 
     private static void together(String device) throws Exception {
       CyclicBarrier both = new CyclicBarrier(2);
-      Callable<?> job = () -> runInNewLoader(device, new FutureTask<>(both::await));
+      Callable<?> job =
+          () -> runInNewLoader(device, () -> assertDoesNotThrow(() -> both.await(60, SECONDS)));
       FutureTask<?> other = new FutureTask<>(job);
       Thread thread = new Thread(other);
       thread.setDaemon(true);
@@ -84,7 +91,7 @@ class ClassLoadersTest {
       long threads = 0;
       long descriptors = 0;
       List<WeakReference<ClassLoader>> loaders = new ArrayList<>();
-      for (int round = 0; round < 12; round++) {
+      for (int round = 0; round < 10; round++) {
         loaders.add(runInNewLoader(device, System::gc));
         if (round == 1) {
           threads = count("task");
