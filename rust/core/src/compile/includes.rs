@@ -79,19 +79,22 @@ fn read(path: &Path) -> Result<String> {
 pub struct Resolver<'a> {
     source: &'a Source,
     folders: Vec<PathBuf>,
+    /// Folders of another CUDA toolkit. The compiler reads these by itself, after the standard headers.
+    foreign: Vec<PathBuf>,
     /// Whether the compiler will read no file of the user's by itself.
     pub complete: bool,
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(source: &'a Source) -> Self {
+    /// `toolkit` is the folders whose headers count as part of the compiler.
+    pub fn new(source: &'a Source, toolkit: &[PathBuf]) -> Self {
         let options = option_values(&source.options, &["-I", "--include-path"]);
         let mut folders = source.include_folders.clone();
         folders.extend(options.into_iter().map(PathBuf::from));
-        // A toolkit's headers are the compiler's to find.
-        folders.retain(|folder| !folder.join("cuda_runtime.h").exists());
+        folders.retain(|folder| !folder.canonicalize().is_ok_and(|folder| toolkit.contains(&folder)));
+        let (foreign, folders) = folders.into_iter().partition(|folder| folder.join("cuda_runtime.h").exists());
         let complete = option_values(&source.options, &["-include", "--pre-include"]).is_empty();
-        Self { source, folders, complete }
+        Self { source, folders, foreign, complete }
     }
 
     pub fn scan<'t>(&mut self, text: &'t str) -> Vec<Include<'t>> {
@@ -115,7 +118,8 @@ impl<'a> Resolver<'a> {
         let name = name.filter(|name| !name.contains(['"', '\n']));
         if name.is_none() {
             // Some compilers look in more places than C requires.
-            let elsewhere = [beside, home, PathBuf::new()].iter().any(|folder| folder.join(include.name).is_file());
+            let others = [beside, home, PathBuf::new()];
+            let elsewhere = others.iter().chain(&self.foreign).any(|folder| folder.join(include.name).is_file());
             self.complete &= file.is_none() && !elsewhere;
         }
         name

@@ -9,7 +9,7 @@ pub fn mask(text: &str) -> String {
         let blank = match rest {
             [b'/', b'*', body @ ..] => body.windows(2).position(|pair| pair == b"*/").map_or(rest.len(), |end| end + 4),
             [b'/', b'/', ..] => until(rest, b'\n'),
-            [b'"' | b'\'', body @ ..] => {
+            [b'"' | b'\'', body @ ..] if first == b'"' || !ends_in_number(&masked) => {
                 masked.push(first.into());
                 let length = until(body, first);
                 length + usize::from(body.get(length) == Some(&first))
@@ -23,6 +23,12 @@ pub fn mask(text: &str) -> String {
         masked.extend(hidden.iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' }));
     }
     masked
+}
+
+/// Whether a `'` here separates digits, as in `1'000`.
+fn ends_in_number(text: &str) -> bool {
+    let digits = text.chars().rev().take(64).take_while(|&c| is_word(c) || c == '\'');
+    text.ends_with(is_word) && digits.last().is_some_and(|first| first.is_ascii_digit())
 }
 
 /// The length up to an unescaped `end` or line end.

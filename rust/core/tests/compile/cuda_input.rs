@@ -68,6 +68,22 @@ fn the_toolkits_cpp_headers_work_beside_the_usual_ones() {
 }
 
 #[test]
+fn naming_the_toolkits_folder_as_for_nvcc_does_no_harm() {
+    for nvrtc in compilers() {
+        let mut source =
+            cuda(&format!("#include <cuda.h>\n#include <cuda_runtime.h>\n#include <cuda_fp16.h>\n{KERNEL}"));
+        source.options.push(format!("-I{}", nvrtc.include_folders()[0].display()));
+        assert_eq!(compile(nvrtc, &source).log, "");
+    }
+}
+
+#[test]
+fn brackets_that_only_seem_open_are_within_the_limit() {
+    let text = "f(1'000, '(', u8'(', \"\\\"(\"); // (\n#if A\nif (a) {\n#else\nif (b) {\n#endif\n}\n";
+    cuda(&text.repeat(300)).check_limits().unwrap();
+}
+
+#[test]
 fn errors_name_their_cause() {
     for nvrtc in compilers() {
         assert_fails(try_compile(nvrtc, &cuda("\n\nint oops oops;")), "kernel.cu(3): error");

@@ -3,6 +3,7 @@
 mod cache;
 mod cuda_input;
 mod cuda_signatures;
+mod discovery;
 mod images;
 mod mutations;
 mod old_kernels;

@@ -83,7 +83,8 @@ fn identity(nvrtc: &Nvrtc) -> impl Serialize {
 
 /// The job, and whether it holds all of the user's text.
 fn job(nvrtc: &Nvrtc, source: &Source, architecture: Option<&str>) -> Result<(Job, bool)> {
-    let mut includes = Resolver::new(source);
+    let toolkit = nvrtc.include_folders();
+    let mut includes = Resolver::new(source, &toolkit);
     let mut headers = includes.gather()?;
     let (name, text) = headers.remove(0);
     let mut job = Job {
@@ -99,7 +100,7 @@ fn job(nvrtc: &Nvrtc, source: &Source, architecture: Option<&str>) -> Result<(Jo
         job.options.extend(architecture.map(|architecture| format!("-arch={architecture}")));
     }
     job.require_modern_cpp(nvrtc);
-    headers::add(&mut job, source, &nvrtc.include_folders());
+    headers::add(&mut job, source, &toolkit);
     Ok((job, includes.complete))
 }
 

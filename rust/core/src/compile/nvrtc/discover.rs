@@ -189,18 +189,21 @@ fn load(path: &Path) -> Result<&'static Nvrtc> {
         return Ok(nvrtc);
     }
     let nvrtc = Box::leak(Box::new(Nvrtc::open(path)?));
-    // NVRTC opens its companion by bare name, which works outside the loader's path only if that
-    // is loaded already.
-    let beside = path.parent().filter(|folder| folder.is_absolute());
-    for builtins in beside.map(|folder| matches(folder, BUILTINS)).unwrap_or_default() {
-        // SAFETY: the library holds only data, and comes from the same folder as NVRTC.
-        std::mem::forget(unsafe { libloading::Library::new(&builtins) });
-    }
     loaded.push(nvrtc);
     Ok(nvrtc)
 }
 
 impl Nvrtc {
+    /// NVRTC opens its companion by bare name, which works outside the loader's path only if that
+    /// is loaded already.
+    pub(super) fn load_builtins(&self) {
+        let beside = self.path().parent().filter(|folder| folder.is_absolute());
+        for builtins in beside.map(|folder| matches(folder, BUILTINS)).unwrap_or_default() {
+            // SAFETY: the library holds only data, and comes from the same folder as NVRTC.
+            std::mem::forget(unsafe { libloading::Library::new(&builtins) });
+        }
+    }
+
     /// The folders of the CUDA headers that were installed with it, such as `cuda_fp16.h`.
     pub fn include_folders(&self) -> Vec<PathBuf> {
         // pip splits the headers over packages that stand beside NVRTC's.

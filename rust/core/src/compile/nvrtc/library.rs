@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr;
+use std::sync::Once;
 
 use libloading::Library;
 
@@ -19,6 +20,8 @@ pub struct Nvrtc {
     path: PathBuf,
     version: (u32, u32),
     architectures: Vec<u32>,
+    /// A process that only reads the cache never needs them.
+    builtins: Once,
 }
 
 /// Calls a function by name, giving an error if this NVRTC lacks it.
@@ -36,7 +39,8 @@ impl Nvrtc {
         let library = unsafe { Library::new(path) }
             .map_err(|error| Error::unavailable(std::error::Error::source(&error).unwrap_or(&error).to_string()))?;
         crate::signals::shield();
-        let mut nvrtc = Self { library, path: path.into(), version: (0, 0), architectures: vec![] };
+        let mut nvrtc =
+            Self { library, path: path.into(), version: (0, 0), architectures: vec![], builtins: Once::new() };
         let (mut major, mut minor, mut count) = (0, 0, 0);
         // SAFETY: the signatures are nvrtc.h's, and the list has room for the count it reported.
         unsafe {
@@ -75,6 +79,7 @@ impl Nvrtc {
 
     /// Compiles on the calling thread, which needs a deep stack.
     pub(in crate::compile) fn run(&self, job: &Job) -> Result<Output> {
+        self.builtins.call_once(|| self.load_builtins());
         let main = Strings::new([&job.text, &job.name])?;
         let names = Strings::new(job.headers.iter().map(|header| &header.0))?;
         let texts = Strings::new(job.headers.iter().map(|header| &header.1))?;

@@ -27,7 +27,7 @@ impl<'a> Text<'a> {
     pub fn of(source: &'a Source) -> Result<Self> {
         let portable = if source.language == Language::Portable { PORTABLE } else { "" };
         let mut text = Self {
-            includes: Resolver::new(source),
+            includes: Resolver::new(source, &[]),
             open: Vec::new(),
             once: Vec::new(),
             done: HashSet::new(),
@@ -45,7 +45,7 @@ impl<'a> Text<'a> {
         }
         let masked = scan::mask(text);
         let guard = Guard::of(&masked);
-        if guard != Guard::None && (self.done.contains(name) || self.open.iter().any(|open| open == name)) {
+        if guard != Guard::None && self.open.iter().any(|open| open == name) {
             return Ok(());
         }
         if guard != Guard::None && certain {
@@ -72,7 +72,9 @@ impl<'a> Text<'a> {
                 Some((header, span)) => {
                     // What shares the line may be the end or the start of a comment.
                     let _ = writeln!(self.joined, "{}", &text[start..span.start]);
-                    self.expand(&header, &self.includes.text(&header)?, certain && depth == 0)?;
+                    if !self.done.contains(&header) {
+                        self.expand(&header, &self.includes.text(&header)?, certain && depth == 0)?;
+                    }
                     self.mark(name, number + 1);
                     from = span.end;
                 }
