@@ -26,7 +26,13 @@ final class NotebookRun {
 
   private NotebookRun() {}
 
-  static JsonObject tutorial() {
+  static List<String> tutorialCells() {
+    return tutorial().getAsJsonArray("cells").asList().stream()
+        .map(cell -> joined(cell.getAsJsonObject(), "source"))
+        .toList();
+  }
+
+  private static JsonObject tutorial() {
     return JsonParser.parseString(Oracles.resource(NotebookRun.class, "/tutorial.ipynb"))
         .getAsJsonObject();
   }
@@ -104,7 +110,7 @@ final class NotebookRun {
   }
 
   /** A notebook holds text either whole or as a list of lines. */
-  static String joined(JsonObject object, String key) {
+  private static String joined(JsonObject object, String key) {
     JsonElement value = object.get(key);
     if (value instanceof JsonArray lines) {
       return lines.asList().stream().map(JsonElement::getAsString).collect(Collectors.joining());

@@ -25,8 +25,7 @@ class TutorialMipmapsTest {
   @GpuTest(backends = Backend.CUDA)
   void mipmapsCalmTheDistanceAndAnisotropyKeepsMoreOfIt(Gpu device) {
     String cell =
-        NotebookRun.tutorial().getAsJsonArray("cells").asList().stream()
-            .map(each -> NotebookRun.joined(each.getAsJsonObject(), "source"))
+        NotebookRun.tutorialCells().stream()
             .filter(source -> source.contains("void ground"))
             .findFirst()
             .orElseThrow();
