@@ -10,7 +10,8 @@ final class Html {
 
   static String escape(String text) {
     StringBuilder html = new StringBuilder();
-    for (char c : text.toCharArray()) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
       switch (c) {
         case '<', '>', '&', '"', '\'' -> html.append("&#").append((int) c).append(';');
         default -> html.append(Character.isISOControl(c) && c != '\n' && c != '\t' ? '\uFFFD' : c);

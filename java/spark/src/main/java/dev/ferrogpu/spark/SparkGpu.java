@@ -20,7 +20,7 @@ import org.apache.spark.util.TaskCompletionListener;
 public final class SparkGpu {
   private static final String DRIVER = "driver";
 
-  private record Attempt(long id, DeviceInfo device) {}
+  private record Attempt(long id, int gpu) {}
 
   private static final Map<Attempt, Gpu> SCOPES = new ConcurrentHashMap<>();
 
@@ -46,12 +46,12 @@ public final class SparkGpu {
       throw new IllegalStateException(
           "this thread runs no Spark task; on the driver, use Gpu.open()");
     }
-    Attempt attempt = new Attempt(task.taskAttemptId(), assigned(task, index));
+    Attempt attempt = new Attempt(task.taskAttemptId(), index);
     Gpu scope = SCOPES.get(attempt);
     if (scope != null && scope.isOpen()) {
       return scope;
     }
-    Gpu opened = SharedGpu.of(attempt.device).gpu.scope();
+    Gpu opened = SharedGpu.of(assigned(task, index)).gpu.scope();
     SCOPES.put(attempt, opened);
     TaskCompletionListener free =
         ended -> {
