@@ -7,6 +7,7 @@ pub mod devices;
 pub mod engine;
 mod error;
 pub mod hip;
+pub mod host_use;
 pub mod imaging;
 pub mod opencl;
 pub mod pinned;

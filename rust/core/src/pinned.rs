@@ -3,6 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use crate::host_use::HostUse;
+
 /// Page-locked host memory. Dropping it ends the device's access, so no copy may be in flight then.
 pub struct Pinned {
     /// Declared first, so that the driver lets go of the pages before they are freed.
@@ -15,6 +17,7 @@ pub struct Pages {
     address: usize,
     bytes: usize,
     _owner: Box<dyn Any + Send + Sync>,
+    _use: HostUse,
 }
 
 impl Pinned {
@@ -26,7 +29,7 @@ impl Pinned {
         owner: Box<dyn Any + Send + Sync>,
         registration: Option<Box<dyn Any + Send + Sync>>,
     ) -> Self {
-        let pages = Arc::new(Pages { address: address as usize, bytes, _owner: owner });
+        let pages = Arc::new(Pages { address: address as usize, bytes, _owner: owner, _use: HostUse::new(bytes) });
         Self { _registration: registration, pages }
     }
 

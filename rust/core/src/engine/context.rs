@@ -11,6 +11,7 @@ use super::pool::Pool;
 use super::retirement::{Lines, Retirement};
 use crate::cuda::CudaBackend;
 use crate::devices::{self, Location};
+use crate::host_use::HostUse;
 use crate::opencl::OpenClBackend;
 use crate::runtime::{Owned, Raw, Runtime};
 use crate::transfer::Staging;
@@ -61,6 +62,11 @@ impl Gpu {
     pub(super) fn own(&self, raw: Raw) -> Owned {
         // SAFETY: every caller passes the result of a call to `self.runtime`.
         unsafe { Owned::new(&self.runtime, raw) }
+    }
+
+    /// Counts device memory that is really the host's.
+    pub(super) fn host_use(&self, bytes: usize) -> Option<HostUse> {
+        self.runtime.shares_host_memory().then(|| HostUse::new(bytes))
     }
 
     pub(super) fn line(&self, queue: Raw) -> Arc<Line> {

@@ -10,6 +10,7 @@ use super::usage::Usage;
 use super::zeroing::Zeroing;
 use super::{Gpu, Memory, Stream};
 use crate::backend::{Extent, Place, RawImage};
+use crate::host_use::HostUse;
 use crate::imaging::ImageShape;
 use crate::runtime::{Kind, Owned, Raw};
 use crate::wait::Waiter;
@@ -24,6 +25,7 @@ pub struct Image {
     pub(super) usage: Usage,
     pub(super) storage: Owned,
     levels: Vec<Level>,
+    _host_use: Option<HostUse>,
 }
 
 pub(super) struct Level {
@@ -55,7 +57,14 @@ impl Image {
             Ok(Level { raw, zeroing: Zeroing::new(storage.raw().kind != Kind::Unowned), surface: Mutex::new(None) })
         };
         let levels = (0..shape.levels).map(level).collect::<Result<_>>()?;
-        Ok(Self { gpu: gpu.clone(), shape, usage: Usage::default(), storage, levels })
+        Ok(Self {
+            gpu: gpu.clone(),
+            shape,
+            usage: Usage::default(),
+            storage,
+            levels,
+            _host_use: gpu.host_use(shape.bytes()),
+        })
     }
 
     pub fn shape(&self) -> &ImageShape {

@@ -9,6 +9,7 @@ use super::usage::{Access, Usage};
 use super::zeroing::Zeroing;
 use super::{Gpu, Program, Stream};
 use crate::backend::RawBuffer;
+use crate::host_use::HostUse;
 use crate::wait::Waiter;
 use crate::{Error, Result};
 
@@ -18,6 +19,7 @@ pub struct Memory {
     bytes: usize,
     origin: Origin,
     pub(super) zeroing: Zeroing,
+    _host_use: Option<HostUse>,
 }
 
 enum Origin {
@@ -55,7 +57,7 @@ impl Memory {
 
     fn at(gpu: &Arc<Gpu>, buffer: u64, bytes: usize, origin: Origin) -> Self {
         let zeroing = Zeroing::new(matches!(origin, Origin::Pooled(_)));
-        Self { gpu: gpu.clone(), buffer: RawBuffer(buffer), bytes, origin, zeroing }
+        Self { gpu: gpu.clone(), buffer: RawBuffer(buffer), bytes, origin, zeroing, _host_use: gpu.host_use(bytes) }
     }
 
     pub fn bytes(&self) -> usize {

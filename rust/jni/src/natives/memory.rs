@@ -1,5 +1,6 @@
 use ferrogpu_core::Result;
 use ferrogpu_core::engine::{Gpu, Memory, Stream};
+use ferrogpu_core::host_use::HostUse;
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
@@ -26,4 +27,9 @@ pub fn fill(
     element_bytes: usize,
 ) -> Result<()> {
     env.waiting(|waiter| memory.fill(&stream, offset..offset + bytes, bits as u64, element_bytes, waiter))
+}
+
+/// The bytes of host memory that pinned memory, and memory on devices that share the host's, take up.
+pub fn host_bytes() -> usize {
+    HostUse::total_bytes()
 }

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -123,7 +122,7 @@ public final class Gpu implements AutoCloseable {
   public Program compile(Source source) {
     String[] encoded = Sources.encode(source);
     try {
-      return new Program(this, allocate(() -> ProgramNatives.compile(handle, encoded)));
+      return new Program(this, Allocations.make(() -> ProgramNatives.compile(handle, encoded)));
     } catch (CompileException e) {
       throw e.about(source);
     }
@@ -216,7 +215,8 @@ public final class Gpu implements AutoCloseable {
 
   /** Host memory that the device copies to and from at its full rate. */
   public PinnedMemory pinned(long bytes) {
-    return new PinnedMemory(this, allocate(() -> PinnedNatives.allocate(handle, bytes)), bytes);
+    return new PinnedMemory(
+        this, Allocations.make(() -> PinnedNatives.allocate(handle, bytes)), bytes);
   }
 
   /**
@@ -226,7 +226,7 @@ public final class Gpu implements AutoCloseable {
    */
   public Image image(ImageShape shape) {
     long[] encoded = shape.encode();
-    return new Image(this, allocate(() -> ImageNatives.create(handle, encoded)), shape);
+    return new Image(this, Allocations.make(() -> ImageNatives.create(handle, encoded)), shape);
   }
 
   /** Waits for the work that has been queued on all streams. */
@@ -294,16 +294,7 @@ public final class Gpu implements AutoCloseable {
       throw new IllegalArgumentException("can't allocate " + length + " " + type + "s");
     }
     long bytes = length * type.bytes;
-    return Span.of(this, allocate(() -> MemoryNatives.allocate(handle, bytes)), bytes, true);
-  }
-
-  /** The collector sees no pressure on the device, so forgotten objects may be what fills it. */
-  private static Handle allocate(Supplier<Handle> allocation) {
-    try {
-      return allocation.get();
-    } catch (OutOfDeviceMemoryException e) {
-      Handle.closeForgotten();
-      return allocation.get();
-    }
+    return Span.of(
+        this, Allocations.make(() -> MemoryNatives.allocate(handle, bytes)), bytes, true);
   }
 }

@@ -4,6 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -32,6 +35,11 @@ final class Checks {
   /** An interpreter runs a thousand times slower, so it gets less to do. */
   static boolean isInterpreted(Gpu gpu) {
     return gpu.device().name().contains("Oclgrind");
+  }
+
+  static long residentMebibytes() throws IOException {
+    String status = Files.readString(Path.of("/proc/self/status"));
+    return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) >> 10;
   }
 
   static <T extends Throwable> T assertRefused(Class<T> type, String words, Executable call) {

@@ -3,16 +3,19 @@ package dev.ferrogpu.safety;
 import static dev.ferrogpu.safety.Checks.await;
 import static dev.ferrogpu.safety.Checks.randomInts;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.PinnedMemory;
 import dev.ferrogpu.Stream;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.InChildJvm;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Arrays arrive whole while each collector moves them about. */
+/** Each collector moves arrays about during copies, and knows nothing of native memory. */
 class CollectorTest {
   @GpuTest
   @InChildJvm({"-XX:+UseG1GC", "-Xmx256m"})
@@ -30,6 +33,22 @@ class CollectorTest {
   @InChildJvm({"-XX:+UseParallelGC", "-Xmx256m"})
   void underParallel(Gpu gpu) {
     copyOnAChurningHeap(gpu);
+  }
+
+  /** Nothing here makes enough garbage for a collection, so the library has to ask for one. */
+  @GpuTest
+  @InChildJvm({"-Xmx128m", "-Xmn100m"})
+  void forgottenHostMemoryStaysWithinTheHeapsSize(Gpu gpu) throws IOException {
+    gpu.bytes(1).download(gpu.pinned(1));
+    long before = Checks.residentMebibytes();
+    for (int i = 0; i < 32; i++) {
+      try (PinnedMemory pinned = gpu.pinned(16 << 20)) {
+        pinned.buffer().put((byte) 1);
+        gpu.bytes(pinned.byteSize()).upload(pinned);
+      }
+      long growth = Checks.residentMebibytes() - before;
+      assertTrue(growth < 400, "the process grew by " + growth + " MiB");
+    }
   }
 
   private static void copyOnAChurningHeap(Gpu gpu) {

@@ -11,8 +11,6 @@ import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.ChildJvm;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,8 +51,7 @@ class SoakTest {
       gpu.synchronize();
       gpu.trim();
       Thread.sleep(200);
-      String status = Files.readString(Path.of("/proc/self/status"));
-      long resident = Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) >> 10;
+      long resident = Checks.residentMebibytes();
       long used =
           CudaDevice.all().stream()
               .filter(card -> card.info().isSameCardAs(gpu.device()))
