@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ferrogpu_core::compile::Scalar;
-use ferrogpu_core::engine::{Argument, Call, Grid, Host, Image, Memory, Program, Region, Slice, Texels};
+use ferrogpu_core::engine::{Argument, Arguments, Call, Grid, Host, Image, Memory, Program, Region, Slice, Texels};
 use ferrogpu_core::imaging::{Sampler, TexelFormat};
 use ferrogpu_core::{Error, Result};
 use smallvec::SmallVec;
@@ -71,7 +71,7 @@ pub fn call(
     mut named: impl FnMut(Option<Handle>),
 ) -> Result<Call> {
     let (grid, mut rest) = words.split_at_checked(Grid::WORDS).ok_or_else(garbled)?;
-    let mut arguments = SmallVec::with_capacity(rest.len() / 2);
+    let mut arguments = Arguments::new();
     while !rest.is_empty() {
         let (argument, handle) = argument(&mut rest, arguments.len())?;
         arguments.push(argument);

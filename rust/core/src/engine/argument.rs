@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::{Image, Memory, Texture};
 use crate::compile::{Param, ParamKind, Scalar};
 use crate::imaging::{ImageKind, Sampler};
@@ -15,13 +17,15 @@ pub enum Argument {
     Scalar(Scalar, i64),
     Memory(Slice),
     /// A vector or a struct: its elements' type, its size in bytes, and its contents.
-    Value(Scalar, usize, Vec<u64>),
+    Value(Scalar, usize, Box<[u64]>),
     /// With the mipmap level.
     Image(Arc<Image>, usize),
     Texture(Arc<Texture>),
     Sampler(Box<Sampler>),
     Local(usize),
 }
+
+pub type Arguments = SmallVec<[Argument; 16]>;
 
 #[derive(Clone)]
 pub struct Slice {

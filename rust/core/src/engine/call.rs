@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::argument::{expectation, same_layout, scalar_for, takes_image, takes_texture};
 use super::usage::{Access, overlap};
-use super::{Argument, Grid, Memory, Program, Region, Slice, Stream};
+use super::{Argument, Arguments, Grid, Memory, Program, Region, Slice, Stream};
 use crate::compile::{Param, ParamKind, Signature};
 use crate::runtime::{Function, Kind, Owned, Packed, Raw, Shape, Slot};
 use crate::wait::Waiter;
@@ -21,7 +21,7 @@ pub struct Call {
     pub(super) program: Arc<Program>,
     kernel: usize,
     grid: Grid,
-    arguments: SmallVec<[Argument; 4]>,
+    arguments: Arguments,
     shape: Shape,
     packed: Packed,
     /// For each argument, where it went.
@@ -54,7 +54,7 @@ fn width(argument: &Argument, params: &[Param]) -> usize {
 
 impl Call {
     #[inline]
-    pub fn new(program: Arc<Program>, kernel: usize, grid: Grid, arguments: SmallVec<[Argument; 4]>) -> Result<Self> {
+    pub fn new(program: Arc<Program>, kernel: usize, grid: Grid, arguments: Arguments) -> Result<Self> {
         let (shape, packed, places, objects) = Default::default();
         let mut call = Self { program, kernel, grid, arguments, shape, packed, places, objects, has_unaligned: false };
         call.check()?;
@@ -155,7 +155,7 @@ impl Call {
                         return Err(mismatch());
                     }
                     // OpenCL pads three lanes to four.
-                    let mut words = words.clone();
+                    let mut words = words.to_vec();
                     words.resize(size.div_ceil(8), 0);
                     packed.push(&words, size);
                 }
@@ -238,8 +238,13 @@ impl Call {
 
     /// Whether running this takes more than queueing the kernel as it was checked.
     pub(super) fn is_dynamic(&self) -> bool {
-        let declared = self.program.kernel(self.kernel).is_ok_and(|(signature, _)| !signature.references.is_empty());
-        self.has_unaligned || declared || self.program.references.lock().iter().any(|state| state.discovered)
+        self.has_unaligned
+            || self.program.kernel(self.kernel).is_ok_and(|(signature, _)| self.uses_references(signature))
+    }
+
+    #[inline]
+    fn uses_references(&self, signature: &Signature) -> bool {
+        !signature.references.is_empty() || self.program.has_discovered.load(SeqCst)
     }
 
     /// Clears the arguments that are new.
@@ -278,7 +283,7 @@ impl Call {
         let (signature, function) = self.program.kernel(self.kernel)?;
         // SAFETY: `check` matched the arguments and the shape to the kernel, and `self` keeps them alive.
         let launch = |queue| unsafe { function.launch(queue, &self.shape, &self.packed) };
-        if !self.program.has_references.load(SeqCst) {
+        if !self.uses_references(signature) {
             return stream.line.submit(self.accesses(), launch);
         }
         let mut references = self.program.references.lock();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 use parking_lot::Mutex;
 
@@ -20,10 +20,13 @@ const MOST_PENDING: u64 = 3 * STRIDE;
 const MOST_REMEMBERED: usize = 32;
 
 pub struct Line {
-    id: u64,
+    /// Never zero.
+    pub id: u64,
     backend: Arc<dyn Backend>,
     /// Held while submitting. For some other lines, the command that this one has already been made to follow.
     followed: Mutex<Vec<(u64, u64)>>,
+    /// One more than `submitted` during a submission, and otherwise the same.
+    started: AtomicU64,
     submitted: AtomicU64,
     completed: AtomicU64,
     /// Oldest first.
@@ -49,9 +52,9 @@ pub struct Backlog(pub(super) Vec<Point>);
 
 impl Line {
     pub fn new(backend: Arc<dyn Backend>, queue: Owned) -> Arc<Self> {
-        static IDS: AtomicU64 = AtomicU64::new(0);
-        let (followed, submitted, completed, marks) = Default::default();
-        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), backend, followed, submitted, completed, marks, queue })
+        static IDS: AtomicU64 = AtomicU64::new(1);
+        let (followed, started, submitted, completed, marks) = Default::default();
+        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), backend, followed, started, submitted, completed, marks, queue })
     }
 
     pub fn raw(&self) -> RawQueue {
@@ -67,6 +70,7 @@ impl Line {
     ) -> Result<T> {
         let mut followed = self.followed.lock();
         let number = self.submitted.load(Relaxed) + 1;
+        self.started.store(number, SeqCst);
         let result = accesses
             .into_iter()
             .try_for_each(|access| access.note(self, number, |earlier| self.follow(&mut followed, earlier)))
@@ -78,6 +82,12 @@ impl Line {
             _ = self.mark(number);
         }
         result
+    }
+
+    /// The command that some thread is submitting right now.
+    pub fn in_flight(&self) -> Option<u64> {
+        let started = self.started.load(SeqCst);
+        (started > self.submitted.load(Acquire)).then_some(started)
     }
 
     /// Makes later commands wait for `earlier`, and says whether that covers all of it. It doesn't if another thread

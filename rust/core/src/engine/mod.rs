@@ -21,7 +21,7 @@ mod texture;
 mod usage;
 mod zeroing;
 
-pub use argument::{Argument, Slice};
+pub use argument::{Argument, Arguments, Slice};
 pub use call::Call;
 pub use context::Gpu;
 pub use copy::Host;

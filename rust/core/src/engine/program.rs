@@ -24,7 +24,8 @@ pub struct Program {
     pub(super) portable: bool,
     /// Held during each launch that may use one, which so never sees half a binding.
     pub(super) references: Mutex<Vec<ReferenceState>>,
-    pub(super) has_references: AtomicBool,
+    /// Whether some reference was known to the driver alone, so that any kernel may use it.
+    pub(super) has_discovered: AtomicBool,
     /// Stands for all of the module's variables, once one has been asked for.
     pub(super) globals: Usage,
     has_globals: AtomicBool,
@@ -71,7 +72,7 @@ impl Program {
             functions: built.kernels.iter().map(|_| OnceLock::new()).collect(),
             signatures: built.kernels,
             portable: false,
-            has_references: AtomicBool::new(!built.references.is_empty()),
+            has_discovered: AtomicBool::new(false),
             references: Mutex::new(built.references.into_iter().map(ReferenceState::new).collect()),
             globals: Usage::default(),
             has_globals: AtomicBool::new(false),

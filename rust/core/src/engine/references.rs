@@ -127,7 +127,7 @@ impl Program {
         let index = known.unwrap_or_else(|_| {
             let kind = if surface { ReferenceKind::Surface } else { ReferenceKind::Texture };
             references.push(ReferenceState { discovered: true, ..ReferenceState::new(Reference::new(name, kind)) });
-            self.has_references.store(true, SeqCst);
+            self.has_discovered.store(true, SeqCst);
             references.len() - 1
         });
         references[index].raw = raw;
