@@ -32,13 +32,12 @@ pub struct Object(pub jobject);
 /// A `long[]` that a hot call reads without allocating.
 pub struct Longs(Object);
 
-/// A tree of results, for calls whose speed doesn't matter. Java sees `null`, `Boolean`, `Long`, `Double`, `String`,
+/// A tree of results, for calls whose speed doesn't matter. Java sees `null`, `Boolean`, `Long`, `String`,
 /// `byte[]`, `long[]` and `Object[]`.
 pub enum Value {
     Null,
     Bool(bool),
     Long(i64),
-    Double(f64),
     Text(String),
     Bytes(Vec<u8>),
     Longs(Vec<i64>),
@@ -95,7 +94,6 @@ into_reference! {
         Value::Null => Ok(null_mut()),
         Value::Bool(z) => boxed(env, c"java/lang/Boolean", c"(Z)Ljava/lang/Boolean;", jvalue { z }),
         Value::Long(j) => boxed(env, c"java/lang/Long", c"(J)Ljava/lang/Long;", jvalue { j }),
-        Value::Double(d) => boxed(env, c"java/lang/Double", c"(D)Ljava/lang/Double;", jvalue { d }),
         Value::Text(text) => text.into_java(env),
         Value::Bytes(bytes) => bytes.into_java(env),
         Value::Longs(longs) => longs.into_java(env),

@@ -2,8 +2,8 @@
 
 use std::any::{Any, type_name};
 use std::ops::Deref;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, OnceLock};
 
 use ferrogpu_core::{Error, Result};
@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 
 use crate::convert::{FromJava, IntoJava};
 use crate::env::Env;
+use crate::recent;
 
 type Shared = Arc<dyn Any + Send + Sync>;
 
@@ -29,7 +30,8 @@ pub struct Held<T> {
 struct Slot {
     generation: u32,
     value: Option<Shared>,
-    owner: Option<Handle>,
+    /// Zero for none.
+    owner: i64,
 }
 
 /// One cache line each, so that threads on different objects never share one.
@@ -39,6 +41,8 @@ struct Cell {
     slot: Mutex<Slot>,
     /// The generation while the slot is in use, else zero. Written under the lock, and read without.
     open: AtomicU32,
+    /// One bit for each place in [`recent`] that may hold the object.
+    recent: [AtomicU64; recent::PLACES / 64],
 }
 
 /// Chunk `n` has `FIRST_CHUNK << n` slots. Chunks never move, so a look-up takes no table-wide lock.
@@ -72,12 +76,12 @@ fn closed<T>() -> Error {
 impl Handle {
     /// A handle that only closing it ends.
     pub fn unowned(value: Arc<impl Any + Send + Sync>) -> Self {
-        Self::insert(value, None)
+        Self::insert(value, 0)
     }
 
     /// A handle that also ends when this one does.
     pub fn adopt(self, value: Arc<impl Any + Send + Sync>) -> Result<Self> {
-        let child = Self::insert(value, Some(self));
+        let child = Self::insert(value, self.0);
         // Checked after the insertion: an owner that closes later than this finds the child.
         if self.is_open() {
             return Ok(child);
@@ -86,7 +90,7 @@ impl Handle {
         Err(Error::state("the Gpu is closed"))
     }
 
-    fn insert(value: Shared, owner: Option<Self>) -> Self {
+    fn insert(value: Shared, owner: i64) -> Self {
         let index = {
             let mut vacancies = VACANCIES.lock();
             vacancies.freed.pop().unwrap_or_else(|| {
@@ -124,6 +128,12 @@ impl Handle {
         self.generation() != 0 && cell(self.0 as u32).is_some_and(|cell| cell.open.load(SeqCst) == self.generation())
     }
 
+    /// Makes closing this handle empty a place in [`recent`]. Says false if it is too late for that.
+    pub fn purge_on_close(self, place: usize) -> bool {
+        cell(self.0 as u32).map(|cell| cell.recent[place / 64].fetch_or(1 << (place % 64), SeqCst)).is_some()
+            && self.is_open()
+    }
+
     /// Ends this handle alone. Does nothing the second time.
     pub fn close(self) {
         self.take();
@@ -137,6 +147,10 @@ impl Handle {
         let value = slot.value.take_if(|_| current)?;
         cell.open.store(0, SeqCst);
         drop(slot);
+        for (word, places) in cell.recent.iter().enumerate().filter(|(_, places)| places.load(SeqCst) != 0) {
+            let places = places.swap(0, SeqCst);
+            (0..64).filter(|bit| places >> bit & 1 == 1).for_each(|bit| recent::purge(64 * word + bit));
+        }
         // A slot whose generations are used up retires, so that no handle is ever valid twice.
         if self.generation() != u32::MAX {
             VACANCIES.lock().freed.push(self.0 as u32);
@@ -149,7 +163,7 @@ impl Handle {
         let used = VACANCIES.lock().used;
         let child = |index| {
             let slot = cell(index)?.slot.lock();
-            (slot.owner == Some(self) && slot.value.is_some()).then(|| Self::new(index, slot.generation))
+            (slot.owner == self.0 && slot.value.is_some()).then(|| Self::new(index, slot.generation))
         };
         (0..used).filter_map(child).collect()
     }

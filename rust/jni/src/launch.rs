@@ -46,8 +46,6 @@ impl Launch {
     }
 
     pub fn set_grid(&self, grid: Grid) -> Result<()> {
-        let mut state = self.state.lock();
-        state.call = Arc::new(state.call.with_grid(grid)?);
-        Ok(())
+        Arc::make_mut(&mut self.state.lock().call).set_grid(grid)
     }
 }

@@ -8,6 +8,7 @@ mod host;
 mod jcuda;
 mod launch;
 mod natives;
+mod recent;
 mod wire;
 
 #[allow(non_snake_case, clippy::all, clippy::undocumented_unsafe_blocks)]

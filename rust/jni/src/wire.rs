@@ -62,20 +62,26 @@ pub fn argument(words: &mut &[i64], index: usize) -> Result<(Argument, Option<Ha
     })
 }
 
-/// A grid followed by arguments. Tells `named` the handle of each.
+/// Whether an argument that starts with `tag` is a number, which has one more word.
+pub fn is_number(tag: i64) -> bool {
+    tag & 0xff == 0
+}
+
+/// A grid followed by arguments. Tells `seen` the index of each, its first word, and the handle that it names.
 #[inline]
 pub fn call(
     program: Arc<Program>,
     kernel: usize,
     words: &[i64],
-    mut named: impl FnMut(Option<Handle>),
+    mut seen: impl FnMut(usize, usize, Option<Handle>),
 ) -> Result<Call> {
     let (grid, mut rest) = words.split_at_checked(Grid::WORDS).ok_or_else(garbled)?;
     let mut arguments = Arguments::new();
     while !rest.is_empty() {
-        let (argument, handle) = argument(&mut rest, arguments.len())?;
+        let (index, at) = (arguments.len(), words.len() - rest.len());
+        let (argument, handle) = argument(&mut rest, index)?;
         arguments.push(argument);
-        named(handle);
+        seen(index, at, handle);
     }
     Call::new(program, kernel, Grid::decode(grid)?, arguments)
 }

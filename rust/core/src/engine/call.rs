@@ -61,8 +61,14 @@ impl Call {
         Ok(call)
     }
 
-    pub fn with_grid(&self, grid: Grid) -> Result<Self> {
-        Self::new(self.program.clone(), self.kernel, grid, self.arguments.clone())
+    /// Leaves the call as it was if `grid` doesn't fit.
+    pub fn set_grid(&mut self, grid: Grid) -> Result<()> {
+        let limits = self.program.kernel(self.kernel)?.1.limits();
+        match grid.shape(limits, self.shape.local_bytes) {
+            Ok(shape) if grid.local_bytes == self.grid.local_bytes => (self.grid, self.shape) = (grid, shape),
+            _ => *self = Self::new(self.program.clone(), self.kernel, grid, self.arguments.clone())?,
+        }
+        Ok(())
     }
 
     /// Leaves the call as it was if `argument` doesn't fit.

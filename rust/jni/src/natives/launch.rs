@@ -5,20 +5,25 @@ use crate::convert::Longs;
 use crate::env::Env;
 use crate::handles::{Handle, Held};
 use crate::launch::Launch;
+use crate::recent::{self, Request, Target};
 use crate::wire::{self, Words};
 
 pub fn once(
     env: &Env,
-    stream: Held<Stream>,
-    program: Held<Program>,
+    stream: Handle,
+    program: Handle,
     kernel: usize,
     words: Longs,
     count: i32,
+    hash: i32,
 ) -> Result<()> {
     let mut read = Words::new();
     words.read(env, count, &mut read)?;
-    let call = wire::call(program.value, kernel, &read, drop)?;
-    env.waiting(|waiter| call.run(&stream, waiter))
+    // The top bits of a product with the golden ratio depend on all the others.
+    let mix = |hash: u32, part: u32| (hash.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b9);
+    let hash = [stream.0 as u32, program.0 as u32, kernel as u32].into_iter().fold(hash as u32, mix);
+    let request = Request { target: Target { stream, program, kernel }, words: &read, hash };
+    env.waiting(|waiter| recent::launch(&request, waiter))
 }
 
 pub fn prepare(
@@ -31,7 +36,7 @@ pub fn prepare(
 ) -> Result<Handle> {
     let (mut read, mut named) = (Words::new(), Vec::new());
     words.read(env, count, &mut read)?;
-    let call = wire::call(program.value, kernel, &read, |handle| named.push(handle))?;
+    let call = wire::call(program.value, kernel, &read, |_, _, handle| named.push(handle))?;
     gpu.adopt(Launch::new(program.handle, call, named))
 }
 

@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.Handle;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ final class Arguments {
   private final Kernel kernel;
   private long[] words;
   private int size;
+  private int hash;
 
   Arguments(Kernel kernel, int capacity) {
     this.kernel = kernel;
@@ -46,6 +48,11 @@ final class Arguments {
 
   int size() {
     return size;
+  }
+
+  /** Tells launches apart that differ in more than their numbers. */
+  int hash() {
+    return hash;
   }
 
   Arguments clear() {
@@ -75,9 +82,9 @@ final class Arguments {
 
   private void addRare(int index, @Nullable Object value) {
     if (value instanceof Texture texture) {
-      put(TEXTURE, texture.handle.id());
+      putHandle(TEXTURE, texture.handle, 0);
     } else if (value instanceof Image image) {
-      put(IMAGE, image.handle.id());
+      putHandle(IMAGE, image.handle, image.wholeLevel());
       put(Math.max(image.wholeLevel(), 0));
     } else if (value instanceof Raster rows && rows.storage != null) {
       memory(rows.storage, rows.format().type().element);
@@ -110,7 +117,7 @@ final class Arguments {
   }
 
   private void memory(Span span, ElementType type) {
-    put(tag(MEMORY, type), span.handle().id());
+    putHandle(tag(MEMORY, type), span.handle(), 31 * span.offset() + span.bytes());
     put(span.offset(), span.bytes());
   }
 
@@ -133,6 +140,11 @@ final class Arguments {
 
   private static long tag(int kind, ElementType type) {
     return kind | (type.code << 8);
+  }
+
+  private void putHandle(long tag, Handle handle, long part) {
+    put(tag, handle.id());
+    hash = 31 * hash + Long.hashCode(65_599 * handle.id() + part);
   }
 
   private void put(long first, long second) {

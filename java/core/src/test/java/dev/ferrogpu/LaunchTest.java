@@ -155,6 +155,28 @@ class LaunchTest {
   }
 
   @OnEachDevice
+  void aLaunchInALoopIsCheckedEachTimeAndHoldsNothingBack(Gpu gpu) {
+    Kernel affine = kernel(gpu, "affine");
+    IntMemory x = gpu.ints(4);
+    for (int i = 1; i <= 8; i++) {
+      affine.launch(Grid.groups(i < 8 ? 1 : 3, 1), 4L, 1, i, x);
+    }
+    assertRefused(() -> affine.launch(Grid.of(1), 1L << 40, 1, 0, x), "argument 0");
+    assertRefused(() -> affine.launch(Grid.of(1), 4L, 1f, 0, x), "argument 1");
+    assertRefused(() -> affine.launch(Grid.of(1).group(1 << 20), 4L, 1, 0, x), "limit");
+    for (int i = 0; i < 3; i++) {
+      affine.launch(Grid.groups(1, 1), 4L, 1, 100, x);
+    }
+    assertArrayEquals(new int[] {336, 8, 8, 0}, x.download());
+    x.close();
+    assertEquals(512, gpu.pooledBytes());
+    assertRefused(
+        IllegalStateException.class,
+        () -> affine.launch(Grid.groups(1, 1), 4L, 1, 100, x),
+        "argument 3");
+  }
+
+  @OnEachDevice
   void aPreparedLaunchRunsAsItWasAtEachRun(Gpu gpu) {
     IntMemory first = gpu.upload(new int[] {1, 1});
     IntMemory second = gpu.upload(new int[] {5, 5});
