@@ -38,8 +38,8 @@ impl Gpu {
     pub fn open(id: &str) -> Result<Arc<Self>> {
         let (runtime, retirement): (Arc<dyn Runtime>, _) = match devices::locate(id)? {
             Location::Cuda { ordinal } => (CudaBackend::open(ordinal)?, Retirement::of_cuda(ordinal)),
-            // SAFETY: the loader listed this device under this platform.
             Location::OpenCl { platform, device } => {
+                // SAFETY: the loader listed this device under this platform.
                 (unsafe { OpenClBackend::open(platform, device) }?, Arc::default())
             }
         };

@@ -125,9 +125,9 @@ impl Line {
             return Ok(true);
         }
         // Asking about the whole queue saves an event.
+        let last = number == self.submitted.load(Acquire);
         // SAFETY: the queue is ours.
-        let idle =
-            if number == self.submitted.load(Acquire) { unsafe { self.backend.idle(self.raw()) }? } else { None };
+        let idle = if last { unsafe { self.backend.idle(self.raw()) }? } else { None };
         let (reached, number) = match idle {
             Some(idle) => (idle, number),
             None => match self.mark(number)? {

@@ -72,7 +72,7 @@ impl<'a> Outline<'a> {
                 // Before the name, these hold the result or attributes.
                 "(" if symbol.is_none() => drop(enclosed(token, ")", tokens)?),
                 "(" => params = enclosed(token, ")", tokens)?,
-                ".pragma" => drop(tokens.find(|token| token.text == ";")?),
+                ".pragma" => _ = tokens.find(|token| token.text == ";")?,
                 ";" => return Some(()),
                 "{" => {
                     let (is_kernel, body) = (keyword.text == ".entry", enclosed(token, "}", tokens)?);
