@@ -33,12 +33,13 @@ class SessionTest {
       assertEquals("val x = 1\n%%gpu", session.translate("val x = 1\n%%gpu"));
 
       boolean cuda = session.gpu().device().backend() == Backend.CUDA;
-      String kernel = cuda ? "%%cuda -DN=7\r\n__global__" : "%%opencl -DN=7\r\n__kernel";
+      String kernel = cuda ? "%%cuda -DNUMBER=7\r\n__global__" : "%%opencl -DNUMBER=7\r\n__kernel";
       String kotlin =
-          session.translate("\uFEFF\r\n" + kernel + " void say() { printf(\"number %d\\n\", N); }");
+          session.translate(
+              "\uFEFF\r\n" + kernel + " void say() { printf(\"number %d\\n\", NUMBER); }");
+      Kernel say = session.program().kernel("say");
       assertTrue(kotlin.contains("val `say` = "), kotlin);
       assertEquals(cuda, kotlin.contains("val cudaModule = "), kotlin);
-      Kernel say = session.program().kernel("say");
       assertEquals("number 7\n", cell(session, () -> say.launch(Grid.groups(1, 1))));
       assertEquals("", cell(session, () -> {}));
 
