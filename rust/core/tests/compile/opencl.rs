@@ -119,6 +119,17 @@ fn headers_are_joined_with_their_guards_and_line_numbers() {
 }
 
 #[test]
+fn a_log_that_counts_the_joined_lines_gets_the_users_own() {
+    let mut source = Source::new(Language::Portable, "mine.c", "#include \"a.h\"\n\nsecond");
+    source.headers.push(("a.h".into(), "\nfirst".into()));
+    let text = opencl::text::Text::of(&source).unwrap();
+    let line = |word| 1 + text.joined.lines().position(|line| line == word).unwrap();
+    let log =
+        format!("<kernel>:{}:1: error: a\n<kernel>:{}:7: note: b\n<kernel>:1:1: c\n", line("first"), line("second"));
+    assert_eq!(text.tidy_log(&log), "a.h:2:1: error: a\nmine.c:3:7: note: b\n<kernel>:1:1: c");
+}
+
+#[test]
 fn errors_name_their_cause() {
     let Some(device) = Device::first() else { return };
     let portable = Source::new(Language::Portable, "kernel.c", "\nKERNEL void k(void) { nowhere; }");

@@ -3,10 +3,10 @@
 use cl3::kernel as cl;
 use cl3::types::cl_kernel;
 
-use super::program::Program;
-use crate::Result;
+use super::program::{Program, Target};
 use crate::compile::{Param, ParamKind, Signature, types};
 use crate::opencl::status::Check;
+use crate::{Error, ErrorKind, Result};
 
 /// The kernels of a program, released when this is dropped.
 pub struct Kernels(pub Vec<cl_kernel>);
@@ -44,6 +44,36 @@ pub fn signatures(program: &Program) -> Result<Vec<Signature>> {
         Ok(Signature { symbol: name.clone(), name, aliases: vec![], params: params.collect(), references: vec![] })
     };
     Kernels::of(program)?.0.iter().map(signature).collect()
+}
+
+/// NVIDIA's compiler writes invalid PTX for the argument information of a kernel without parameters.
+pub fn is_empty_list_fault(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Compile { log, .. } if log.contains("ptxas") && log.contains("near '}'"))
+}
+
+/// The signatures of `plain`, which was built without argument information. They come from a second
+/// program, in which a macro gives each such kernel a parameter.
+pub fn signatures_around_empty_lists(
+    target: Target,
+    plain: &Program,
+    text: &str,
+    options: &str,
+) -> Result<Vec<Signature>> {
+    let mut kernels = signatures(plain)?;
+    let empty = kernels.iter().filter(|kernel| kernel.params.is_empty());
+    let macros: String =
+        empty.map(|kernel| format!("#define {0}(nothing) {0}(int ferrogpu_unused)\n", kernel.name)).collect();
+    let twin = Program::of_text(target, &(macros + text))?;
+    if twin.build(options).is_ok() {
+        for typed in signatures(&twin)? {
+            if let Some(kernel) =
+                kernels.iter_mut().find(|kernel| kernel.name == typed.name && !kernel.params.is_empty())
+            {
+                *kernel = typed;
+            }
+        }
+    }
+    Ok(kernels)
 }
 
 fn param(kernel: cl_kernel, index: u32) -> Option<Param> {

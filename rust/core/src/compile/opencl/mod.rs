@@ -5,8 +5,6 @@ mod program;
 pub mod text;
 mod typedefs;
 
-use std::ffi::CString;
-
 use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::types::{cl_context, cl_device_id, cl_program};
 use cl3::{device, platform};
@@ -75,8 +73,8 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
     let text = Text::of(source)?;
     let identity = identity(target.device);
     let [version, extensions, ..] = &identity;
-    let options = options(source, &text, version)?;
-    let key = Key::of(&(&identity, &text.joined, options.as_bytes()));
+    let options = options(source, &text);
+    let key = Key::of(&(&identity, &text.joined, &options));
     let slot = cache.zip(key).filter(|_| text.includes.complete);
     let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key)).and_then(|built| {
         let program = Program::of_binary(target, &built.binary)?;
@@ -86,26 +84,39 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
         return Ok(cached);
     }
 
-    let program = Program::of_text(target, &text.joined)?;
-    match program.build(&options) {
-        Ok(()) => {}
-        Err(CL_INVALID_BUILD_OPTIONS) => {
-            return Err(source.failure(format!(
-                "the driver refused the options {:?}\n{}",
-                source.options,
-                program.log()
-            )));
+    let has_argument_info = !["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| version.starts_with(old));
+    let described = if has_argument_info { format!("{options} -cl-kernel-arg-info") } else { options.clone() };
+    let (program, mut kernels) = match compile(target, source, &text, &described) {
+        Err(error) if arguments::is_empty_list_fault(&error) => {
+            let program = compile(target, source, &text, &options)?;
+            let kernels = arguments::signatures_around_empty_lists(target, &program, &text.joined, &described)?;
+            (program, kernels)
         }
-        Err(CL_BUILD_PROGRAM_FAILURE) => return Err(source.failure(program.log())),
-        Err(code) => return Err(status::error("clBuildProgram", code)),
-    }
-    let mut built = Built { binary: Vec::new(), kernels: arguments::signatures(&program)?, log: program.log() };
-    typedefs::resolve(target, extensions, &text.joined, &options, &mut built.kernels);
+        program => {
+            let program = program?;
+            let kernels = arguments::signatures(&program)?;
+            (program, kernels)
+        }
+    };
+    typedefs::resolve(target, extensions, &text.joined, &options, &mut kernels);
+    let mut built = Built { binary: Vec::new(), kernels, log: text.tidy_log(&program.log()) };
     if let Some(((cache, key), binary)) = slot.and_then(|slot| Some((slot, program.binary()?))) {
         built.binary = binary;
         cache.store(key, &built);
     }
     Ok((program, built))
+}
+
+fn compile(target: Target, source: &Source, text: &Text, options: &str) -> Result<Program> {
+    let program = Program::of_text(target, &text.joined)?;
+    match program.build(options) {
+        Ok(()) => Ok(program),
+        Err(CL_INVALID_BUILD_OPTIONS) => {
+            Err(source.failure(format!("the driver refused the options {:?}\n{}", source.options, program.log())))
+        }
+        Err(CL_BUILD_PROGRAM_FAILURE) => Err(source.failure(text.tidy_log(&program.log()))),
+        Err(code) => Err(status::error("clBuildProgram", code)),
+    }
 }
 
 /// The device's OpenCL version and extensions, then all else that tells one compiler from another.
@@ -118,11 +129,8 @@ fn identity(id: cl_device_id) -> [String; 5] {
         .map(|fact| fact.map(String::from).unwrap_or_default())
 }
 
-fn options(source: &Source, text: &Text, version: &str) -> Result<CString> {
+fn options(source: &Source, text: &Text) -> String {
     let mut options = source.options.clone();
-    if !["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| version.starts_with(old)) {
-        options.push("-cl-kernel-arg-info".into());
-    }
     // An include that a macro names is left to the driver.
     if !text.includes.complete {
         let home = Some(super::includes::folder_of(&source.name)).filter(|home| home.is_absolute());
@@ -130,5 +138,5 @@ fn options(source: &Source, text: &Text, version: &str) -> Result<CString> {
             options.push(if folder.contains(' ') { format!("-I \"{folder}\"") } else { format!("-I {folder}") });
         }
     }
-    CString::new(options.join(" ")).map_err(|_| Error::argument("an option holds a NUL character"))
+    options.join(" ")
 }

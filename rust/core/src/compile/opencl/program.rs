@@ -38,8 +38,9 @@ impl Program {
         Some(Self { raw: raw.ok()?, device: target.device })
     }
 
-    pub fn build(&self, options: &CString) -> Result<(), cl_int> {
-        cl::build_program(self.raw, &[self.device], options, None, std::ptr::null_mut())
+    pub fn build(&self, options: &str) -> Result<(), cl_int> {
+        let options = CString::new(options).map_err(|_| cl3::error_codes::CL_INVALID_BUILD_OPTIONS)?;
+        cl::build_program(self.raw, &[self.device], &options, None, std::ptr::null_mut())
     }
 
     pub fn log(&self) -> String {

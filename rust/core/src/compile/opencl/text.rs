@@ -20,6 +20,10 @@ pub struct Text<'a> {
     once: Vec<String>,
     /// Guarded files that the compiler has certainly read by now.
     done: HashSet<String>,
+    /// For each `#line`: the lines of `joined` up to and with it, and the file and line that follow.
+    marks: Vec<(usize, String, usize)>,
+    /// How much of `joined` the last mark has counted.
+    counted: usize,
     pub joined: String,
 }
 
@@ -31,6 +35,8 @@ impl<'a> Text<'a> {
             open: Vec::new(),
             once: Vec::new(),
             done: HashSet::new(),
+            marks: Vec::new(),
+            counted: 0,
             joined: source.define_lines() + portable,
         };
         text.expand(&source.name, &source.text, true)?;
@@ -102,6 +108,22 @@ impl<'a> Text<'a> {
     fn mark(&mut self, name: &str, line: usize) {
         let name = name.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "_");
         let _ = writeln!(self.joined, "#line {line} \"{name}\"");
+        let before = self.marks.last().map_or(0, |mark| mark.0);
+        self.marks.push((before + self.joined[self.counted..].matches('\n').count(), name, line));
+        self.counted = self.joined.len();
+    }
+
+    /// NVIDIA's compiler ignores the marks and says `<kernel>:LINE:`, and remarks on every kernel.
+    pub fn tidy_log(&self, log: &str) -> String {
+        let locate = |message: &str| {
+            let (number, rest) = message.strip_prefix("<kernel>:")?.split_once(':')?;
+            let number: usize = number.parse().ok()?;
+            let (at, name, line) = self.marks[..self.marks.partition_point(|mark| mark.0 < number)].last()?;
+            Some(format!("{name}:{}:{rest}", line + (number - at - 1)))
+        };
+        let messages = log.lines().filter(|message| !message.contains("is a kernel, so overriding noinline"));
+        let messages: Vec<_> = messages.map(|message| locate(message).unwrap_or_else(|| message.into())).collect();
+        messages.join("\n").trim().into()
     }
 }
 

@@ -5,7 +5,6 @@
 //! anything.
 
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::CString;
 use std::fmt::Write;
 
 use cl3::kernel as cl;
@@ -21,7 +20,7 @@ const FIRST_OPAQUE: usize = 1 + Scalar::NUMBERS.len() * LANES.len();
 
 /// Fills in the parameters whose type names were not built in. Where the compiler can't tell, they
 /// stay as they are.
-pub fn resolve(target: Target, extensions: &str, text: &str, options: &CString, kernels: &mut [Signature]) {
+pub fn resolve(target: Target, extensions: &str, text: &str, options: &str, kernels: &mut [Signature]) {
     let open = || kernels.iter().flat_map(|kernel| &kernel.params).filter_map(|p| Some((question(p)?, p)));
     let kinds: BTreeSet<_> = open().map(|(question, _)| question).collect();
     if kinds.is_empty() {
@@ -83,18 +82,18 @@ fn size_questions(param: &Param) -> [String; 2] {
 }
 
 /// Evaluates expressions whose values are below 256.
-fn ask(target: Target, text: &str, options: &CString, questions: BTreeSet<String>) -> Option<HashMap<String, usize>> {
+fn ask(target: Target, text: &str, options: &str, questions: BTreeSet<String>) -> Option<HashMap<String, usize>> {
     let mut text = text.to_owned();
     for (index, question) in questions.iter().enumerate() {
         // Two small factors stay within every device's limits.
         let size = format!("1 + ({question}) / 16, 1 + ({question}) % 16, 1");
         let _ = writeln!(
             text,
-            "__kernel __attribute__((reqd_work_group_size({size}))) void ferrogpu_answer{index}(void) {{}}"
+            "__kernel __attribute__((reqd_work_group_size({size}))) void ferrogpu_answer{index}(int unused) {{}}"
         );
     }
     let program = Program::of_text(target, &text).ok()?;
-    program.build(options).ok()?;
+    program.build(&format!("{options} -w")).ok()?;
     let questions = Vec::from_iter(questions);
     let answer = |&kernel: &_| {
         let index: usize = arguments::name(kernel).ok()?.strip_prefix("ferrogpu_answer")?.parse().ok()?;

@@ -1,6 +1,7 @@
 package dev.ferrogpu.kernels;
 
 import static dev.ferrogpu.Backend.CUDA;
+import static dev.ferrogpu.Backend.OPENCL;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -15,6 +16,7 @@ import dev.ferrogpu.Grid;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Program;
+import dev.ferrogpu.Sampler;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.junit.GpuTest;
@@ -92,6 +94,32 @@ class KernelInputTest {
   }
 
   @GpuTest(leakCheck = false)
+  void aKernelWithoutParametersLeavesTheOthersChecked(Gpu gpu) {
+    Program program =
+        gpu.compile(
+            Source.portable(
+                """
+                typedef float real;
+                KERNEL void idle(void) {}
+                KERNEL void rest() {}
+                KERNEL void k(GLOBAL real *out) { *out = 1; }
+                """));
+    assertEquals("", program.log());
+    program.kernel("idle").launch(ONE);
+    program.kernel("rest").launch(ONE);
+    Kernel k = program.kernel("k");
+    assertFails(IllegalArgumentException.class, "'out'", () -> k.launch(ONE, gpu.ints(1)));
+  }
+
+  @GpuTest(backends = OPENCL, images = true, leakCheck = false)
+  void aTypedefOfASamplerIsNotMistakenForData(Gpu gpu) {
+    Source source = Source.openCl("typedef sampler_t S; kernel void k(S s, global int *out) {}");
+    Kernel k = gpu.compile(source).kernel("k");
+    k.launch(ONE, Sampler.NEAREST, gpu.ints(1));
+    assertFails(IllegalArgumentException.class, "'s'", () -> k.launch(ONE, 1L, gpu.ints(1)));
+  }
+
+  @GpuTest(leakCheck = false)
   void sourceThatIsNotForThisDeviceOrPastALimitIsRefused(Gpu gpu) {
     Source foreign = gpu.device().backend() == CUDA ? Source.openCl("") : Source.cuda("");
     assertFails(RuntimeException.class, "Source.portable", () -> gpu.compile(foreign));
@@ -145,7 +173,8 @@ class KernelInputTest {
   void aCubinForAnotherArchitectureIsExplained(Gpu gpu) {
     int major = gpu.device().computeCapability().orElseThrow().major();
     Source source =
-        Source.cuda("__global__ void k() {}").withOptions(major == 7 ? "-arch=sm_80" : "-arch=sm_75");
+        Source.cuda("__global__ void k() {}")
+            .withOptions(major == 7 ? "-arch=sm_80" : "-arch=sm_75");
     assertFails(GpuException.class, "architecture", () -> gpu.compile(source).kernel("k"));
   }
 }

@@ -193,9 +193,9 @@ class OldKernelsTest {
     /** With no lanes, the texel is a scalar. */
     String source(int lanes) {
       return """
-          texture<$TYPE, 2, $MODE> $NAME_texture;
-          extern "C" __global__ void $NAME(float *out) { put(out, tex2D($NAME_texture, 1, 0)); }
-          """
+      texture<$TYPE, 2, $MODE> $NAME_texture;
+      extern "C" __global__ void $NAME(float *out) { put(out, tex2D($NAME_texture, 1, 0)); }
+      """
           .replace("$TYPE", lanes == 0 ? scalar : stem + lanes)
           .replace("$MODE", scale == 1 ? "cudaReadModeElementType" : "cudaReadModeNormalizedFloat")
           .replace("$NAME", name(lanes));

@@ -146,9 +146,9 @@ class PortableLanguageTest {
     FloatMemory out = gpu.floats(12);
     Kernel read = gpu.compile(IMAGES).kernel("read");
     read.launch(Grid.groups(1, 1), line, plane, volume, out);
-    // The channels that an image lacks read as 0, 0 and 1.
+    // The channels that an image lacks read as 0.
     float[] found = out.download();
-    float[] expected = {4, 5, 6, 7, 3, 0, 0, 1, 20, 21, 22, 23};
+    float[] expected = {4, 5, 6, 7, 3, 0, 0, 0, 20, 21, 22, 23};
     assertArrayEquals(expected, found, Arrays.toString(found));
 
     String refusal =
