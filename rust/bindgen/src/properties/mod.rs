@@ -1,11 +1,14 @@
 //! Writes, for each table of device properties, a class of accessors and an enum of its rows.
 
 mod javadoc;
+mod member;
 
 use std::path::Path;
 
 use anyhow::Result;
-use ferrogpu_properties::{Kind, Row, Table, Unit, cuda, hip, opencl_device, opencl_platform};
+use ferrogpu_properties::{Row, Table, Unit, cuda, hip, opencl_device, opencl_platform};
+
+use member::Member;
 
 /// Where a table's Java goes.
 struct Target {
@@ -15,6 +18,8 @@ struct Target {
     class: &'static str,
     accessors: &'static str,
     keys: &'static str,
+    /// An object can be made to describe another device, as OpenCV's can.
+    reassignable: bool,
 }
 
 const TARGETS: [Target; 4] = [
@@ -24,6 +29,7 @@ const TARGETS: [Target; 4] = [
         class: "Device",
         accessors: "DeviceProperties",
         keys: "DeviceQuery",
+        reassignable: true,
     },
     Target {
         table: &opencl_platform::TABLE,
@@ -31,6 +37,7 @@ const TARGETS: [Target; 4] = [
         class: "Platform",
         accessors: "PlatformProperties",
         keys: "PlatformQuery",
+        reassignable: false,
     },
     Target {
         table: &cuda::TABLE,
@@ -38,6 +45,7 @@ const TARGETS: [Target; 4] = [
         class: "CudaDevice",
         accessors: "CudaDeviceProperties",
         keys: "CudaAttribute",
+        reassignable: false,
     },
     Target {
         table: &hip::TABLE,
@@ -45,6 +53,7 @@ const TARGETS: [Target; 4] = [
         class: "HipDeviceProp",
         accessors: "HipDeviceFields",
         keys: "HipField",
+        reassignable: false,
     },
 ];
 
@@ -69,8 +78,9 @@ pub fn write_java(out: &Path) -> Result<()> {
 impl Target {
     fn accessors_class(&self) -> String {
         let Self { class, accessors, keys, .. } = self;
-        let methods: String =
-            self.table.rows.iter().enumerate().map(|(index, row)| self.accessor(index, row)).collect();
+        let members: Vec<_> = self.table.rows.iter().enumerate().map(|(index, row)| Member::of(index, row)).collect();
+        let methods: String = members.iter().map(|member| member.method(self.table)).collect();
+        let state = self.state(&members);
         format!(
             "import dev.ferrogpu.Property;
 import dev.ferrogpu.internal.Snapshot;
@@ -81,12 +91,7 @@ import java.util.List;
  * value, and {{@link #has}} tells the two apart. None of them throws.
  */
 public abstract sealed class {accessors} permits {class} {{
-  Snapshot snapshot;
-
-  {accessors}(Snapshot snapshot) {{
-    this.snapshot = snapshot;
-  }}
-
+{state}
   /** Returns whether the driver gave a value for {{@code key}}. */
   public boolean has({keys} key) {{
     return property(key).status() == Property.Status.PRESENT;
@@ -106,22 +111,19 @@ public abstract sealed class {accessors} permits {class} {{
         )
     }
 
-    fn accessor(&self, index: usize, row: &Row) -> String {
-        let (java, conversion) = match row.kind {
-            Kind::Bool => ("boolean", "asBoolean"),
-            Kind::Int => ("int", "asInt"),
-            Kind::Long => ("long", "asLong"),
-            Kind::Text | Kind::Opaque | Kind::PciBusInfo | Kind::PciTopology => ("String", "asString"),
-            Kind::Ints => ("int[]", "asInts"),
-            Kind::Sizes => ("long[]", "asLongs"),
-            Kind::NamedVersions => ("List<dev.ferrogpu.opencl.NamedVersion>", "asNamedVersions"),
-            Kind::Uuid => ("java.util.UUID", "asUuid"),
+    /// The fields and the constructor.
+    fn state(&self, members: &[Member]) -> String {
+        let held = || members.iter().filter(|member| member.is_field);
+        let modifier = if self.reassignable { "" } else { "final " };
+        let fields: String = held().map(|it| format!("  private {modifier}{} {};\n", it.java, it.name)).collect();
+        let fill: String = held().map(|it| format!("    {} = {};\n", it.name, it.value)).collect();
+        let body = format!("(Snapshot snapshot) {{\n    this.snapshot = snapshot;\n{fill}  }}\n");
+        let forward = if self.reassignable {
+            "(Snapshot snapshot) {\n    describe(snapshot);\n  }\n\n  final void describe"
+        } else {
+            ""
         };
-        let value = format!("snapshot.get({index}).{conversion}()");
-        let (java, value) =
-            row.record.map_or((java, value.clone()), |record| (record, format!("new {record}({value})")));
-        let (doc, name) = (javadoc::of(self.table, row), row.accessor());
-        format!("\n  /** {doc} */\n  public {java} {name}() {{\n    return {value};\n  }}\n")
+        format!("  {modifier}Snapshot snapshot;\n{fields}\n  {}{forward}{body}", self.accessors)
     }
 
     fn keys_enum(&self) -> String {

@@ -7,14 +7,14 @@ import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.Machine;
 import dev.ferrogpu.testkit.Oracles;
+import dev.ferrogpu.testkit.TestFiles;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import javax.management.JMException;
-import javax.management.ObjectName;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** No compiler or driver holds one of the JVM's signals, even while it works. */
@@ -61,8 +61,9 @@ class SignalHandlersTest {
   }
 
   private static void assertUnchangedBy(Runnable work) throws Exception {
+    System.load(TestFiles.driverDouble("signals").toString());
     Set<String> before = handlers();
-    assertTrue(before.size() >= 9, before.toString());
+    assertTrue(handler(15).contains("libjvm"), before.toString());
     Set<String> seen = new TreeSet<>();
     CompletableFuture<Void> running = CompletableFuture.runAsync(work);
     while (!running.isDone()) {
@@ -73,24 +74,16 @@ class SignalHandlersTest {
     Set<String> after = handlers();
     seen.addAll(after);
     seen.removeAll(before);
-    assertEquals(Set.of(), seen, "afterwards: " + after);
+    assertEquals(Set.of(), seen, after.equals(before) ? "while it worked" : "for good");
   }
 
-  /** Returns the JVM's own account, without SIGFPE, which it shares with kernels on a CPU. */
-  private static Set<String> handlers() throws JMException {
-    String report =
-        (String)
-            ManagementFactory.getPlatformMBeanServer()
-                .invoke(
-                    new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                    "vmInfo",
-                    null,
-                    null);
-    return new TreeSet<>(
-        report
-            .lines()
-            .filter(line -> line.matches(" *SIG(?!FPE)[A-Z0-9]+: .*"))
-            .map(String::strip)
-            .toList());
+  /** Leaves out SIGFPE, which the JVM shares with kernels on a CPU. */
+  private static Set<String> handlers() {
+    return IntStream.range(1, 32)
+        .filter(signal -> signal != 8)
+        .mapToObj(SignalHandlersTest::handler)
+        .collect(Collectors.toSet());
   }
+
+  private static native String handler(int signal);
 }

@@ -169,7 +169,7 @@ public final class Device extends DeviceProperties implements AutoCloseable {
 
   /** Makes this object describe the same device as {@code d}, and returns it. */
   public Device put(Device d) {
-    snapshot = d.snapshot;
+    describe(d.snapshot);
     traits = d.traits;
     platform = d.platform;
     return this;

@@ -35,6 +35,8 @@ class OpenCvOracleTest {
       for (int index = 0; index < Math.min(platform.devices().size(), 10); index++) {
         String name = platform.devices().get(index).name();
         Machine.installed()
+            // OpenCV's first choice, libOpenCL.so, may be another loader with other drivers.
+            .env("OPENCV_OPENCL_RUNTIME", "libOpenCL.so.1")
             .env("OPENCV_OPENCL_DEVICE", platform.name() + ":ALL:" + index)
             .check(
                 () -> {
