@@ -46,12 +46,13 @@ class ArrayTest extends OnCuda {
 
   @Test
   void aVideoFrameHasAHalfSizeColourPlane() {
-    CUDA_ARRAY3D_DESCRIPTOR frame = floats(64, 32, 0, 0);
+    CUDA_ARRAY3D_DESCRIPTOR frame =
+        floats(256, 128, 0, JCudaDriver.CUDA_ARRAY3D_VIDEO_ENCODE_DECODE);
     frame.Format = CU_AD_FORMAT_NV12;
     frame.NumChannels = 3;
     CUDA_ARRAY3D_DESCRIPTOR plane =
         shapeOf(made(new CUarray(), out -> cuArrayGetPlane(out, array(frame), 1)));
-    assertEquals(List.of(32L, 16L, 2), List.of(plane.Width, plane.Height, plane.NumChannels));
+    assertEquals(List.of(128L, 64L, 2), List.of(plane.Width, plane.Height, plane.NumChannels));
   }
 
   private static CUDA_ARRAY3D_DESCRIPTOR shapeOf(CUarray array) {

@@ -89,6 +89,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -101,6 +102,8 @@ import jcuda.Pointer;
  */
 @SuppressWarnings("deprecation")
 final class DifferentialCalls {
+  private static final Set<String> ADDED =
+      Set.of("CU_TRSF_SEAMLESS_CUBEMAP", "CUDA_ARRAY3D_VIDEO_ENCODE_DECODE");
   private static final CUdevice device = new CUdevice();
   private static final CUcontext context = new CUcontext();
   private static final CUmodule module = new CUmodule();
@@ -130,7 +133,7 @@ final class DifferentialCalls {
         Stream.of(JCudaDriver.class.getFields())
             .sorted(Comparator.comparing(Field::getName))
             .toList()) {
-      if (field.getType() == int.class && !field.getName().equals("CU_TRSF_SEAMLESS_CUBEMAP")) {
+      if (field.getType() == int.class && !ADDED.contains(field.getName())) {
         System.out.println(field.getName() + " " + field.get(null));
       }
     }
