@@ -98,9 +98,6 @@ impl Place {
     }
 }
 
-/// As much as a kernel's arguments, so that a queue holds as many such uploads as launches.
-pub const INLINE_BYTES: usize = 4096;
-
 /// One driver context. Any thread may call.
 ///
 /// # Safety
@@ -113,16 +110,9 @@ pub trait Backend: Send + Sync {
     /// Queues a copy. Host memory must stay valid until a later fence is reached.
     unsafe fn copy(&self, queue: RawQueue, to: Place, from: Place, extent: Extent) -> Result<()>;
 
-    /// [`copy`](Self::copy) and then [`fence`](Self::fence), which some drivers do faster as one command.
-    unsafe fn copy_and_fence(&self, queue: RawQueue, to: Place, from: Place, extent: Extent) -> Result<RawFence> {
-        // SAFETY: passed on from the caller.
-        unsafe { self.copy(queue, to, from, extent).and_then(|()| self.fence(queue, false)) }
-    }
-
-    /// Whether a flat copy of up to [`INLINE_BYTES`] to a buffer may come from any host memory, which the driver then
-    /// reads before it returns, without waiting.
-    fn inlines_uploads(&self) -> bool {
-        false
+    /// Up to this size, a flat copy to a buffer may come from any host memory, which the driver reads before it returns.
+    fn inline_bytes(&self) -> usize {
+        0
     }
 
     /// Marks the work queued so far, and sends it to the device.
@@ -168,22 +158,6 @@ impl Fence {
         // SAFETY: the caller vouches for the queue.
         let raw = unsafe { backend.fence(queue, timed) }?;
         Ok(Self { backend: backend.clone(), raw, timed })
-    }
-
-    /// Queues a copy, and marks its end.
-    ///
-    /// # Safety
-    /// As for [`Backend::copy`].
-    pub unsafe fn after_copy(
-        backend: &Arc<dyn Backend>,
-        queue: RawQueue,
-        to: Place,
-        from: Place,
-        extent: Extent,
-    ) -> Result<Self> {
-        // SAFETY: passed on from the caller.
-        let raw = unsafe { backend.copy_and_fence(queue, to, from, extent) }?;
-        Ok(Self { backend: backend.clone(), raw, timed: false })
     }
 
     pub fn raw(&self) -> RawFence {

@@ -70,8 +70,8 @@ impl Backend for CudaBackend {
         .check()
     }
 
-    fn inlines_uploads(&self) -> bool {
-        self.inlines_uploads
+    fn inline_bytes(&self) -> usize {
+        self.inline_bytes
     }
 
     unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence> {

@@ -24,7 +24,7 @@ pub struct CudaBackend {
     pub(super) device: CUdevice,
     retained: bool,
     pub(super) capacity: usize,
-    pub(super) inlines_uploads: bool,
+    pub(super) inline_bytes: usize,
     /// Untimed events, ready for reuse.
     pub(super) spare_fences: Mutex<Vec<RawFence>>,
     /// Whether a module here calls `printf`, whose output only the driver's own waits flush.
@@ -70,9 +70,8 @@ impl CudaBackend {
             let context = output(|out| driver.cuDevicePrimaryCtxRetain(out, device))?;
             let mut backend = Self::new(driver, context);
             (backend.device, backend.capacity, backend.retained) = (device, capacity, true);
-            // A device that shares the host's page tables could read pageable memory later.
-            let shared = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES;
-            backend.inlines_uploads = backend.attribute(shared)? == 0;
+            // As much as a kernel's arguments. With more, the driver could block before a stream's limit is reached.
+            backend.allow_inline(4 << 10)?;
             backend.identified()
         }
     }
@@ -80,12 +79,24 @@ impl CudaBackend {
     /// Transfers in a context that other code owns.
     ///
     /// # Safety
-    /// `context` must be live now, and during each call until [`abandon`](Self::abandon).
+    /// `context` must be current now, and live during each call until [`abandon`](Self::abandon).
     pub unsafe fn borrowed(context: CUcontext) -> Result<Arc<Self>> {
         let mut backend = Self::new(super::driver()?, context);
         // The owner's kernels may print, and the plain copies flush their output.
         *backend.prints.get_mut() = true;
+        // SAFETY: writes one integer.
+        backend.device = unsafe { output(|out| backend.driver.cuCtxGetDevice(out)) }?;
+        // The plain copies block too, so only speed sets the limit.
+        backend.allow_inline(32 << 10)?;
         backend.identified()
+    }
+
+    /// A device that shares the host's page tables could read pageable memory later, so it inlines nothing.
+    fn allow_inline(&mut self, bytes: usize) -> Result<()> {
+        if self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)? == 0 {
+            self.inline_bytes = bytes;
+        }
+        Ok(())
     }
 
     /// Declares the context gone. Calls then fail without reaching the driver.
@@ -103,7 +114,7 @@ impl CudaBackend {
             device: 0,
             retained: false,
             capacity: 0,
-            inlines_uploads: false,
+            inline_bytes: 0,
             spare_fences,
             prints,
             abandoned,

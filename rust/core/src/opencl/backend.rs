@@ -43,22 +43,113 @@ impl Backend for OpenClBackend {
     }
 
     unsafe fn copy(&self, queue: RawQueue, to: Place, from: Place, extent: Extent) -> Result<()> {
-        // SAFETY: passed on from the caller.
-        unsafe { enqueue_copy(queue, to, from, extent, null_mut()) }
+        let queue = queue.0 as cl_command_queue;
+        macro_rules! enqueue {
+            ($function:ident($($argument:expr),*)) => { cl!($function(queue, $($argument,)* 0, null(), null_mut())) };
+        }
+        let (bytes, region, start) = (extent.bytes(), [extent.row_bytes, extent.rows, extent.slices], [0; 3]);
+        let packed = |pitch| extent.span(pitch) == Some(bytes);
+        let texels = |[bytes, rows, slices]: [usize; 3], texel_bytes| [bytes / texel_bytes, rows, slices];
+        // For an image without depth, the slice pitch must be zero.
+        let slice = |pitch: Pitch| if extent.slices == 1 { 0 } else { pitch.slice };
+        let row = |pitch: Pitch| if extent.is_flat() { 0 } else { pitch.row };
+        use Place::{Buffer, Host, Image};
+        match (to, from) {
+            (Buffer { buffer, offset, pitch }, Host { address, pitch: host }) if packed(pitch) && packed(host) => {
+                enqueue!(clEnqueueWriteBuffer(buffer.0 as _, CL_FALSE, offset, bytes, address.cast()))
+            }
+            (Host { address, pitch: host }, Buffer { buffer, offset, pitch }) if packed(pitch) && packed(host) => {
+                enqueue!(clEnqueueReadBuffer(buffer.0 as _, CL_FALSE, offset, bytes, address.cast()))
+            }
+            (Buffer { buffer, offset, pitch }, Host { address, pitch: host }) => enqueue!(clEnqueueWriteBufferRect(
+                buffer.0 as _,
+                CL_FALSE,
+                [offset, 0, 0].as_ptr(),
+                start.as_ptr(),
+                region.as_ptr(),
+                pitch.row,
+                slice(pitch),
+                host.row,
+                slice(host),
+                address.cast()
+            )),
+            (Host { address, pitch: host }, Buffer { buffer, offset, pitch }) => enqueue!(clEnqueueReadBufferRect(
+                buffer.0 as _,
+                CL_FALSE,
+                [offset, 0, 0].as_ptr(),
+                start.as_ptr(),
+                region.as_ptr(),
+                pitch.row,
+                slice(pitch),
+                host.row,
+                slice(host),
+                address.cast()
+            )),
+            (Buffer { buffer: to, offset: at, pitch }, Buffer { buffer: from, offset, pitch: source })
+                if packed(pitch) && packed(source) =>
+            {
+                enqueue!(clEnqueueCopyBuffer(from.0 as _, to.0 as _, offset, at, bytes))
+            }
+            (Image { image, origin, texel_bytes }, Host { address, pitch }) => enqueue!(clEnqueueWriteImage(
+                image.0 as _,
+                CL_FALSE,
+                texels(origin, texel_bytes).as_ptr(),
+                texels(region, texel_bytes).as_ptr(),
+                row(pitch),
+                slice(pitch),
+                address.cast()
+            )),
+            (Host { address, pitch }, Image { image, origin, texel_bytes }) => enqueue!(clEnqueueReadImage(
+                image.0 as _,
+                CL_FALSE,
+                texels(origin, texel_bytes).as_ptr(),
+                texels(region, texel_bytes).as_ptr(),
+                row(pitch),
+                slice(pitch),
+                address.cast()
+            )),
+            (Image { image, origin, texel_bytes }, Buffer { buffer, offset, pitch }) if packed(pitch) => {
+                let (origin, region) = (texels(origin, texel_bytes), texels(region, texel_bytes));
+                enqueue!(clEnqueueCopyBufferToImage(
+                    buffer.0 as _,
+                    image.0 as _,
+                    offset,
+                    origin.as_ptr(),
+                    region.as_ptr()
+                ))
+            }
+            (Buffer { buffer, offset, pitch }, Image { image, origin, texel_bytes }) if packed(pitch) => {
+                let (origin, region) = (texels(origin, texel_bytes), texels(region, texel_bytes));
+                enqueue!(clEnqueueCopyImageToBuffer(
+                    image.0 as _,
+                    buffer.0 as _,
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    offset
+                ))
+            }
+            (Image { image: to, origin: at, texel_bytes }, Image { image: from, origin, .. }) => {
+                let [at, origin, region] = [at, origin, region].map(|bytes| texels(bytes, texel_bytes));
+                enqueue!(clEnqueueCopyImage(from.0 as _, to.0 as _, origin.as_ptr(), at.as_ptr(), region.as_ptr()))
+            }
+            _ => Err(Error::unsupported("OpenCL can't copy between these layouts")),
+        }
     }
 
-    /// On NVIDIA a marker runs on another engine than a copy, and the switch takes 10 µs.
-    unsafe fn copy_and_fence(&self, queue: RawQueue, to: Place, from: Place, extent: Extent) -> Result<RawFence> {
-        let mut event = null_mut();
-        // SAFETY: passed on from the caller.
-        unsafe { enqueue_copy(queue, to, from, extent, &mut event) }?;
-        flushed(queue, event)
-    }
-
-    unsafe fn fence(&self, queue: RawQueue, _: bool) -> Result<RawFence> {
-        let mut event = null_mut();
-        cl!(clEnqueueMarkerWithWaitList(queue.0 as _, 0, null(), &mut event))?;
-        flushed(queue, event)
+    unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence> {
+        let fence = marker(queue, None)?;
+        if !timed {
+            return Ok(fence);
+        }
+        // The time is taken on the queue's clock, which the queue then follows so that the stamp is never late.
+        // SAFETY: the queues are live, and each event is released once.
+        unsafe {
+            let stamp = self.clock(queue).and_then(|clock| marker(clock, Some(fence)));
+            self.release_fence(fence, false);
+            let stamp = stamp?;
+            self.follow(queue, stamp).inspect_err(|_| self.release_fence(stamp, true))?;
+            Ok(stamp)
+        }
     }
 
     unsafe fn reached(&self, fence: RawFence) -> Result<bool> {
@@ -102,90 +193,11 @@ impl Backend for OpenClBackend {
     }
 }
 
-fn flushed(queue: RawQueue, event: cl_event) -> Result<RawFence> {
+/// Marks the work on `queue` and the event `after`, and sends the queue to the device.
+fn marker(queue: RawQueue, after: Option<RawFence>) -> Result<RawFence> {
+    let (mut event, after) = (null_mut(), after.map(|fence| fence.0 as cl_event));
+    let list = after.as_ref().map_or(null(), std::ptr::from_ref);
+    cl!(clEnqueueMarkerWithWaitList(queue.0 as _, u32::from(after.is_some()), list, &mut event))?;
     cl!(clFlush(queue.0 as _)).inspect_err(|_| _ = cl!(clReleaseEvent(event)))?;
     Ok(RawFence(event as usize))
-}
-
-/// Writes the command's event to `event`, unless that is null.
-unsafe fn enqueue_copy(queue: RawQueue, to: Place, from: Place, extent: Extent, event: *mut cl_event) -> Result<()> {
-    let queue = queue.0 as cl_command_queue;
-    macro_rules! enqueue {
-        ($function:ident($($argument:expr),*)) => { cl!($function(queue, $($argument,)* 0, null(), event)) };
-    }
-    let (bytes, region, start) = (extent.bytes(), [extent.row_bytes, extent.rows, extent.slices], [0; 3]);
-    let packed = |pitch| extent.span(pitch) == Some(bytes);
-    let texels = |[bytes, rows, slices]: [usize; 3], texel_bytes| [bytes / texel_bytes, rows, slices];
-    // For an image without depth, the slice pitch must be zero.
-    let slice = |pitch: Pitch| if extent.slices == 1 { 0 } else { pitch.slice };
-    let row = |pitch: Pitch| if extent.is_flat() { 0 } else { pitch.row };
-    use Place::{Buffer, Host, Image};
-    match (to, from) {
-        (Buffer { buffer, offset, pitch }, Host { address, pitch: host }) if packed(pitch) && packed(host) => {
-            enqueue!(clEnqueueWriteBuffer(buffer.0 as _, CL_FALSE, offset, bytes, address.cast()))
-        }
-        (Host { address, pitch: host }, Buffer { buffer, offset, pitch }) if packed(pitch) && packed(host) => {
-            enqueue!(clEnqueueReadBuffer(buffer.0 as _, CL_FALSE, offset, bytes, address.cast()))
-        }
-        (Buffer { buffer, offset, pitch }, Host { address, pitch: host }) => enqueue!(clEnqueueWriteBufferRect(
-            buffer.0 as _,
-            CL_FALSE,
-            [offset, 0, 0].as_ptr(),
-            start.as_ptr(),
-            region.as_ptr(),
-            pitch.row,
-            slice(pitch),
-            host.row,
-            slice(host),
-            address.cast()
-        )),
-        (Host { address, pitch: host }, Buffer { buffer, offset, pitch }) => enqueue!(clEnqueueReadBufferRect(
-            buffer.0 as _,
-            CL_FALSE,
-            [offset, 0, 0].as_ptr(),
-            start.as_ptr(),
-            region.as_ptr(),
-            pitch.row,
-            slice(pitch),
-            host.row,
-            slice(host),
-            address.cast()
-        )),
-        (Buffer { buffer: to, offset: at, pitch }, Buffer { buffer: from, offset, pitch: source })
-            if packed(pitch) && packed(source) =>
-        {
-            enqueue!(clEnqueueCopyBuffer(from.0 as _, to.0 as _, offset, at, bytes))
-        }
-        (Image { image, origin, texel_bytes }, Host { address, pitch }) => enqueue!(clEnqueueWriteImage(
-            image.0 as _,
-            CL_FALSE,
-            texels(origin, texel_bytes).as_ptr(),
-            texels(region, texel_bytes).as_ptr(),
-            row(pitch),
-            slice(pitch),
-            address.cast()
-        )),
-        (Host { address, pitch }, Image { image, origin, texel_bytes }) => enqueue!(clEnqueueReadImage(
-            image.0 as _,
-            CL_FALSE,
-            texels(origin, texel_bytes).as_ptr(),
-            texels(region, texel_bytes).as_ptr(),
-            row(pitch),
-            slice(pitch),
-            address.cast()
-        )),
-        (Image { image, origin, texel_bytes }, Buffer { buffer, offset, pitch }) if packed(pitch) => {
-            let (origin, region) = (texels(origin, texel_bytes), texels(region, texel_bytes));
-            enqueue!(clEnqueueCopyBufferToImage(buffer.0 as _, image.0 as _, offset, origin.as_ptr(), region.as_ptr()))
-        }
-        (Buffer { buffer, offset, pitch }, Image { image, origin, texel_bytes }) if packed(pitch) => {
-            let (origin, region) = (texels(origin, texel_bytes), texels(region, texel_bytes));
-            enqueue!(clEnqueueCopyImageToBuffer(image.0 as _, buffer.0 as _, origin.as_ptr(), region.as_ptr(), offset))
-        }
-        (Image { image: to, origin: at, texel_bytes }, Image { image: from, origin, .. }) => {
-            let [at, origin, region] = [at, origin, region].map(|bytes| texels(bytes, texel_bytes));
-            enqueue!(clEnqueueCopyImage(from.0 as _, to.0 as _, origin.as_ptr(), at.as_ptr(), region.as_ptr()))
-        }
-        _ => Err(Error::unsupported("OpenCL can't copy between these layouts")),
-    }
 }

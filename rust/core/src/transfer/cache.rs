@@ -25,7 +25,15 @@ pub fn publish() {
     }
 }
 
-/// Hints that this core is done with these bytes.
+/// Whether [`evict`] does anything here.
+pub fn can_evict() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return *x86::HAS_CLDEMOTE;
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// Moves these bytes from this core's caches to the shared one, from which a device reads faster than from memory.
 ///
 /// # Safety
 /// They must be mapped.
@@ -42,7 +50,12 @@ pub unsafe fn evict(address: *const u8, bytes: usize) {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch, _mm256_loadu_si256, _mm256_stream_si256};
+    use std::arch::x86_64::{__cpuid, __cpuid_count, _MM_HINT_T0, _mm_prefetch, _mm256_loadu_si256, _mm256_stream_si256};
+    use std::sync::LazyLock;
+
+    /// Asking takes microseconds in a virtual machine.
+    pub static HAS_CLDEMOTE: LazyLock<bool> =
+        LazyLock::new(|| __cpuid(0).eax >= 7 && __cpuid_count(7, 0).ecx & (1 << 25) != 0);
 
     pub const LINE: usize = 64;
     const PAGE: usize = 4096;

@@ -66,11 +66,21 @@ pub(super) enum Packing {
     Plain,
     /// A device's DMA uses them.
     Staged,
-    /// The same, with threads to spare: evicting halves a thread's rate, and doubles the device's.
+    /// The same, and a thread evicts them when it is done. That halves its rate, and raises the device's.
     StagedAndEvicted,
 }
 
 impl Task<'_> {
+    /// The task for one block of a copy that has so many threads. They evict only as far as they outrun the device.
+    pub fn for_block(self, block: usize, threads: usize) -> Self {
+        let worth_it = match self.direction {
+            Direction::Download => threads >= 6,
+            Direction::Upload => threads >= 10 && block % 2 == 1,
+        };
+        let evict = worth_it && self.packing == Packing::Staged && cache::can_evict();
+        if evict { Self { packing: Packing::StagedAndEvicted, ..self } } else { self }
+    }
+
     /// Copies the packed bytes in `range`, the first of which is at `packed`.
     ///
     /// # Safety
@@ -125,8 +135,11 @@ impl Block<'_> {
     /// As for [`HostMemory::copy`], and the memory must stay at `start` meanwhile.
     pub unsafe fn copy_at(&self, start: *mut u8) {
         let Task { direction, extent, packing, .. } = self.task;
-        let upload = direction == Direction::Upload;
-        let streaming = extent.bytes() > if packing != Packing::Plain && upload { WORTH_STREAMING } else { CACHEABLE };
+        let streaming = match (direction, packing) {
+            (Direction::Upload, Packing::Staged) => extent.bytes() > WORTH_STREAMING,
+            (Direction::Upload, Packing::StagedAndEvicted) => false,
+            _ => extent.bytes() > CACHEABLE,
+        };
         // SAFETY: the caller vouches for both sides of each run.
         unsafe {
             for Run { offset, packed, bytes } in self.runs() {
@@ -136,7 +149,7 @@ impl Block<'_> {
             if streaming {
                 cache::publish();
             }
-            if packing == Packing::StagedAndEvicted && !upload {
+            if packing == Packing::StagedAndEvicted {
                 cache::evict(self.packed, self.bytes());
             }
         }

@@ -6,14 +6,12 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
-use super::host::{BLOCK, Packing, Task};
+use super::host::{BLOCK, Task};
 use super::{crew, settings};
 use crate::{Error, Result};
 
 /// A copy gets a further thread for each so many bytes.
 const BYTES_PER_THREAD: usize = 128 << 10;
-/// Fewer threads than this can't outrun a device that is slowed by their caches.
-const THREADS_TO_EVICT: usize = 6;
 
 pub struct Job {
     /// Borrowed by the [`Shift`], and used only by a thread that has claimed a block.
@@ -46,7 +44,7 @@ impl Job {
         let range = start..self.task.extent.bytes().min(start + self.block_bytes);
         let packed = self.segments[start / self.segment_bytes].load(Acquire).wrapping_add(start % self.segment_bytes);
         // SAFETY: the block is open, so its segment is placed; and the shift outlasts every claimed block.
-        let copy = || unsafe { self.task.copy(range, packed) };
+        let copy = || unsafe { self.task.for_block(block, self.threads).copy(range, packed) };
         // The owner waits for this block, so a panic has to reach it as an error.
         let copied = catch_unwind(AssertUnwindSafe(copy));
         if let Err(error) = copied.unwrap_or_else(|_| Err(Error::unavailable("a copying thread panicked"))) {
@@ -70,7 +68,7 @@ impl<'a> Shift<'a> {
     ///
     /// # Safety
     /// The task's extent, which is not empty, must fit its host memory.
-    pub unsafe fn new(mut task: Task<'a>, segment_limit: usize) -> Result<Self> {
+    pub unsafe fn new(task: Task<'a>, segment_limit: usize) -> Result<Self> {
         let (extent, bytes) = (task.extent, task.extent.bytes());
         // Cuts between whole rows or slices keep the device's commands few.
         let unit = [extent.packed().slice, extent.row_bytes].into_iter().find(|&unit| unit <= BLOCK).unwrap_or(1);
@@ -78,9 +76,6 @@ impl<'a> Shift<'a> {
         let blocks = bytes.div_ceil(block_bytes);
         let segment_bytes = block_bytes * if bytes <= segment_limit { blocks } else { segment_limit / block_bytes };
         let threads = (bytes / BYTES_PER_THREAD).clamp(1, settings::get()?.threads);
-        if task.packing == Packing::Staged && threads >= THREADS_TO_EVICT {
-            task.packing = Packing::StagedAndEvicted;
-        }
         if threads > 1 {
             task.host.memory.share()?;
         }

@@ -42,19 +42,14 @@ impl<'a> Link<'a> {
         let mut used = None;
         let sent = self.submit(|queue| {
             used = Some(queue);
-            let mut parts = layout::boxes(self.extent, range.clone()).peekable();
-            while let Some(Part { at, origin, extent }) = parts.next() {
+            for Part { at, origin, extent } in layout::boxes(self.extent, range.clone()) {
                 let staged = Place::Host { address: start.wrapping_add(at - range.start), pitch: extent.packed() };
                 let (to, from) = self.direction.orient(self.place.advanced(origin), staged);
                 // SAFETY: the caller vouches for both sides, and the chunk stays busy until the fence.
-                unsafe {
-                    if parts.peek().is_none() {
-                        return Ok((queue, Arc::new(Fence::after_copy(backend, queue, to, from, extent)?)));
-                    }
-                    backend.copy(queue, to, from, extent)?;
-                }
+                unsafe { backend.copy(queue, to, from, extent) }?;
             }
-            Err(Error::argument("there is nothing to copy"))
+            // SAFETY: `submit` vouches for the queue.
+            Ok((queue, Arc::new(unsafe { Fence::new(backend, queue, false) }?)))
         });
         match (sent, used) {
             (Ok((queue, fence)), _) => {

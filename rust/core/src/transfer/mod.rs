@@ -28,7 +28,7 @@ use link::Link;
 use pool::Pool;
 
 use crate::Result;
-use crate::backend::{Backend, Extent, INLINE_BYTES, Place, RawQueue};
+use crate::backend::{Backend, Extent, Place, RawQueue};
 use crate::wait::Waiter;
 
 /// A copy of up to this many bytes takes one chunk, one command and one thread.
@@ -112,8 +112,7 @@ impl Staging {
                 Place::Buffer { .. }
                     if direction == Direction::Upload
                         && extent.is_flat()
-                        && extent.bytes() <= INLINE_BYTES
-                        && self.pool.backend.inlines_uploads() =>
+                        && extent.bytes() <= self.pool.backend.inline_bytes() =>
                 {
                     small::inline(link, task)
                 }

@@ -18,6 +18,8 @@ use crate::wait::Waiter;
 const SMALLEST_PIECE: usize = 256 << 10;
 /// The chunks that a transfer takes before its queue is seen to move. Earlier work may take any time.
 const STARTING_WINDOW: usize = 2;
+/// An upload's chunks should fit the shared cache. A download's should not fit the cores' own.
+const UPLOAD_WINDOW: usize = 6;
 
 /// All positions count packed bytes.
 struct Pipeline<'a> {
@@ -47,7 +49,7 @@ pub unsafe fn run(link: Link, task: Task, waiter: &Waiter) -> Result<()> {
         chunks: VecDeque::new(),
         released: 0,
         spares: Vec::new(),
-        window: Size::Large.window(),
+        window: if link.direction == Upload { UPLOAD_WINDOW } else { Size::Large.window() },
         flights: VecDeque::new(),
         sent: 0,
         landed: 0,

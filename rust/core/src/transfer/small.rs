@@ -1,13 +1,11 @@
 //! Copies that take one command and one thread.
 
-use std::mem::MaybeUninit;
-
 use super::Direction;
 use super::host::Task;
 use super::link::Link;
 use super::pool::Size;
 use crate::Result;
-use crate::backend::{INLINE_BYTES, Place};
+use crate::backend::Place;
 use crate::wait::Waiter;
 
 /// An upload that travels within its command, and so needs neither a chunk nor a fence.
@@ -15,8 +13,8 @@ use crate::wait::Waiter;
 /// # Safety
 /// The back end must inline such an upload; and the extent must fit the link's live place and the host memory.
 pub unsafe fn inline(link: Link, task: Task) -> Result<()> {
-    let mut copy = MaybeUninit::<[u8; INLINE_BYTES]>::uninit();
-    let (address, extent) = (copy.as_mut_ptr().cast(), link.extent);
+    let mut copy = Vec::<u8>::with_capacity(link.extent.bytes());
+    let (address, extent) = (copy.as_mut_ptr(), link.extent);
     let from = Place::Host { address, pitch: extent.packed() };
     // SAFETY: the caller vouches for the sides, and the driver reads the copy at once.
     unsafe {

@@ -30,7 +30,7 @@ impl Context {
             return Ok(context);
         }
         abandon_dead_contexts();
-        // SAFETY: the context is live now, and `lives` is asked before each later use.
+        // SAFETY: the context is current now, and `lives` is asked before each later use.
         let cuda = unsafe { CudaBackend::borrowed(raw) }?;
         let made = Arc::new(Self { canary: cuda.clone().pin(4096)?, staging: Staging::new(cuda.clone()), cuda });
         let mut contexts = CONTEXTS.write();

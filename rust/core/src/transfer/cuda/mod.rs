@@ -31,8 +31,6 @@ pub struct Host<'a> {
 
 /// The device needs less time for an upload under this size than the plain call leaves it at its return.
 const BRIEF: usize = 1 << 20;
-/// Up to this size, nothing beats the plain synchronous upload: its time is one round trip to the device.
-const TINY: usize = 16 << 10;
 
 static CALLBACKS: AtomicBool = AtomicBool::new(false);
 
@@ -116,13 +114,6 @@ impl Call<'_> {
         self.extent.span(self.rows.pitch) == Some(0)
     }
 
-    fn is_tiny_upload(&self) -> bool {
-        self.direction == Direction::Upload
-            && self.stream.is_none()
-            && self.rows.end <= TINY
-            && !CALLBACKS.load(Relaxed)
-    }
-
     unsafe fn run(&self, place: impl FnOnce() -> Option<Place>) -> Result<i32> {
         let Host { memory, offset } = self.host;
         let fixed = memory.fixed_address().map(|address| address.wrapping_add(offset));
@@ -141,7 +132,6 @@ impl Call<'_> {
             if self.rows.regular
                 && !self.is_empty()
                 && !fixed.is_some_and(direct)
-                && !self.is_tiny_upload()
                 && self.capturing() == Some(false)
                 && let Some(place) = place()
                 && let Some(context) = self.context()

@@ -47,7 +47,7 @@ record Row(String id, String title, Unit unit, long bytes, List<Goal> goals) {
             of("allocate", "allocate and free 4 MiB", NANOS, against(1 / 1.3, C)),
             of("attribute", "device attribute", NANOS, against(3, JCUDA)),
             of("texref", "texture reference set and get", NANOS, against(1.7, JCUDA)),
-            of("accessor", "cv::ocl::Device accessor", NANOS, against(10, JAVACPP)),
+            of("accessor", "four accessors of cv::ocl::Device", NANOS, against(10, JAVACPP)),
             of("compile.cold", "compile and load, first time", MILLIS),
             of("compile.cached", "compile and load, in a later process", MILLIS, tenth),
             of("start.total", "jar's load to first result", MILLIS),

@@ -1,5 +1,6 @@
 package dev.ferrogpu.bench.entrant;
 
+import java.util.function.IntSupplier;
 import org.bytedeco.opencv.opencv_core.Device;
 
 /** JavaCPP's binding of {@code cv::ocl::Device}. */
@@ -12,6 +13,12 @@ public final class JavaCppOpenCv {
     if (device.maxComputeUnits() == 0) {
       throw new IllegalStateException("OpenCV found no device");
     }
-    new Meter(args).timeTiny("accessor", device.maxComputeUnits(), device::maxComputeUnits);
+    IntSupplier four =
+        () ->
+            device.maxComputeUnits()
+                + device.addressBits()
+                + (int) device.maxWorkGroupSize()
+                + (int) device.localMemSize();
+    new Meter(args).timeTiny("accessor", four.getAsInt(), four);
   }
 }

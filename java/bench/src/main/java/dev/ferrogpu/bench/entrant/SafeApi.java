@@ -29,6 +29,7 @@ import dev.ferrogpu.opencl.Device;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
 /** ferrogpu's safe API. The first argument is {@code cuda} or {@code opencl}. */
@@ -69,7 +70,13 @@ public final class SafeApi {
     launch4("cl.launch", gpu.compile(Source.openCl(meter.kernels("cl"))).kernel("args4"));
     flatCopies("cl.");
     Device device = Device.getDefault();
-    meter.timeTiny("accessor", device.maxComputeUnits(), device::maxComputeUnits);
+    IntSupplier four =
+        () ->
+            device.maxComputeUnits()
+                + device.addressBits()
+                + (int) device.maxWorkGroupSize()
+                + (int) device.localMemSize();
+    meter.timeTiny("accessor", four.getAsInt(), four);
   }
 
   private void cuda() {

@@ -15,7 +15,7 @@ final class CopyChecks {
 
   static List<Check> all(Gpu gpu) {
     // Two copies on each side must fit a small heap and a small card.
-    long room = Math.min(Runtime.getRuntime().maxMemory() / 4, gpu.device().maxAllocation() / 2);
+    long room = Math.min(Runtime.getRuntime().maxMemory() / 8, gpu.device().maxAllocation() / 2);
     int large = (int) Long.highestOneBit(Math.max(Math.min(64 << 20, room), 2 << 20));
     List<Check> checks = new ArrayList<>();
     for (int bytes : new int[] {4 << 10, 1 << 20, large}) {

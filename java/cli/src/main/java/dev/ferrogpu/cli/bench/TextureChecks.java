@@ -34,15 +34,18 @@ final class TextureChecks {
   private static final Source FRAME =
       Source.portable(
               """
-              KERNEL void frame(IMAGE2D(board), GLOBAL float *pixels) {
+              #ifdef MIPMAPS
+              #define BOARD cudaTextureObject_t board
+              #define SAMPLE(u, v) tex2DLod<float4>(board, u, v, 1.5f)
+              #else
+              #define BOARD IMAGE2D(board)
+              #define SAMPLE(u, v) READ_IMAGE2D(board, u, v)
+              #endif
+              KERNEL void frame(BOARD, GLOBAL float *pixels) {
                 int x = GLOBAL_ID(0), y = GLOBAL_ID(1);
                 if (x >= WIDTH || y >= HEIGHT) return;
                 float u = (2.713f * x - 0.837f * y) / SIDE, v = (0.837f * x + 2.713f * y) / SIDE;
-              #ifdef MIPMAPS
-                float4 texel = tex2DLod<float4>(board, u, v, 1.5f);
-              #else
-                float4 texel = READ_IMAGE2D(board, u, v);
-              #endif
+                float4 texel = SAMPLE(u, v);
                 pixels[y * WIDTH + x] = (texel.x + texel.y + texel.z) / 3;
               }
               """)

@@ -2,10 +2,12 @@ package dev.ferrogpu.cli.bench;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.cli.Main;
+import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.ChildJvm;
@@ -32,9 +34,11 @@ class BenchTest {
 
   @Test
   void aDeviceThatRunsNoKernelsFailsThoseChecksAlone() {
+    assumeTrue(CudaCompiler.version().isPresent(), "no NVRTC");
     Child.Result result = CudaDouble.install(bench("-d", "cuda", "-s", "0.1"), "").run();
     assertEquals(1, result.exitCode(), result.err());
-    assertTrue(result.out().contains("Failed checks: 5"), result.out());
+    assertTrue(result.out().contains("Failed checks: 5"), result.out() + result.err());
+    assertEquals(5, result.out().lines().filter(line -> line.endsWith("is wrong")).count());
   }
 
   @Test
