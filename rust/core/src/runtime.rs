@@ -61,6 +61,13 @@ pub trait Runtime: Backend + Any {
     unsafe fn release(&self, object: Raw);
 }
 
+/// Where and how much to copy from the start of a range, in turn, to spread its first `done` bytes over all `bytes`.
+pub fn doublings(done: usize, bytes: usize) -> impl Iterator<Item = (usize, usize)> {
+    std::iter::successors(Some(done), |at| at.checked_mul(2))
+        .take_while(move |&at| at < bytes)
+        .map(move |at| (at, at.min(bytes - at)))
+}
+
 /// A driver's object, with what it takes to free it.
 #[derive(Debug, Clone, Copy)]
 pub struct Raw {

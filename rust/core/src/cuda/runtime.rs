@@ -8,7 +8,7 @@ use super::{CudaBackend, kernels};
 use crate::backend::{RawBuffer, RawFence, RawImage, RawQueue};
 use crate::compile::{self, Signature, Source};
 use crate::imaging::{ImageShape, Sampler};
-use crate::runtime::{Built, Function, Kind, Raw, RawTexels, Runtime};
+use crate::runtime::{Built, Function, Kind, Raw, RawTexels, Runtime, doublings};
 use crate::{Error, Result};
 
 /// The driver has no fill for 64-bit values. This many bytes are set as two strided ones, and then copied on.
@@ -54,15 +54,12 @@ impl Runtime for CudaBackend {
                 2 => driver.cuMemsetD16Async(start, low as u16, bytes / 2, stream).check(),
                 _ if low == high => driver.cuMemsetD32Async(start, low, bytes / 4, stream).check(),
                 _ => {
-                    let mut done = bytes.min(STRIDED_FILL_BYTES);
+                    let done = bytes.min(STRIDED_FILL_BYTES);
                     driver.cuMemsetD2D32Async(start, 8, low, 1, done / 8, stream).check()?;
                     driver.cuMemsetD2D32Async(start + 4, 8, high, 1, done / 8, stream).check()?;
-                    while done < bytes {
-                        let step = done.min(bytes - done);
-                        driver.cuMemcpyDtoDAsync(start + done as u64, start, step, stream).check()?;
-                        done += step;
-                    }
-                    Ok(())
+                    doublings(done, bytes).try_for_each(|(at, step)| {
+                        driver.cuMemcpyDtoDAsync(start + at as u64, start, step, stream).check()
+                    })
                 }
             }
         }

@@ -125,6 +125,12 @@ impl Stream {
 
     /// Queues a copy within the device. The regions may overlap.
     pub fn copy(&self, to: &Region, from: &Region, waiter: &Waiter) -> Result<()> {
+        self.line.pace(waiter)?;
+        self.copy_at_once(to, from, waiter)
+    }
+
+    /// As [`Stream::copy`], however much is pending.
+    pub(super) fn copy_at_once(&self, to: &Region, from: &Region, waiter: &Waiter) -> Result<()> {
         self.check(to)?;
         self.check(from)?;
         if to.bytes() != from.bytes() {
@@ -140,10 +146,9 @@ impl Stream {
         else {
             let between = Memory::new(&self.gpu, to.bytes(), waiter)?;
             let between = Region::all_of(&between)?;
-            self.copy(&between, from, waiter)?;
-            return self.copy(to, &between, waiter);
+            self.copy_at_once(&between, from, waiter)?;
+            return self.copy_at_once(to, &between, waiter);
         };
-        self.line.pace(waiter)?;
         // SAFETY: both regions have been checked, and they don't overlap.
         let copy =
             || self.line.submit([write, read], |queue| unsafe { self.gpu.runtime.copy(queue, target, source, extent) });

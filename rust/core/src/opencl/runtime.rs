@@ -14,7 +14,12 @@ use crate::Result;
 use crate::backend::{RawBuffer, RawFence, RawImage, RawQueue};
 use crate::compile::{self, Signature, Source};
 use crate::imaging::{ImageShape, Sampler};
-use crate::runtime::{Built, Function, Kind, Raw, RawTexels, Runtime};
+use crate::runtime::{Built, Function, Kind, Raw, RawTexels, Runtime, doublings};
+
+/// NVIDIA's fill counts elements in 32 bits: past that it hangs, faults or misses. A fill that reaches farther is
+/// copied from a seed.
+const FARTHEST_FILL: usize = 1 << 30;
+const SEED_BYTES: usize = 1 << 20;
 
 impl OpenClBackend {
     /// Drivers find room for an object at its first use. This makes them do it, or fail, now.
@@ -63,8 +68,23 @@ impl Runtime for OpenClBackend {
         bytes: usize,
         pattern: &[u8],
     ) -> Result<()> {
-        let (pattern, size) = (pattern.as_ptr().cast(), pattern.len());
-        cl!(clEnqueueFillBuffer(queue.0 as _, buffer.0 as _, pattern, size, offset, bytes, 0, null(), null_mut()))
+        let (queue, buffer, size) = (queue.0 as _, buffer.0 as cl_mem, pattern.len());
+        let fill = |buffer, offset, bytes| {
+            cl!(clEnqueueFillBuffer(queue, buffer, pattern.as_ptr().cast(), size, offset, bytes, 0, null(), null_mut()))
+        };
+        if (offset + bytes) / size <= FARTHEST_FILL {
+            return fill(buffer, offset, bytes);
+        }
+        let copy = |from, start, at, bytes| {
+            cl!(clEnqueueCopyBuffer(queue, from, buffer, start, at, bytes, 0, null(), null_mut()))
+        };
+        let done = bytes.min(SEED_BYTES);
+        let seed = cl_new!(clCreateBuffer(self.context(), CL_MEM_READ_WRITE, done, null_mut()))?;
+        let seeded = fill(seed, 0, done).and_then(|()| copy(seed, 0, offset, done));
+        // The driver keeps the seed until the queue is done with it.
+        _ = cl!(clReleaseMemObject(seed));
+        seeded?;
+        doublings(done, bytes).try_for_each(|(at, step)| copy(buffer, offset, offset + at, step))
     }
 
     unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64> {

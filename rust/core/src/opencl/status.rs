@@ -4,6 +4,9 @@ use opencl3::error_codes as codes;
 
 use crate::{DriverError, Error, Result, Severity};
 
+/// How NVIDIA's driver reports a kernel's illegal access. Our queues are always valid.
+const NVIDIA_FAULTS: [i32; 2] = [codes::CL_INVALID_COMMAND_QUEUE, -9999];
+
 /// Names the call that a result came from.
 pub trait Check<T> {
     fn check(self, call: &'static str) -> Result<T>;
@@ -19,8 +22,10 @@ impl<T> Check<T> for Result<T, i32> {
 #[cold]
 pub fn error(call: &'static str, code: i32) -> Error {
     let (severity, advice) = match code {
-        // Our queues are always valid. These are how NVIDIA's driver reports a kernel's illegal access.
-        codes::CL_INVALID_COMMAND_QUEUE | -9999 => return lost(call, code),
+        _ if NVIDIA_FAULTS.contains(&code) => (
+            Severity::ProcessLost,
+            "a kernel failed, and the driver refuses all further work until the process restarts",
+        ),
         codes::CL_MEM_OBJECT_ALLOCATION_FAILURE | codes::CL_OUT_OF_HOST_MEMORY | codes::CL_INVALID_BUFFER_SIZE => {
             (Severity::OutOfMemory, "close memory that is no longer needed")
         }
@@ -37,6 +42,9 @@ pub fn error(call: &'static str, code: i32) -> Error {
 /// A queued command failed, which leaves its context in no defined state.
 #[cold]
 pub fn lost(call: &'static str, code: i32) -> Error {
+    if NVIDIA_FAULTS.contains(&code) {
+        return error(call, code);
+    }
     report(
         call,
         code,

@@ -58,6 +58,6 @@ impl Call {
         Self::new(self.program.clone(), self.kernel, self.grid, arguments)?.run(stream, waiter)?;
         // Once the kernel is queued, its results must follow.
         let mut written = copies.iter().filter(|(.., write)| *write);
-        written.try_for_each(|(original, copy, _)| stream.copy(&region(original)?, &region(copy)?, &Waiter::PATIENT))
+        written.try_for_each(|(original, copy, _)| stream.copy_at_once(&region(original)?, &region(copy)?, waiter))
     }
 }

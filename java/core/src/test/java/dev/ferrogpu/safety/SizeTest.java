@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.ByteMemory;
+import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.Image;
@@ -166,6 +167,27 @@ class SizeTest {
       assertArrayEquals(new byte[] {7, 7}, memory.slice(size - 2, 2).download());
       assertArrayEquals(new int[4], ints.slice(0, 4).download());
       assertRefused(IllegalStateException.class, "slices", memory::download);
+    }
+    gpu.trim();
+  }
+
+  @GpuTest
+  void clearingAndFillingReachTheEndOfSeventeenGibibytes(Gpu gpu) {
+    long size = (17L << 30) + 8;
+    assumeTrue(
+        gpu.device().kind() == DeviceInfo.Kind.GPU && gpu.device().maxAllocation() >= size,
+        "the device is no GPU that allows a 17 GiB allocation");
+    try (ByteMemory memory = gpu.bytes(size)) {
+      memory.asLongs().fill(0x0807060504030201L);
+      assertArrayEquals(new byte[] {7, 8}, memory.slice(size - 2, 2).download());
+      memory.slice(1, size - 2).fill((byte) 9);
+      for (long at = 1; at < size - 2; at += (1 << 30) - 1) {
+        assertArrayEquals(new byte[] {9}, memory.slice(at, 1).download(), "at " + at);
+      }
+      assertArrayEquals(new byte[] {9, 8}, memory.slice(size - 2, 2).download());
+    }
+    try (ByteMemory reused = gpu.bytes(size)) {
+      assertArrayEquals(new byte[2], reused.slice(size - 2, 2).download());
     }
     gpu.trim();
   }

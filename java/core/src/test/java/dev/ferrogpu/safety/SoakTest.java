@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Source;
-import dev.ferrogpu.cuda.CudaDevice;
 import dev.ferrogpu.junit.GpuTest;
+import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.ChildJvm;
 import java.io.File;
 import java.io.IOException;
@@ -19,7 +19,6 @@ import java.util.Objects;
 /** Mixed work for {@code ferrogpu.test.soakSeconds} leaves the process as large as it was. */
 class SoakTest {
   private static final long SECONDS = Long.getLong("ferrogpu.test.soakSeconds", 2);
-  private static final long MEBIBYTE = 1 << 20;
 
   @GpuTest(images = true)
   void memoryThreadsAndDescriptorsStayFlat(Gpu gpu) {
@@ -44,7 +43,7 @@ class SoakTest {
     System.out.print(child.run().assertSuccess().out());
   }
 
-  /** Sizes are in MiB. The device's counts every process on it, and is 0 where it is unknown. */
+  /** Sizes are in MiB. The device's is 0 where it is unknown, or part of the resident size. */
   private record Footprint(long resident, long device, int threads, int descriptors) {
     static Footprint of(Gpu gpu) throws IOException, InterruptedException {
       System.gc();
@@ -52,12 +51,22 @@ class SoakTest {
       gpu.trim();
       Thread.sleep(200);
       long resident = Checks.residentMebibytes();
-      long used =
-          CudaDevice.all().stream()
-              .filter(card -> card.info().isSameCardAs(gpu.device()))
-              .mapToLong(card -> gpu.device().totalMemory() - card.freeMemory())
-              .sum();
-      return new Footprint(resident, used / MEBIBYTE, count("task"), count("fd"));
+      long device = gpu.device().vendor().contains("NVIDIA") ? onNvidiaCards() : 0;
+      return new Footprint(resident, device, count("task"), count("fd"));
+    }
+
+    /** The driver's own figure counts every process on the card. */
+    private static long onNvidiaCards() {
+      ProcessBuilder query =
+          new ProcessBuilder(
+              "nvidia-smi", "--query-compute-apps=pid,used_memory", "--format=csv,nounits");
+      String prefix = ProcessHandle.current().pid() + ", ";
+      return Child.run(query, Duration.ofSeconds(30))
+          .out()
+          .lines()
+          .filter(line -> line.startsWith(prefix))
+          .mapToLong(line -> Long.parseLong(line.substring(prefix.length())))
+          .sum();
     }
 
     private static int count(String folder) {
@@ -110,8 +119,7 @@ class SoakTest {
 
   private static void assertFlat(Footprint first, Footprint last) {
     assertTrue(last.resident() <= first.resident() + 48, "process memory grew");
-    // A short run shares the card with the other tests.
-    assertTrue(SECONDS < 30 || last.device() <= first.device() + 64, "device memory grew");
+    assertTrue(last.device() <= first.device() + 64, "device memory grew");
     // Idle threads of the futures' pool take a moment to end.
     assertTrue(last.threads() <= first.threads() + 16, "threads grew");
     assertTrue(last.descriptors() <= first.descriptors() + 2, "descriptors grew");
