@@ -40,8 +40,8 @@ for cpu in x86_64 aarch64; do
   newest=$(readelf --version-info "$work/library" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
   [[ $(printf '%s\n' "$newest" GLIBC_2.17 | sort -V | tail -n 1) == GLIBC_2.17 ]] || die "$cpu needs $newest"
   # The linker leaves a function that glibc 2.17 lacks without a version.
-  missing=$(readelf -W --dyn-syms "$work/library" | awk '$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@/ { print $8 }')
-  [[ -z $missing ]] || die "$cpu needs what glibc 2.17 lacks: $missing"
+  lacking=$(readelf -W --dyn-syms "$work/library" | awk '$5 == "GLOBAL" && $7 == "UND" && $8 !~ /@/ { print $8 }')
+  [[ -z $lacking ]] || die "$cpu needs what glibc 2.17 lacks: $lacking"
   readelf --dynamic "$work/library" | grep NODELETE >/dev/null || die "the $cpu library could be unmapped"
   echo "ok: the $cpu library needs $newest"
 done

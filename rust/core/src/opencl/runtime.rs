@@ -40,8 +40,7 @@ impl Runtime for OpenClBackend {
     }
 
     fn create_queue(&self, _: bool) -> Result<Raw> {
-        cl_new!(clCreateCommandQueue(self.context(), self.device(), 0))
-            .map(|queue| Kind::Queue.of(queue as u64))
+        cl_new!(clCreateCommandQueue(self.context(), self.device(), 0)).map(|queue| Kind::Queue.of(queue as u64))
     }
 
     fn allocate(&self, bytes: usize) -> Result<Raw> {

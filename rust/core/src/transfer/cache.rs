@@ -50,7 +50,9 @@ pub unsafe fn evict(address: *const u8, bytes: usize) {
 
 #[cfg(target_arch = "x86_64")]
 mod x86 {
-    use std::arch::x86_64::{__cpuid, __cpuid_count, _MM_HINT_T0, _mm_prefetch, _mm256_loadu_si256, _mm256_stream_si256};
+    use std::arch::x86_64::{
+        __cpuid, __cpuid_count, _MM_HINT_T0, _mm_prefetch, _mm256_loadu_si256, _mm256_stream_si256,
+    };
     use std::sync::LazyLock;
 
     /// Asking takes microseconds in a virtual machine.

@@ -70,7 +70,7 @@ impl<'a> Outline<'a> {
             let token = tokens.next()?;
             match token.text {
                 // Before the name, these hold the result or attributes.
-                "(" if symbol.is_none() => drop(enclosed(token, ")", tokens)?),
+                "(" if symbol.is_none() => _ = enclosed(token, ")", tokens)?,
                 "(" => params = enclosed(token, ")", tokens)?,
                 ".pragma" => _ = tokens.find(|token| token.text == ";")?,
                 ";" => return Some(()),

@@ -47,6 +47,7 @@ public final class DeviceInfo {
   private final @Nullable String pciAddress;
   private final String description;
 
+  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
   DeviceInfo(Object[] facts) {
     id = (String) facts[0];
     backend = Backend.values()[(int) (long) facts[1]];

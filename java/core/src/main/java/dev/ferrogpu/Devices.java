@@ -38,6 +38,7 @@ final class Devices {
   }
 
   /** Returns a back end's devices, and throws the reason if it has none. */
+  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
   static List<DeviceInfo> of(Backend backend) {
     NativeLibrary.load();
     List<DeviceInfo> devices = new ArrayList<>();

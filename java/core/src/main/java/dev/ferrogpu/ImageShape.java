@@ -120,6 +120,7 @@ public record ImageShape(
     };
   }
 
+  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
   static ImageShape decode(long[] words) {
     TexelFormat format = new TexelFormat(ChannelType.values()[(int) words[1]], (int) words[2]);
     Kind kind = Kind.values()[(int) words[0]];

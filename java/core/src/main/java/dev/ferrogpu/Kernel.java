@@ -63,9 +63,12 @@ public final class Kernel {
   /** Queues a launch. It waits only while several hundred earlier commands are pending. */
   public void launch(Stream stream, Grid grid, Object... arguments) {
     Arguments encoded = Arguments.of(this, grid, arguments);
-    LaunchNatives.once(
-        stream.handle, program.handle, index, encoded.words(), encoded.size(), encoded.hash());
-    Reference.reachabilityFence(arguments);
+    try {
+      LaunchNatives.once(
+          stream.handle, program.handle, index, encoded.words(), encoded.size(), encoded.hash());
+    } finally {
+      Reference.reachabilityFence(arguments);
+    }
   }
 
   /** Checks a launch once, to run it many times. */

@@ -39,8 +39,11 @@ public final class Launch extends Resource {
 
   /** Queues the launch. Changes that are made later don't affect it. */
   public void run(Stream stream) {
-    LaunchNatives.run(handle, stream.handle);
-    Reference.reachabilityFence(this);
+    try {
+      LaunchNatives.run(handle, stream.handle);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Changes the grid. */

@@ -24,8 +24,11 @@ public final class Recorder {
 
   /** Adds a launch as it is now. Changing it later doesn't change the recording. */
   public void add(Launch launch) {
-    RecordingNatives.add(handle, launch.handle);
-    Reference.reachabilityFence(launch);
+    try {
+      RecordingNatives.add(handle, launch.handle);
+    } finally {
+      Reference.reachabilityFence(launch);
+    }
   }
 
   static Recording record(Gpu gpu, Consumer<Recorder> launches) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * <p>OpenCL has the filter, one address mode for all axes, normalized coordinates, and a border of
  * zeros. The other settings need CUDA.
  */
+@SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
 public final class Sampler {
   // The places of the settings, as sampler.rs reads them.
   private static final int FILTER = 0;

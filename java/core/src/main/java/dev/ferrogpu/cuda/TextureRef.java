@@ -158,6 +158,7 @@ public final class TextureRef {
     return this;
   }
 
+  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
   private static TexelFormat format(long[] words) {
     return new TexelFormat(ChannelType.values()[(int) words[0]], (int) words[1]);
   }

@@ -302,7 +302,8 @@ class LifetimeTest {
     }
     assertEquals(IntBuffer.wrap(values), view);
     try (IntMemory memory = gpu.ints(values.length)) {
-      memory.upload(view.put(0, values[0] = 9));
+      values[0] = 9;
+      memory.upload(view.put(0, 9));
       assertArrayEquals(values, memory.download());
     }
   }

@@ -136,11 +136,7 @@ class RendererTest {
         html(assertThrows(CompileException.class, () -> gpu.compile(Source.portable(text))));
     assertTrue(
         html.matches(
-            "(?s).*<pre><span>   8 .*<b>  10    \\*x = missing;[^\n"
-                + "]*\n"
-                + "[^\n"
-                + "]*\\^ error[^\n"
-                + "]*missing.*"),
+            "(?s).*<pre><span>   8 .*<b>  10    \\*x = missing;\\V*\\R\\V*\\^ error\\V*missing.*"),
         html);
     assertFalse(html.contains("<img"), html);
   }

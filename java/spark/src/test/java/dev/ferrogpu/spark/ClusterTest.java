@@ -26,7 +26,7 @@ class ClusterTest {
         .jvm(ClusterRun.class)
         .flags("-XX:TieredStopAtLevel=1", "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED")
         .directory(home)
-        .timeout(Duration.ofSeconds(300))
+        .timeout(Duration.ofMinutes(5))
         .run()
         .assertSuccess();
   }

@@ -26,7 +26,8 @@ final class Jobs {
           meter.time("image", library.apply(image, result), 1, () -> {});
           // The first row samples past the edge.
           IntStream inside = IntStream.range(SIDE, result.length);
-          meter.verify("image", inside.allMatch(i -> result[i] + 0.25f == (float) (i / SIDE)));
+          meter.verify(
+              "image", inside.allMatch(i -> result[i] + 0.25f == (float) Math.floorDiv(i, SIDE)));
         },
         "image");
   }

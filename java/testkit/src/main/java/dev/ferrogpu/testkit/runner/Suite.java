@@ -21,7 +21,7 @@ record Suite(Path classes, Path directory, String classPath, List<String> jvmArg
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    Path folder = file.toAbsolutePath().getParent();
+    Path folder = file.toAbsolutePath().resolveSibling("");
     return new Suite(
         folder.resolve(plan.getProperty("classes")).normalize(),
         folder.resolve(plan.getProperty("directory")).normalize(),
