@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::OpenClBackend;
 use super::call::{cl, cl_get, cl_new};
 use crate::backend::RawQueue;
-use crate::compile::Signature;
+use crate::compile::{Param, ParamKind, Signature};
 use crate::runtime::{Function, Limits, Packed, Shape};
 use crate::{Error, Result};
 
@@ -38,9 +38,28 @@ impl Kernel {
     pub unsafe fn new(backend: Arc<OpenClBackend>, program: cl_program, signature: &Signature) -> Result<Self> {
         let name = CString::new(&*signature.symbol).map_err(|_| Error::argument("a kernel's name can't hold a NUL"))?;
         let kernel = cl_new!(clCreateKernel(program, name.as_ptr()))?;
-        let limits = limits(&backend, kernel).inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
+        let limits = check_typedefs(kernel, signature).and_then(|()| limits(&backend, kernel));
+        let limits = limits.inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
         Ok(Self { backend, kernel: kernel as usize, limits, last: Mutex::default() })
     }
+}
+
+/// PoCL takes a typedef of a sampler or an image for a buffer, and crashes at the launch. Only a buffer may be null.
+fn check_typedefs(kernel: cl_kernel, signature: &Signature) -> Result<()> {
+    for (index, Param { kind, type_name, .. }) in (0..).zip(&signature.params) {
+        let built_in = match kind {
+            ParamKind::Sampler => type_name == "sampler_t",
+            ParamKind::Image { .. } => type_name.starts_with("image") && type_name.ends_with("_t"),
+            _ => true,
+        };
+        if !built_in && cl!(clSetKernelArg(kernel, index, size_of::<usize>(), null())).is_ok() {
+            return Err(Error::unsupported(format!(
+                "this driver can't pass argument {index} of {} through the typedef '{type_name}'; write the type itself",
+                signature.name
+            )));
+        }
+    }
+    Ok(())
 }
 
 fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {

@@ -13,11 +13,14 @@ import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Grid;
+import dev.ferrogpu.Image;
+import dev.ferrogpu.ImageShape;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Sampler;
 import dev.ferrogpu.Source;
+import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.junit.GpuTest;
 import java.io.IOException;
@@ -112,11 +115,22 @@ class KernelInputTest {
   }
 
   @GpuTest(backends = OPENCL, images = true, leakCheck = false)
-  void aTypedefOfASamplerIsNotMistakenForData(Gpu gpu) {
-    Source source = Source.openCl("typedef sampler_t S; kernel void k(S s, global int *out) {}");
-    Kernel k = gpu.compile(source).kernel("k");
-    k.launch(ONE, Sampler.NEAREST, gpu.ints(1));
-    assertFails(IllegalArgumentException.class, "'s'", () -> k.launch(ONE, 1L, gpu.ints(1)));
+  void aTypedefOfASamplerOrAnImageWorksOrIsRefused(Gpu gpu) {
+    Image image = gpu.image(ImageShape.of(TexelFormat.FLOAT, 1, 1));
+    image.upload(new float[] {7});
+    String types = "typedef sampler_t S; typedef read_only image2d_t I;";
+    String body = ", global float *out) { *out = read_imagef(i, s, (int2) 0).x; }";
+    for (String params : new String[] {"read_only image2d_t i, S s", "I i, sampler_t s"}) {
+      FloatMemory out = gpu.floats(1);
+      try {
+        Kernel k = gpu.compile(Source.openCl(types + "kernel void k(" + params + body)).kernel("k");
+        assertFails(IllegalArgumentException.class, "'s'", () -> k.launch(ONE, image, 1L, out));
+        k.launch(ONE, image, Sampler.NEAREST, out);
+        assertEquals(7, out.download()[0]);
+      } catch (UnsupportedOperationException e) {
+        assertTrue(e.getMessage().contains("through the typedef"), e.getMessage());
+      }
+    }
   }
 
   @GpuTest(leakCheck = false)
