@@ -22,6 +22,11 @@ pub trait Runtime: Backend + Any {
     /// Work on the `main` queue also keeps order with other code that uses the driver's default one.
     fn create_queue(&self, main: bool) -> Result<Raw>;
 
+    /// A queue whose fences can be timed, if those of the others can't.
+    fn create_timed_queue(&self) -> Result<Option<Raw>> {
+        Ok(None)
+    }
+
     fn allocate(&self, bytes: usize) -> Result<Raw>;
 
     /// What to pass a kernel for part of a buffer; `None` if the driver can't start one at that offset.

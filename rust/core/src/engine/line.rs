@@ -1,9 +1,9 @@
 //! A driver's queue with its commands numbered, so that others can wait for "command n" without an event for each.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -32,6 +32,8 @@ pub struct Line {
     /// Oldest first.
     marks: Mutex<VecDeque<Arc<Mark>>>,
     queue: Owned,
+    /// Takes the place of `queue` from when it is set.
+    successor: OnceLock<Owned>,
 }
 
 /// A fence that comes after command `number`.
@@ -53,12 +55,29 @@ pub struct Backlog(pub(super) Vec<Point>);
 impl Line {
     pub fn new(backend: Arc<dyn Backend>, queue: Owned) -> Arc<Self> {
         static IDS: AtomicU64 = AtomicU64::new(1);
-        let (followed, started, submitted, completed, marks) = Default::default();
-        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), backend, followed, started, submitted, completed, marks, queue })
+        let (id, (followed, started, submitted, completed, marks, successor)) =
+            (IDS.fetch_add(1, Relaxed), Default::default());
+        Arc::new(Self { id, backend, followed, started, submitted, completed, marks, queue, successor })
     }
 
     pub fn raw(&self) -> RawQueue {
-        RawQueue(self.queue.raw().value as usize)
+        RawQueue(self.successor.get().unwrap_or(&self.queue).raw().value as usize)
+    }
+
+    /// Goes on with the queue that `make` gives, if it gives one. A line does that once at most.
+    pub fn move_to(&self, make: impl FnOnce() -> Result<Option<Owned>>) -> Result<()> {
+        let _submitting = self.followed.lock();
+        if self.successor.get().is_none()
+            && let Some(next) = make()?
+        {
+            // SAFETY: both queues are ours, and of one context.
+            unsafe {
+                let end = Fence::new(&self.backend, self.raw(), false)?;
+                self.backend.follow(RawQueue(next.raw().value as usize), end.raw())?;
+            }
+            _ = self.successor.set(next);
+        }
+        Ok(())
     }
 
     /// Queues `work` after the work on other lines that conflicts with `accesses`. Never waits for the device.

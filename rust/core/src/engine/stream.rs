@@ -34,8 +34,13 @@ impl Stream {
         Ok(Self { gpu: gpu.clone(), line: gpu.line(Kind::Unowned.of(stream)) })
     }
 
-    pub fn raw(&self) -> u64 {
-        self.line.raw().0 as u64
+    /// The driver's queue, which stays the same from here on.
+    pub fn raw(&self) -> Result<u64> {
+        self.allow_timing().map(|()| self.line.raw().0 as u64)
+    }
+
+    fn allow_timing(&self) -> Result<()> {
+        self.line.move_to(|| Ok(self.gpu.runtime.create_timed_queue()?.map(|queue| self.gpu.own(queue))))
     }
 
     /// Makes the next wait ask the driver, which also knows of work that came in through the raw handle.
@@ -62,6 +67,9 @@ impl Stream {
 
     pub fn record(&self, timed: bool, waiter: &Waiter) -> Result<Event> {
         self.line.pace(waiter)?;
+        if timed {
+            self.allow_timing()?;
+        }
         let backend = self.gpu.runtime.clone() as _;
         // SAFETY: the line owns the queue.
         let fence = self.line.submit([], |queue| unsafe { Fence::new(&backend, queue, timed) })?;

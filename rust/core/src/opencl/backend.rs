@@ -136,20 +136,11 @@ impl Backend for OpenClBackend {
         }
     }
 
-    unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence> {
-        let fence = marker(queue, None)?;
-        if !timed {
-            return Ok(fence);
-        }
-        // The time is taken on the queue's clock, which the queue then follows so that the stamp is never late.
-        // SAFETY: the queues are live, and each event is released once.
-        unsafe {
-            let stamp = self.clock(queue).and_then(|clock| marker(clock, Some(fence)));
-            self.release_fence(fence, false);
-            let stamp = stamp?;
-            self.follow(queue, stamp).inspect_err(|_| self.release_fence(stamp, true))?;
-            Ok(stamp)
-        }
+    unsafe fn fence(&self, queue: RawQueue, _: bool) -> Result<RawFence> {
+        let mut event = null_mut();
+        cl!(clEnqueueMarkerWithWaitList(queue.0 as _, 0, null(), &mut event))?;
+        cl!(clFlush(queue.0 as _)).inspect_err(|_| _ = cl!(clReleaseEvent(event)))?;
+        Ok(RawFence(event as usize))
     }
 
     unsafe fn reached(&self, fence: RawFence) -> Result<bool> {
@@ -191,13 +182,4 @@ impl Backend for OpenClBackend {
     unsafe fn unmap(&self, queue: RawQueue, buffer: RawBuffer, address: *mut u8) -> Result<()> {
         cl!(clEnqueueUnmapMemObject(queue.0 as _, buffer.0 as _, address.cast(), 0, null(), null_mut()))
     }
-}
-
-/// Marks the work on `queue` and the event `after`, and sends the queue to the device.
-fn marker(queue: RawQueue, after: Option<RawFence>) -> Result<RawFence> {
-    let (mut event, after) = (null_mut(), after.map(|fence| fence.0 as cl_event));
-    let list = after.as_ref().map_or(null(), std::ptr::from_ref);
-    cl!(clEnqueueMarkerWithWaitList(queue.0 as _, u32::from(after.is_some()), list, &mut event))?;
-    cl!(clFlush(queue.0 as _)).inspect_err(|_| _ = cl!(clReleaseEvent(event)))?;
-    Ok(RawFence(event as usize))
 }

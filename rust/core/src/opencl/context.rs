@@ -1,19 +1,15 @@
 //! One OpenCL context, on one device.
 
-use std::collections::hash_map::{Entry, HashMap};
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
 use cl3::context::CL_CONTEXT_PLATFORM;
 use cl3::device::*;
 use cl3::types::{cl_bool, cl_command_queue, cl_context, cl_device_id, cl_platform_id};
-use parking_lot::Mutex;
 
 use super::call::{cl, cl_get, cl_new};
 use crate::Result;
-use crate::backend::RawQueue;
 
 pub struct OpenClBackend {
     context: usize,
@@ -26,9 +22,6 @@ pub struct OpenClBackend {
     pub(super) alignment: usize,
     /// Counts freed objects. Until it changes, equal handles mean the same object.
     pub(super) releases: AtomicU64,
-    /// For each queue that has timed an event, a queue that does nothing else. Profiling a queue itself would add
-    /// 7 µs to each of its copies on NVIDIA.
-    clocks: Mutex<HashMap<usize, usize>>,
 }
 
 impl OpenClBackend {
@@ -51,7 +44,6 @@ impl OpenClBackend {
                 shares_host_memory: on_cpu || unified,
                 alignment: alignment.max(1),
                 releases: AtomicU64::new(0),
-                clocks: Mutex::default(),
             };
             backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;
             Ok(Arc::new(backend))
@@ -68,19 +60,6 @@ impl OpenClBackend {
 
     pub(super) fn service(&self) -> cl_command_queue {
         self.service as cl_command_queue
-    }
-
-    pub(super) fn clock(&self, queue: RawQueue) -> Result<RawQueue> {
-        let make = || cl_new!(clCreateCommandQueue(self.context(), self.device(), CL_QUEUE_PROFILING_ENABLE));
-        Ok(RawQueue(match self.clocks.lock().entry(queue.0) {
-            Entry::Occupied(clock) => *clock.get(),
-            Entry::Vacant(room) => *room.insert(make()? as usize),
-        }))
-    }
-
-    pub(super) fn drop_clock(&self, queue: RawQueue) {
-        let clock = self.clocks.lock().remove(&queue.0);
-        clock.into_iter().for_each(|clock| _ = cl!(clReleaseCommandQueue(clock as _)));
     }
 }
 

@@ -4,6 +4,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
+use cl3::command_queue::CL_QUEUE_PROFILING_ENABLE;
 use cl3::event::CL_PROFILING_COMMAND_END;
 use cl3::memory::{CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_READ_WRITE, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED};
 use cl3::types::{cl_buffer_region, cl_mem};
@@ -41,6 +42,12 @@ impl Runtime for OpenClBackend {
 
     fn create_queue(&self, _: bool) -> Result<Raw> {
         cl_new!(clCreateCommandQueue(self.context(), self.device(), 0)).map(|queue| Kind::Queue.of(queue as u64))
+    }
+
+    /// On NVIDIA, profiling adds 7 µs to each copy.
+    fn create_timed_queue(&self) -> Result<Option<Raw>> {
+        cl_new!(clCreateCommandQueue(self.context(), self.device(), CL_QUEUE_PROFILING_ENABLE))
+            .map(|queue| Some(Kind::Queue.of(queue as u64)))
     }
 
     fn allocate(&self, bytes: usize) -> Result<Raw> {
@@ -127,10 +134,7 @@ impl Runtime for OpenClBackend {
     unsafe fn release(&self, Raw { kind, value }: Raw) {
         self.releases.fetch_add(1, SeqCst);
         _ = match kind {
-            Kind::Queue => {
-                self.drop_clock(RawQueue(value as usize));
-                cl!(clReleaseCommandQueue(value as _))
-            }
+            Kind::Queue => cl!(clReleaseCommandQueue(value as _)),
             Kind::Buffer | Kind::Image => cl!(clReleaseMemObject(value as _)),
             Kind::Texture => cl!(clReleaseSampler(value as _)),
             Kind::Module => cl!(clReleaseProgram(value as _)),

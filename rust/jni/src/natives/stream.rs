@@ -10,8 +10,8 @@ pub fn create(gpu: Held<Gpu>, main: bool) -> Result<Handle> {
     gpu.adopt(Stream::new(&gpu, main)?)
 }
 
-pub fn raw(stream: Held<Stream>) -> i64 {
-    stream.raw() as i64
+pub fn raw(stream: Held<Stream>) -> Result<i64> {
+    Ok(stream.raw()? as i64)
 }
 
 pub fn synchronize(env: &Env, stream: Held<Stream>, timeout_nanos: i64) -> Result<()> {

@@ -57,6 +57,18 @@ class StreamTest {
   }
 
   @OnEachDevice
+  void aStreamKeepsItsOrderAcrossItsFirstEvent(Gpu gpu) {
+    Stream stream = gpu.newStream();
+    IntMemory x = gpu.ints(2);
+    Kernel affine = kernel(gpu, "affine");
+    kernel(gpu, "slow_set").launch(stream, Grid.groups(1, 1), Samples.SLOW, 5, x);
+    Event event = stream.record();
+    affine.launch(stream, Grid.of(1), 1, 3, 1, x);
+    event.synchronize();
+    assertEquals(16, x.on(stream).download()[0]);
+  }
+
+  @OnEachDevice
   void thousandsOfQueuedLaunchesAllRun(Gpu gpu) {
     Kernel affine = kernel(gpu, "affine");
     Stream[] streams = {gpu.stream(), gpu.newStream()};
