@@ -134,6 +134,15 @@ impl Handle {
             && self.is_open()
     }
 
+    /// Empties the places in [`recent`] that may hold the object.
+    pub fn purge(self) {
+        let words = cell(self.0 as u32).into_iter().flat_map(|cell| cell.recent.iter().enumerate());
+        for (word, places) in words.filter(|(_, places)| places.load(SeqCst) != 0) {
+            let places = places.swap(0, SeqCst);
+            (0..64).filter(|bit| places >> bit & 1 == 1).for_each(|bit| recent::purge(64 * word + bit));
+        }
+    }
+
     /// Ends this handle alone. Does nothing the second time.
     pub fn close(self) {
         self.take();
@@ -147,10 +156,7 @@ impl Handle {
         let value = slot.value.take_if(|_| current)?;
         cell.open.store(0, SeqCst);
         drop(slot);
-        for (word, places) in cell.recent.iter().enumerate().filter(|(_, places)| places.load(SeqCst) != 0) {
-            let places = places.swap(0, SeqCst);
-            (0..64).filter(|bit| places >> bit & 1 == 1).for_each(|bit| recent::purge(64 * word + bit));
-        }
+        self.purge();
         // A slot whose generations are used up retires, so that no handle is ever valid twice.
         if self.generation() != u32::MAX {
             VACANCIES.lock().freed.push(self.0 as u32);

@@ -13,6 +13,7 @@ use ferrogpu_core::engine::{Call, Grid, Stream};
 use ferrogpu_core::wait::Waiter;
 
 use crate::handles::Handle;
+use crate::launch::Launch;
 use crate::wire;
 
 pub const PLACES: usize = 128;
@@ -27,19 +28,18 @@ struct Place {
     missed: AtomicU32,
 }
 
-/// A launch as Java sent it.
-pub struct Request<'a> {
-    pub target: Target,
-    pub words: &'a [i64],
-    /// Of the target, and of the arguments but for numbers.
-    pub hash: u32,
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub struct Target {
     pub stream: Handle,
-    pub program: Handle,
+    /// A program, or a [`Launch`].
+    pub source: Handle,
     pub kernel: usize,
+}
+
+impl Target {
+    fn purge_on_close(self, place: usize) -> bool {
+        self.stream.purge_on_close(place) && self.source.purge_on_close(place)
+    }
 }
 
 struct Entry {
@@ -71,14 +71,13 @@ impl Place {
 }
 
 impl Entry {
-    /// Takes on the grid and the numbers of `request`, and says whether the two are then the same.
+    /// Takes on the grid and the numbers of `words`, and says whether the two are then the same.
     #[inline]
-    fn adapt(&mut self, request: &Request) -> bool {
-        let words = request.words;
-        if self.target != request.target || self.words.len() != words.len() {
+    fn adapt(&mut self, target: Target, words: &[i64]) -> bool {
+        if self.target != target || self.words.len() != words.len() {
             return false;
         }
-        if self.words == words {
+        if words.is_empty() || self.words == words {
             return true;
         }
         let grid = &words[..Grid::WORDS];
@@ -97,30 +96,61 @@ impl Entry {
     }
 }
 
-#[inline]
-pub fn launch(request: &Request, waiter: &Waiter) -> Result<()> {
-    let index = (request.hash >> (u32::BITS - PLACES.ilog2())) as usize;
+/// A request that found no entry.
+struct Miss {
+    hash: u32,
+    index: usize,
+    purges: u64,
+}
+
+impl Miss {
+    /// Whether the last miss at this place was the same.
+    fn repeats(&self, edition: u32) -> bool {
+        let (missed, hash) = (&TABLE[self.index].missed, self.hash ^ edition);
+        let repeats = missed.load(Relaxed) == hash;
+        missed.store(hash, Relaxed);
+        repeats
+    }
+}
+
+/// Runs the entry that fits, or else `missed`.
+#[inline(always)]
+fn look_up(
+    target: Target,
+    words: &[i64],
+    hash: u32,
+    waiter: &Waiter,
+    missed: impl FnOnce(Miss) -> Result<()>,
+) -> Result<()> {
+    // The top bits of a product with the golden ratio depend on all the others.
+    let mix = |hash: u32, part: u32| (hash.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b9);
+    let hash = [target.stream.0 as u32, target.source.0 as u32, target.kernel as u32].into_iter().fold(hash, mix);
+    let index = (hash >> (u32::BITS - PLACES.ilog2())) as usize;
     let place = &TABLE[index];
     let purges = place.purges.load(SeqCst);
     if let Some(mut entry) = place.entry.take()
         && entry.purges == purges
-        && entry.adapt(request)
+        && entry.adapt(target, words)
     {
         return place.run(entry, waiter);
     }
-    check_and_launch(request, index, purges, waiter)
+    missed(Miss { hash, index, purges })
+}
+
+/// Launches a kernel with a grid and arguments as Java sent them. `hash` is of the arguments but for numbers.
+#[inline]
+pub fn launch(target: Target, words: &[i64], hash: u32, waiter: &Waiter) -> Result<()> {
+    look_up(target, words, hash, waiter, |miss| check_and_launch(target, words, miss, waiter))
 }
 
 #[inline(never)]
-fn check_and_launch(request: &Request, index: usize, purges: u64, waiter: &Waiter) -> Result<()> {
-    let (place, target, words) = (&TABLE[index], request.target, request.words);
-    let (stream, program) = (target.stream.get::<Stream>()?, target.program.get()?);
-    if place.missed.load(Relaxed) != request.hash {
-        place.missed.store(request.hash, Relaxed);
+fn check_and_launch(target: Target, words: &[i64], miss: Miss, waiter: &Waiter) -> Result<()> {
+    let (stream, program) = (target.stream.get::<Stream>()?, target.source.get()?);
+    if !miss.repeats(0) {
         return wire::call(program, target.kernel, words, |_, _, _| ())?.run(&stream, waiter);
     }
-    let (mut numbers, mut open) =
-        (Vec::new(), target.stream.purge_on_close(index) && target.program.purge_on_close(index));
+    let Miss { index, purges, .. } = miss;
+    let (mut numbers, mut open) = (Vec::new(), target.purge_on_close(index));
     let call = wire::call(program, target.kernel, words, |argument, at, handle| match handle {
         Some(handle) => open &= handle.purge_on_close(index),
         None if wire::is_number(words[at]) => numbers.push((argument, at)),
@@ -129,10 +159,28 @@ fn check_and_launch(request: &Request, index: usize, purges: u64, waiter: &Waite
     if !open {
         return call.run(&stream, waiter);
     }
-    place.run(Box::new(Entry { target, words: words.to_vec(), numbers, stream, call, purges }), waiter)
+    TABLE[index].run(Box::new(Entry { target, words: words.to_vec(), numbers, stream, call, purges }), waiter)
 }
 
-/// Empties a place whose entry may name a handle that has just been closed.
+/// Runs a [`Launch`].
+#[inline]
+pub fn run(launch: Handle, stream: Handle, waiter: &Waiter) -> Result<()> {
+    let target = Target { stream, source: launch, kernel: 0 };
+    look_up(target, &[], 0, waiter, |miss| resolve_and_run(target, miss, waiter))
+}
+
+#[inline(never)]
+fn resolve_and_run(target: Target, miss: Miss, waiter: &Waiter) -> Result<()> {
+    let (launch, stream) = (target.source.get::<Launch>()?, target.stream.get::<Stream>()?);
+    let Miss { index, purges, .. } = miss;
+    if !(miss.repeats(launch.edition()) && target.purge_on_close(index)) {
+        return launch.call(Handle::is_open)?.run(&stream, waiter);
+    }
+    let call = Call::clone(&*launch.call(|handle| handle.purge_on_close(index))?);
+    TABLE[index].run(Box::new(Entry { target, words: Vec::new(), numbers: Vec::new(), stream, call, purges }), waiter)
+}
+
+/// Empties a place whose entry may name a handle that has just been closed or changed.
 pub fn purge(index: usize) {
     TABLE[index].purges.fetch_add(1, SeqCst);
     TABLE[index].entry.take();

@@ -1,11 +1,11 @@
 use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Grid, Program, Stream};
+use ferrogpu_core::engine::{Gpu, Grid, Program};
 
 use crate::convert::Longs;
 use crate::env::Env;
 use crate::handles::{Handle, Held};
 use crate::launch::Launch;
-use crate::recent::{self, Request, Target};
+use crate::recent::{self, Target};
 use crate::wire::{self, Words};
 
 pub fn once(
@@ -19,11 +19,7 @@ pub fn once(
 ) -> Result<()> {
     let mut read = Words::new();
     words.read(env, count, &mut read)?;
-    // The top bits of a product with the golden ratio depend on all the others.
-    let mix = |hash: u32, part: u32| (hash.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b9);
-    let hash = [stream.0 as u32, program.0 as u32, kernel as u32].into_iter().fold(hash as u32, mix);
-    let request = Request { target: Target { stream, program, kernel }, words: &read, hash };
-    env.waiting(|waiter| recent::launch(&request, waiter))
+    env.waiting(|waiter| recent::launch(Target { stream, source: program, kernel }, &read, hash as u32, waiter))
 }
 
 pub fn prepare(
@@ -40,9 +36,8 @@ pub fn prepare(
     gpu.adopt(Launch::new(program.handle, call, named))
 }
 
-pub fn run(env: &Env, launch: Held<Launch>, stream: Held<Stream>) -> Result<()> {
-    let call = launch.call()?;
-    env.waiting(|waiter| call.run(&stream, waiter))
+pub fn run(env: &Env, launch: Handle, stream: Handle) -> Result<()> {
+    env.waiting(|waiter| recent::run(launch, stream, waiter))
 }
 
 pub fn set(env: &Env, launch: Held<Launch>, index: usize, words: Longs, count: i32) -> Result<()> {

@@ -10,7 +10,7 @@ pub fn start(gpu: Held<Gpu>) -> Result<Handle> {
 }
 
 pub fn add(recorder: Held<Recorder>, launch: Held<Launch>) -> Result<()> {
-    recorder.add(launch.call()?)
+    recorder.add(launch.call(Handle::is_open)?)
 }
 
 pub fn finish(gpu: Held<Gpu>, recorder: Held<Recorder>) -> Result<Handle> {

@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 class LaunchTest {
@@ -190,6 +191,35 @@ class LaunchTest {
     assertArrayEquals(new int[] {20, 20}, second.download());
     second.close();
     assertRefused(IllegalStateException.class, launch::run, "argument 3", "closed");
+  }
+
+  @OnEachDevice
+  void aPreparedLaunchInALoopSeesEachChangeAndHoldsNothingBack(Gpu gpu) {
+    IntMemory x = gpu.ints(2);
+    IntMemory y = gpu.ints(2);
+    Stream stream = gpu.newStream();
+    Launch launch = kernel(gpu, "affine").prepare(Grid.groups(1, 1), 2, 1, 1, x);
+    Consumer<Stream> loop = on -> IntStream.range(0, 4).forEach(i -> launch.run(on));
+    loop.accept(stream);
+    launch.set(2, 10);
+    loop.accept(stream);
+    launch.grid(Grid.groups(2, 1));
+    loop.accept(stream);
+    launch.set(3, y);
+    assertArrayEquals(new int[] {84, 40}, x.download());
+    x.close();
+    assertEquals(512, gpu.pooledBytes());
+    loop.accept(stream);
+    stream.close();
+    assertRefused(IllegalStateException.class, () -> launch.run(stream), "Stream is closed");
+    loop.accept(gpu.stream());
+    assertArrayEquals(new int[] {80, 80}, y.download());
+    y.close();
+    assertRefused(IllegalStateException.class, launch::run, "argument 3", "closed");
+    launch.set(3, gpu.ints(2));
+    loop.accept(gpu.stream());
+    launch.close();
+    assertRefused(IllegalStateException.class, launch::run, "Launch is closed");
   }
 
   @OnEachDevice

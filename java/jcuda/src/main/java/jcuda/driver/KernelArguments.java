@@ -7,6 +7,7 @@ import static jcuda.driver.CUresult.CUDA_SUCCESS;
 import dev.ferrogpu.internal.DriverNatives;
 import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.HostPointers;
+import java.nio.ByteBuffer;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
@@ -41,12 +42,47 @@ final class KernelArguments {
           "The kernel takes " + sizes.length + " arguments, but kernelParams has " + given);
     }
     int count = sizes == null ? given : sizes.length;
-    long list = frame.allocate(8L * count);
+    // The list is followed by a word for each argument.
+    long list = frame.reserve(16L * count);
+    int start = frame.index(list);
+    ByteBuffer room = frame.window();
     for (int i = 0; i < count; i++) {
-      frame.putLong(
-          list + 8L * i, argument(frame, arguments[first + i], i, sizes == null ? -1 : sizes[i]));
+      NativePointerObject argument = arguments[first + i];
+      int size = sizes == null ? -1 : sizes[i];
+      int word = 8 * (count + i);
+      boolean fits = putWord(room, start + word, argument, size);
+      room.putLong(start + 8 * i, fits ? list + word : argument(frame, argument, i, size));
     }
     return list;
+  }
+
+  /** Writes an argument that is one number or one device pointer, as nearly all are. */
+  private static boolean putWord(
+      ByteBuffer room, int index, @Nullable NativePointerObject argument, int size) {
+    if (!(argument instanceof Pointer pointer)
+        || PointerAccess.offset(pointer) != 0
+        || PointerAccess.capacity(pointer) < size) {
+      return false;
+    }
+    Object memory = PointerAccess.memory(pointer);
+    if (size == 4 && memory instanceof int[] values) {
+      room.putInt(index, values[0]);
+    } else if (size == 4 && memory instanceof float[] values) {
+      room.putFloat(index, values[0]);
+    } else if (size != 8) {
+      return false;
+    } else if (memory instanceof NativePointerObject[] list
+        && list[0] instanceof Pointer address
+        && PointerAccess.memory(address) == null) {
+      room.putLong(index, PointerAccess.value(address));
+    } else if (memory instanceof long[] values) {
+      room.putLong(index, values[0]);
+    } else if (memory instanceof double[] values) {
+      room.putDouble(index, values[0]);
+    } else {
+      return false;
+    }
+    return true;
   }
 
   private static long argument(

@@ -67,6 +67,18 @@ public final class Frame implements AutoCloseable {
 
   /** Returns the address of {@code bytes} zeros, aligned to 8 bytes. */
   public long allocate(long bytes) {
+    long address = reserve(bytes);
+    // Chunks start out zeroed, and are not used twice.
+    if (chunks == null) {
+      for (int index = (int) (address - blockStart); index < free - blockStart; index += 8) {
+        block.putLong(index, 0);
+      }
+    }
+    return address;
+  }
+
+  /** As {@link #allocate}, for a caller that writes all that the driver will read. */
+  public long reserve(long bytes) {
     if (bytes < 0 || bytes > MOST_BYTES) {
       throw new IllegalArgumentException(
           "An argument of " + bytes + " bytes exceeds the limit of 2 GiB");
@@ -77,12 +89,6 @@ public final class Frame implements AutoCloseable {
     }
     long address = free;
     free += size;
-    // Chunks start out zeroed, and are not used twice.
-    if (chunks == null) {
-      for (int index = (int) (address - blockStart); index < free - blockStart; index += 8) {
-        block.putLong(index, 0);
-      }
-    }
     return address;
   }
 
@@ -96,8 +102,13 @@ public final class Frame implements AutoCloseable {
     end = start + bytes;
   }
 
+  /** Returns the buffer that the last {@link #index} counts in, for many accesses. */
+  public ByteBuffer window() {
+    return window;
+  }
+
   /** Moves the window over {@code address}, and returns that address's index in it. */
-  private int index(long address) {
+  public int index(long address) {
     if (address < windowStart || address - windowStart >= window.capacity()) {
       boolean inBlock = address >= blockStart && address - blockStart < block.capacity();
       Map.Entry<Long, ByteBuffer> chunk =
