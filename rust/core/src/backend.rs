@@ -120,6 +120,12 @@ pub trait Backend: Send + Sync {
 
     unsafe fn reached(&self, fence: RawFence) -> Result<bool>;
 
+    /// Waits for a fence, however long that takes.
+    unsafe fn block(&self, fence: RawFence) -> Result<()> {
+        // SAFETY: passed on from the caller.
+        Waiter::PATIENT.until(|| unsafe { self.reached(fence) })
+    }
+
     /// Makes later work on `queue` wait for `fence`.
     unsafe fn follow(&self, queue: RawQueue, fence: RawFence) -> Result<()>;
 
@@ -170,7 +176,8 @@ impl Fence {
     }
 
     pub fn wait(&self, waiter: &Waiter) -> Result<()> {
-        waiter.until(|| self.reached())
+        // SAFETY: `self` owns the fence.
+        if waiter.is_patient() { unsafe { self.backend.block(self.raw) } } else { waiter.until(|| self.reached()) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Waiting for a device. Drivers' own waits can't be interrupted, so every wait here polls.
+//! Waiting for a device. Drivers' own waits can't be interrupted, so these poll.
 
 use std::time::{Duration, Instant};
 
@@ -13,20 +13,24 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(2);
 /// What may end a wait early.
 #[derive(Clone, Copy)]
 pub struct Waiter<'a> {
-    interrupted: &'a dyn Fn() -> bool,
+    interrupted: Option<&'a dyn Fn() -> bool>,
     deadline: Option<Instant>,
 }
 
 impl<'a> Waiter<'a> {
     /// Waits for as long as it takes.
-    pub const PATIENT: Waiter<'static> = Waiter { interrupted: &|| false, deadline: None };
+    pub const PATIENT: Waiter<'static> = Waiter { interrupted: None, deadline: None };
 
     pub fn new(interrupted: &'a dyn Fn() -> bool) -> Self {
-        Self { interrupted, deadline: None }
+        Self { interrupted: Some(interrupted), deadline: None }
     }
 
     pub fn within(self, timeout: Duration) -> Self {
         Self { deadline: Instant::now().checked_add(timeout), ..self }
+    }
+
+    pub fn is_patient(&self) -> bool {
+        self.interrupted.is_none() && self.deadline.is_none()
     }
 
     /// Returns once `done` says true. Sleeping adds about a thirtieth to a long wait.
@@ -41,7 +45,7 @@ impl<'a> Waiter<'a> {
             if self.deadline.is_some_and(|deadline| now >= deadline) {
                 return Err(ErrorKind::Timeout.into());
             }
-            if waited >= GRACE && (self.interrupted)() {
+            if waited >= GRACE && self.interrupted.is_some_and(|interrupted| interrupted()) {
                 return Err(ErrorKind::Interrupted.into());
             }
             if waited >= SPIN {

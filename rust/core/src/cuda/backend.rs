@@ -104,6 +104,11 @@ impl Backend for CudaBackend {
         }
     }
 
+    unsafe fn block(&self, fence: RawFence) -> Result<()> {
+        // SAFETY: the caller vouches for the event.
+        unsafe { self.enter()?.cuEventSynchronize(fence.0 as _) }.check()
+    }
+
     unsafe fn follow(&self, queue: RawQueue, fence: RawFence) -> Result<()> {
         // SAFETY: the caller vouches for both.
         unsafe { self.enter_to_queue()?.cuStreamWaitEvent(queue.0 as _, fence.0 as _, 0) }.check()
