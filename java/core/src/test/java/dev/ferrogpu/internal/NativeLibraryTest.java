@@ -1,6 +1,5 @@
 package dev.ferrogpu.internal;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -9,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ferrogpu.GpuException;
 import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.ChildJvm;
+import dev.ferrogpu.testkit.TestFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -210,11 +210,9 @@ class NativeLibraryTest {
   }
 
   @Test
-  void refusesALibraryOfAnotherVersion() throws IOException {
-    String other = "9" + Bindings.VERSION.substring(1);
-    String patched = new String(library(), ISO_8859_1).replace(Bindings.VERSION, other);
-    Path file = Files.write(work.resolve("libferrogpu.so"), patched.getBytes(ISO_8859_1));
-    assertSays(probe().property("ferrogpu.library", file), Bindings.VERSION, other);
+  void refusesALibraryOfAnotherVersion() {
+    Path file = TestFiles.driverDouble("stale");
+    assertSays(probe().property("ferrogpu.library", file), Bindings.VERSION, "0.0.1");
   }
 
   @Test

@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** The rows that are a sequence of calls. */
@@ -36,9 +37,10 @@ final class Jobs {
   static void pause(Meter meter, Runnable wait) {
     meter.row(
         () -> {
-          System.gc();
+          growHeap();
           AtomicBoolean waiting = new AtomicBoolean(true);
-          CompletableFuture<Long> longest = CompletableFuture.supplyAsync(() -> allocate(waiting));
+          CompletableFuture<Long> longest =
+              CompletableFuture.supplyAsync(() -> allocate(waiting::get));
           try {
             wait.run();
           } finally {
@@ -49,9 +51,18 @@ final class Jobs {
         "pause");
   }
 
-  private static long allocate(AtomicBoolean go) {
+  /** Growing the heap pauses for tens of milliseconds, whatever the library does. */
+  private static void growHeap() {
+    for (long size = 0; size < Runtime.getRuntime().totalMemory(); ) {
+      size = Runtime.getRuntime().totalMemory();
+      long end = System.nanoTime() + 250_000_000;
+      allocate(() -> System.nanoTime() < end);
+    }
+  }
+
+  private static long allocate(BooleanSupplier go) {
     long longest = 0;
-    while (go.get()) {
+    while (go.getAsBoolean()) {
       long start = System.nanoTime();
       GARBAGE.set(new byte[64 << 10]);
       longest = Math.max(longest, System.nanoTime() - start);
