@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicU64;
 
 use cl3::context::CL_CONTEXT_PLATFORM;
 use cl3::device::*;
+use cl3::platform::{CL_PLATFORM_VERSION, get_platform_info};
 use cl3::types::{cl_bool, cl_command_queue, cl_context, cl_device_id, cl_platform_id};
 
 use super::call::{cl, cl_get, cl_new};
@@ -18,8 +19,8 @@ pub struct OpenClBackend {
     service: usize,
     pub(super) capacity: usize,
     pub(super) shares_host_memory: bool,
-    /// What the offset of a sub-buffer must be a multiple of.
-    pub(super) alignment: usize,
+    /// What the offset of a sub-buffer must be a multiple of; `None` if there must be no sub-buffers.
+    pub(super) alignment: Option<usize>,
     /// Counts freed objects. Until it changes, equal handles mean the same object.
     pub(super) releases: AtomicU64,
 }
@@ -42,7 +43,7 @@ impl OpenClBackend {
                 service: 0,
                 capacity,
                 shares_host_memory: on_cpu || unified,
-                alignment: alignment.max(1),
+                alignment: has_safe_sub_buffers(platform).then_some(alignment.max(1)),
                 releases: AtomicU64::new(0),
             };
             backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;
@@ -61,6 +62,13 @@ impl OpenClBackend {
     pub(super) fn service(&self) -> cl_command_queue {
         self.service as cl_command_queue
     }
+}
+
+/// From version 7, PoCL walks a buffer's sub-buffers while its own threads free them, and aborts.
+fn has_safe_sub_buffers(platform: cl_platform_id) -> bool {
+    let version = get_platform_info(platform, CL_PLATFORM_VERSION).map(String::from).unwrap_or_default();
+    let major = version.split_once("PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
+    major.is_none_or(|major| major < 7)
 }
 
 impl Drop for OpenClBackend {

@@ -58,7 +58,7 @@ impl Runtime for OpenClBackend {
         if offset == 0 {
             return Ok(Some(Kind::Unowned.of(buffer.0)));
         }
-        if !offset.is_multiple_of(self.alignment) {
+        if !self.alignment.is_some_and(|alignment| offset.is_multiple_of(alignment)) {
             return Ok(None);
         }
         let region = cl_buffer_region { origin: offset, size: bytes };

@@ -14,11 +14,19 @@
 #define LOCAL_PARAM(T) __local T *
 
 #define LOCAL_ID(d) get_local_id(d)
-#define GROUP_ID(d) get_group_id(d)
 #define LOCAL_SIZE(d) get_local_size(d)
 #define NUM_GROUPS(d) get_num_groups(d)
 #define GLOBAL_ID(d) get_global_id(d)
 #define GLOBAL_SIZE(d) get_global_size(d)
+#ifdef POCL_DEVICE_ADDRESS_BITS
+// PoCL 7.1 can't link a kernel that asks for this along a variable axis.
+__attribute__((unused)) FUNCTION size_t ferrogpu_group_id(uint d) {
+  return (d == 0) * get_group_id(0) + (d == 1) * get_group_id(1) + (d == 2) * get_group_id(2);
+}
+#define GROUP_ID(d) ferrogpu_group_id(d)
+#else
+#define GROUP_ID(d) get_group_id(d)
+#endif
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 // OpenCL has no atomic addition of floats. Overloading is an extension of Clang, which the drivers

@@ -79,7 +79,10 @@ class InfoAndDoctorTest {
 
   @Test
   void jsonIsValidWhateverTheDriversStringsAndTheLocale() throws IOException {
-    JsonObject report = json(Machine.bare().openClDouble("liar").env("LC_ALL", "C"));
+    // In that locale, Java finds no class in a folder with an accent.
+    boolean plain = System.getProperty("java.class.path").matches("\\p{ASCII}*");
+    Machine machine = Machine.bare().openClDouble("liar");
+    JsonObject report = json(plain ? machine.env("LC_ALL", "C") : machine);
     JsonObject device = report.getAsJsonArray("devices").get(0).getAsJsonObject();
     JsonObject properties = device.getAsJsonObject("properties");
     assertEquals(
