@@ -58,14 +58,18 @@ need_build_tools() {
   fi
 }
 
+use_conda_pocl() {
+  conda_env pocl pocl-cpu ocl-icd || return
+  export OPENCL_DYLIB_PATH=$FERROGPU_TOOLS/pocl/lib/libOpenCL.so.1
+  export OCL_ICD_VENDORS=$FERROGPU_TOOLS/pocl/etc/OpenCL/vendors
+}
+
 # Where there is no GPU and no OpenCL driver, PoCL makes the CPU a device. Fails if it can't be had.
 need_device() {
   [[ $OSTYPE != linux* || -n ${OCL_ICD_VENDORS-}${OPENCL_DYLIB_PATH-} ]] && return
   compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null && return
   [[ -e /dev/nvidiactl || -e /dev/dxg ]] && return
-  if have micromamba && conda_env pocl pocl-cpu ocl-icd; then
-    export OPENCL_DYLIB_PATH=$FERROGPU_TOOLS/pocl/lib/libOpenCL.so.1
-    export OCL_ICD_VENDORS=$FERROGPU_TOOLS/pocl/etc/OpenCL/vendors
+  if have micromamba && use_conda_pocl; then
     say "no GPU found, so PoCL runs the kernels on the CPU. Your own programs can use it after:"
     echo "  export OPENCL_DYLIB_PATH=$OPENCL_DYLIB_PATH OCL_ICD_VENDORS=$OCL_ICD_VENDORS" >&2
   elif ! { ((EUID == 0)) && have apt-get && apt_install pocl-opencl-icd; }; then
