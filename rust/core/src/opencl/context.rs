@@ -21,6 +21,7 @@ pub struct OpenClBackend {
     pub(super) shares_host_memory: bool,
     /// What the offset of a sub-buffer must be a multiple of; `None` if there must be no sub-buffers.
     pub(super) alignment: Option<usize>,
+    pub(super) is_pocl: bool,
     /// Counts freed objects. Until it changes, equal handles mean the same object.
     pub(super) releases: AtomicU64,
 }
@@ -34,6 +35,7 @@ impl OpenClBackend {
         let on_cpu = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0;
         // Deprecated since 2.0, so a driver may refuse the question.
         let unified = cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0);
+        let pocl = pocl_version(platform);
         let properties = [CL_CONTEXT_PLATFORM, platform as isize, 0];
         crate::signals::guard(|| {
             let context = cl_new!(clCreateContext(properties.as_ptr(), 1, &device, None, null_mut()))?;
@@ -43,7 +45,9 @@ impl OpenClBackend {
                 service: 0,
                 capacity,
                 shares_host_memory: on_cpu || unified,
-                alignment: has_safe_sub_buffers(platform).then_some(alignment.max(1)),
+                // From version 7, PoCL walks a buffer's sub-buffers while its own threads free them, and aborts.
+                alignment: pocl.is_none_or(|major| major < 7).then_some(alignment.max(1)),
+                is_pocl: pocl.is_some(),
                 releases: AtomicU64::new(0),
             };
             backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;
@@ -64,11 +68,9 @@ impl OpenClBackend {
     }
 }
 
-/// From version 7, PoCL walks a buffer's sub-buffers while its own threads free them, and aborts.
-fn has_safe_sub_buffers(platform: cl_platform_id) -> bool {
-    let version = get_platform_info(platform, CL_PLATFORM_VERSION).map(String::from).unwrap_or_default();
-    let major = version.split_once("PoCL ").and_then(|(_, rest)| rest.split('.').next()?.parse::<u32>().ok());
-    major.is_none_or(|major| major < 7)
+fn pocl_version(platform: cl_platform_id) -> Option<u32> {
+    let version = String::from(get_platform_info(platform, CL_PLATFORM_VERSION).ok()?).to_lowercase();
+    version.split_once("pocl ")?.1.split('.').next()?.parse().ok()
 }
 
 impl Drop for OpenClBackend {

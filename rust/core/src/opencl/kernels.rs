@@ -38,7 +38,8 @@ impl Kernel {
     pub unsafe fn new(backend: Arc<OpenClBackend>, program: cl_program, signature: &Signature) -> Result<Self> {
         let name = CString::new(&*signature.symbol).map_err(|_| Error::argument("a kernel's name can't hold a NUL"))?;
         let kernel = cl_new!(clCreateKernel(program, name.as_ptr()))?;
-        let limits = check_typedefs(kernel, signature).and_then(|()| limits(&backend, kernel));
+        let sound = if backend.is_pocl { check_typedefs(kernel, signature) } else { Ok(()) };
+        let limits = sound.and_then(|()| limits(&backend, kernel));
         let limits = limits.inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
         Ok(Self { backend, kernel: kernel as usize, limits, last: Mutex::default() })
     }

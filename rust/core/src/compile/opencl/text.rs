@@ -113,10 +113,11 @@ impl<'a> Text<'a> {
         self.counted = self.joined.len();
     }
 
-    /// NVIDIA's compiler ignores the marks and says `<kernel>:LINE:`, and remarks on every kernel.
+    /// NVIDIA's compiler and Oclgrind's ignore the marks. NVIDIA's also remarks on every kernel.
     pub fn tidy_log(&self, log: &str) -> String {
         let locate = |message: &str| {
-            let (number, rest) = message.strip_prefix("<kernel>:")?.split_once(':')?;
+            let (number, rest) =
+                ["<kernel>:", "input.cl:"].iter().find_map(|own| message.strip_prefix(own))?.split_once(':')?;
             let number: usize = number.parse().ok()?;
             let (at, name, line) = self.marks[..self.marks.partition_point(|mark| mark.0 < number)].last()?;
             Some(format!("{name}:{}:{rest}", line + (number - at - 1)))

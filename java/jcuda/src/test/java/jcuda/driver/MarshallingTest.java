@@ -32,11 +32,13 @@ import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import jcuda.NativePointerObject;
@@ -236,6 +238,46 @@ class MarshallingTest {
                 new CUgraphNode(),
                 out -> cuGraphAddEmptyNode(out, new CUgraph(), nodes, nodes.length))));
     assertEquals(512, CudaDouble.lastCall("cuGraphAddEmptyNode").peeked(0).getLong(4088));
+  }
+
+  @Test
+  void kernelArgumentsOfEveryFormArriveWithinAndBeyondTheThreadsBlock() {
+    record Form(String type, Pointer argument, long bits) {}
+    OnCuda.createContext();
+    CUdeviceptr memory = PointerAccess.of(new CUdeviceptr(), 0x1000);
+    List<Form> forms =
+        List.of(
+            new Form("u32", Pointer.to(new int[] {7}), 7),
+            new Form("f32", Pointer.to(new float[] {1}), 0x3f800000),
+            new Form("u64", Pointer.to(new long[] {-3}), -3),
+            new Form("f64", Pointer.to(new double[] {2}), 1L << 62),
+            new Form("u64", Pointer.to(memory.withByteOffset(16)), 0x1010),
+            new Form("u16", Pointer.to(new short[] {5}), 5),
+            new Form("u32", Pointer.to(new int[] {1, 2}).withByteOffset(4), 2),
+            new Form("u64", Pointer.to(new int[] {1, 2}), (2L << 32) + 1));
+    for (int count : new int[] {forms.size(), 200}) {
+      List<Form> all = IntStream.range(0, count).mapToObj(i -> forms.get(i % 8)).toList();
+      String params =
+          IntStream.range(0, count)
+              .mapToObj(i -> ".param ." + all.get(i).type() + " p" + i)
+              .collect(Collectors.joining(", "));
+      CUmodule module = new CUmodule();
+      CUfunction kernel = new CUfunction();
+      JCudaDriver.cuModuleLoadData(
+          module, ".version 7.0\n.target sm_75\n.visible .entry k(" + params + ") { ret; }");
+      JCudaDriver.cuModuleGetFunction(kernel, module, "k");
+      Pointer list = Pointer.to(all.stream().map(Form::argument).toArray(Pointer[]::new));
+      JCudaDriver.cuLaunchKernel(kernel, 1, 2, 3, 4, 5, 6, 64, null, list, null);
+      List<ByteBuffer> expected = new ArrayList<>();
+      for (Form form : all) {
+        ByteBuffer word = ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN);
+        expected.add(
+            word.putLong(0, form.bits()).limit(Integer.parseInt(form.type().substring(1)) / 8));
+      }
+      assertEquals(
+          new CudaDouble.Launch("k", List.of(1, 2, 3), List.of(4, 5, 6), 64, expected),
+          CudaDouble.lastLaunch());
+    }
   }
 
   /** As JCuda's own binding test does; nothing here may reach the driver as a wild pointer. */

@@ -14,9 +14,15 @@ import org.junit.jupiter.api.io.TempDir;
 /** Oclgrind checks every access that a kernel or a copy makes. */
 class UnderOclgrindTest {
   @Test
-  void lifetimesSizesAndTheModelMakeNoBadAccess(@TempDir Path folder) throws IOException {
+  void theBehaviourTestsMakeNoBadAccess(@TempDir Path folder) throws IOException {
     Path log = folder.resolve("log");
     Rerun.on(Machine.bare().oclgrind(), LifetimeTest.class, SizeTest.class, ModelTest.class)
+        .args(
+            "dev.ferrogpu.ImageTest",
+            "dev.ferrogpu.LaunchTest",
+            "dev.ferrogpu.MemoryTest",
+            "dev.ferrogpu.kernels.KernelInputTest",
+            "dev.ferrogpu.textures.FilterAndAddressTest")
         .env("OCLGRIND_LOG", log)
         .env("OPENCL_DYLIB_PATH", TestFiles.driverDouble("serial"))
         .property("ferrogpu.test.operations", 1000)
