@@ -108,8 +108,8 @@ pub struct Run {
 
 /// A result of up to this size is likely to be used while it is still in a cache.
 const CACHEABLE: usize = 4 << 20;
-/// Below this, a streaming store's fence costs more than the device gains.
-const WORTH_STREAMING: usize = 8 << 10;
+/// NVIDIA's driver reads a smaller upload with the processor, so that should stay in the cache.
+const WORTH_STREAMING: usize = 32 << 10;
 
 impl Block<'_> {
     pub fn direction(&self) -> Direction {
@@ -136,7 +136,7 @@ impl Block<'_> {
     pub unsafe fn copy_at(&self, start: *mut u8) {
         let Task { direction, extent, packing, .. } = self.task;
         let streaming = match (direction, packing) {
-            (Direction::Upload, Packing::Staged) => extent.bytes() > WORTH_STREAMING,
+            (Direction::Upload, Packing::Staged) => extent.bytes() >= WORTH_STREAMING,
             (Direction::Upload, Packing::StagedAndEvicted) => false,
             _ => extent.bytes() > CACHEABLE,
         };

@@ -114,7 +114,7 @@ impl Staging {
                         && extent.is_flat()
                         && extent.bytes() <= self.pool.backend.inline_bytes() =>
                 {
-                    small::inline(link, task)
+                    small::inline(link, Task { packing: Packing::Plain, ..task })
                 }
                 _ if extent.bytes() <= SMALL => small::through_a_chunk(link, task, waiter),
                 Place::Buffer { buffer, offset, pitch }

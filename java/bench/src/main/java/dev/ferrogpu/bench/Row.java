@@ -24,10 +24,11 @@ record Row(String id, String title, Unit unit, long bytes, List<Goal> goals) {
   static final List<Long> QUICK_SIZES =
       List.of(4L, 4 * KIB, 64 * KIB, 256 * KIB, MIB, 4 * MIB, 16 * MIB, 64 * MIB, 256 * MIB);
 
-  /** Each power of two from 4 bytes to 4 GiB, and the least size that takes the pipeline. */
+  /** Each power of two from 4 bytes to 4 GiB, and sizes at which the means of copying change. */
   static final List<Long> SWEEP_SIZES =
       LongStream.concat(
-              LongStream.rangeClosed(2, 32).map(power -> 1L << power), LongStream.of(128 * KIB + 4))
+              LongStream.rangeClosed(2, 32).map(power -> 1L << power),
+              LongStream.of(24 * KIB, 31 * KIB, 33 * KIB, 129 * KIB))
           .sorted()
           .boxed()
           .toList();
