@@ -72,9 +72,9 @@ pub(super) enum Packing {
 
 impl Task<'_> {
     /// The task for one block of a copy that has so many threads. They evict only as far as they outrun the device.
-    pub fn for_block(self, block: usize, threads: usize) -> Self {
+    pub fn for_block(self, block: usize, threads: usize, keeping_up: bool) -> Self {
         let worth_it = match self.direction {
-            Direction::Download => threads >= 6,
+            Direction::Download => threads >= 6 && keeping_up,
             Direction::Upload => threads >= 10 && block % 2 == 1,
         };
         let evict = worth_it && self.packing == Packing::Staged && cache::can_evict();

@@ -43,8 +43,9 @@ impl Job {
         let start = block * self.block_bytes;
         let range = start..self.task.extent.bytes().min(start + self.block_bytes);
         let packed = self.segments[start / self.segment_bytes].load(Acquire).wrapping_add(start % self.segment_bytes);
+        let keeping_up = self.open.load(Relaxed).saturating_sub(block) * self.block_bytes <= self.segment_bytes;
         // SAFETY: the block is open, so its segment is placed; and the shift outlasts every claimed block.
-        let copy = || unsafe { self.task.for_block(block, self.threads).copy(range, packed) };
+        let copy = || unsafe { self.task.for_block(block, self.threads, keeping_up).copy(range, packed) };
         // The owner waits for this block, so a panic has to reach it as an error.
         let copied = catch_unwind(AssertUnwindSafe(copy));
         if let Err(error) = copied.unwrap_or_else(|_| Err(Error::unavailable("a copying thread panicked"))) {
