@@ -8,7 +8,7 @@ use libc::{SIG_DFL, SIG_IGN, SIGFPE, sigaction};
 use super::{division, imports};
 
 /// The libraries whose handlers are refused, by the start of their file names.
-const COMPILERS: &[&str] = &["libpocl", "libLLVM", "libclang", "libnvrtc."];
+const COMPILERS: &[&str] = &["libpocl", "libLLVM", "libclang", "libnvrtc.", "libintelocl", "libcommon_clang"];
 
 pub fn shield() {
     imports::redirect(&["libOpenCL"], c"dlsym", look_up_in_new_driver as *const ());

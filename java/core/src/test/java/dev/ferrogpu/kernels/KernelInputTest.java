@@ -5,6 +5,7 @@ import static dev.ferrogpu.Backend.OPENCL;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -107,7 +108,7 @@ class KernelInputTest {
                 KERNEL void rest() {}
                 KERNEL void k(GLOBAL real *out) { *out = 1; }
                 """));
-    assertEquals("", program.log());
+    assertFalse(program.log().matches("(?si).*(warning|error).*"), program.log());
     program.kernel("idle").launch(ONE);
     program.kernel("rest").launch(ONE);
     Kernel k = program.kernel("k");

@@ -39,6 +39,7 @@ final class ClinfoValues {
     series(0, "CL_", "NONE READ_ONLY_CACHE READ_WRITE_CACHE");
     series(1, "CL_", "LOCAL GLOBAL");
     series(0x1086, "CL_DEVICE_PARTITION_", "EQUALLY BY_COUNTS BY_AFFINITY_DOMAIN");
+    series(0x4052, "CL_DEVICE_PARTITION_", "BY_NAMES_INTEL");
     series(0x2055, "CL_SEMAPHORE_HANDLE_", "OPAQUE_FD_KHR");
     series(0x2060, "CL_EXTERNAL_MEMORY_HANDLE_", "OPAQUE_FD_KHR");
     series(1, "CL_SEMAPHORE_TYPE_", "BINARY_KHR");
