@@ -38,16 +38,17 @@ class CollectorTest {
   /** Nothing here makes enough garbage for a collection, so the library has to ask for one. */
   @GpuTest
   @InChildJvm({"-Xmx128m", "-Xmn100m"})
-  void forgottenHostMemoryStaysWithinTheHeapsSize(Gpu gpu) throws IOException {
+  void forgottenHostMemoryStaysBounded(Gpu gpu) throws IOException {
     gpu.bytes(1).download(gpu.pinned(1));
     long before = Checks.residentMebibytes();
-    for (int i = 0; i < 32; i++) {
+    for (int i = 0; i < 128; i++) {
       try (PinnedMemory pinned = gpu.pinned(16 << 20)) {
         pinned.buffer().put((byte) 1);
         gpu.bytes(pinned.byteSize()).upload(pinned);
       }
       long growth = Checks.residentMebibytes() - before;
-      assertTrue(growth < 400, "the process grew by " + growth + " MiB");
+      // Of 4 GiB in all. Beyond the heap's size there is what is queued, pooled or being freed.
+      assertTrue(growth < 1024, "the process grew by " + growth + " MiB");
     }
   }
 
