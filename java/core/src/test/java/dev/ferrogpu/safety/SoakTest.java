@@ -84,7 +84,7 @@ class SoakTest {
         build(gpu, 100, 1000);
         Footprint last = Footprint.of(gpu);
         System.out.printf("%s, 100 builds: %s%n1000 builds: %s%n", gpu, first, last);
-        assertFlat(first, last);
+        assertFlat(first, last, 48);
       }
     }
   }
@@ -114,11 +114,12 @@ class SoakTest {
       samples.add(now);
       System.out.printf("%s, %d s, %d rounds: %s%n", gpu.device().id(), due / 1000, rounds, now);
     }
-    assertFlat(samples.get(0), samples.get(count - 1));
+    // A short run has not finished warming up by then.
+    assertFlat(samples.get(0), samples.get(count - 1), SECONDS < 30 ? 128 : 48);
   }
 
-  private static void assertFlat(Footprint first, Footprint last) {
-    assertTrue(last.resident() <= first.resident() + 48, "process memory grew");
+  private static void assertFlat(Footprint first, Footprint last, int slackMebibytes) {
+    assertTrue(last.resident() <= first.resident() + slackMebibytes, "process memory grew");
     assertTrue(last.device() <= first.device() + 64, "device memory grew");
     // Idle threads of the futures' pool take a moment to end.
     assertTrue(last.threads() <= first.threads() + 16, "threads grew");
