@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use ferrogpu_core::{Error, ErrorKind, Result, Severity};
+use ferrogpu_device::{Error, ErrorKind, Result, Severity};
 use jni::sys::{JNIEnv, jvalue};
 
 use crate::convert::IntoJava;

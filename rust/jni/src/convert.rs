@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
 use jni::sys::{jlong, jobject, jsize, jvalue};
 use smallvec::{Array, SmallVec};
 

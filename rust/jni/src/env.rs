@@ -3,8 +3,8 @@
 use std::ffi::CStr;
 use std::time::Duration;
 
-use ferrogpu_core::wait::Waiter;
-use ferrogpu_core::{ErrorKind, Result};
+use ferrogpu_device::wait::Waiter;
+use ferrogpu_device::{ErrorKind, Result};
 use jni::sys::{JNIEnv, jclass, jmethodID, jobject};
 
 /// Calls a JNI function on an [`Env`]. Needs an `unsafe` block.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, OnceLock};
 
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
 use jni::sys::jlong;
 use parking_lot::Mutex;
 

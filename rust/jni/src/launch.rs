@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ferrogpu_core::engine::{Argument, Call, Grid};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_engine::{Argument, Call, Grid};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::handles::{Handle, Held};

@@ -1,4 +1,4 @@
-//! The JNI exports and the handle table. GPU logic belongs in `ferrogpu-core`.
+//! The JNI exports and the handle table. GPU logic belongs in the other crates.
 
 mod boundary;
 mod convert;

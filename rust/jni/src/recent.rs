@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crossbeam_utils::CachePadded;
 use crossbeam_utils::atomic::AtomicCell;
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Call, Grid, Stream};
-use ferrogpu_core::wait::Waiter;
+use ferrogpu_device::Result;
+use ferrogpu_device::wait::Waiter;
+use ferrogpu_engine::{Call, Grid, Stream};
 
 use crate::handles::Handle;
 use crate::launch::Launch;

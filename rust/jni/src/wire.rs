@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use ferrogpu_core::compile::Scalar;
-use ferrogpu_core::engine::{Argument, Arguments, Call, Grid, Host, Image, Memory, Program, Region, Slice, Texels};
-use ferrogpu_core::imaging::{Sampler, TexelFormat};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_compile::Scalar;
+use ferrogpu_device::imaging::{Sampler, TexelFormat};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_engine::{Argument, Arguments, Call, Grid, Host, Image, Memory, Program, Region, Slice, Texels};
 use smallvec::SmallVec;
 
 use crate::convert::{Longs, Object};

@@ -1,6 +1,6 @@
 //! Every device property that ferrogpu knows, one row each.
 //!
-//! `ferrogpu-core` reads and words a property from its row, and `ferrogpu-bindgen` writes its Java
+//! `ferrogpu-devices` reads and words a property from its row, and `ferrogpu-bindgen` writes its Java
 //! accessor from the same row. The crate is apart so that the generator needs no GPU code.
 
 pub mod cuda;
@@ -32,8 +32,9 @@ use table;
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use std::collections::HashSet;
+
+    use super::*;
 
     #[test]
     fn no_table_repeats_an_id_a_label_or_an_accessor() {

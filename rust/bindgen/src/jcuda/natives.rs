@@ -80,7 +80,7 @@ impl Row {
         });
         let mut call = format!("crate::jcuda::code(|driver| driver.{}({arguments}))", self.name);
         if self.notes.has("ends_context") {
-            call = format!("ferrogpu_core::transfer::cuda::ending_context(|| {call})");
+            call = format!("ferrogpu_jcuda::copies::ending_context(|| {call})");
         }
         let body = match self.packed() {
             Some(_) => {

@@ -8,7 +8,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, Token};
 
 /// The table's folder, below the repository root.
-pub const FOLDER: &str = "rust/core/src/cuda/functions";
+pub const FOLDER: &str = "rust/cuda/src/functions";
 
 pub struct Row {
     pub name: String,

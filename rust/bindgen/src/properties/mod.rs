@@ -7,7 +7,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use ferrogpu_properties::{Row, Table, Unit, cuda, hip, opencl_device, opencl_platform};
-
 use member::Member;
 
 /// Where a table's Java goes.

@@ -9,8 +9,8 @@ mod threads;
 
 use std::sync::OnceLock;
 
-use ferrogpu_core::transfer::{Block, HostMemory};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_transfer::{Block, HostMemory};
 use regions::Element;
 
 use crate::convert::Object;

@@ -4,8 +4,8 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
-use ferrogpu_core::transfer::{Direction, Run};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_transfer::{Direction, Run};
 use jni::sys::{jobject, jsize};
 
 use crate::env::{Env, jni};

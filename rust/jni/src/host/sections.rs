@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
-use ferrogpu_core::transfer::Block;
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_transfer::Block;
 use jni::sys::{JNI_ABORT, jobject};
 
 use crate::env::{Env, jni};

@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use ferrogpu_core::transfer::{ThreadHooks, set_thread_hooks};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_transfer::{ThreadHooks, set_thread_hooks};
 use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVM, JavaVMAttachArgs};
 
 use crate::env::{Env, jni};

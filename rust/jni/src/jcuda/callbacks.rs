@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use ferrogpu_core::Result;
+use ferrogpu_device::Result;
 use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVM, JavaVMAttachArgs, jmethodID, jvalue, jweak};
 use parking_lot::RwLock;
 

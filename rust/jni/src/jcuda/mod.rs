@@ -2,7 +2,7 @@
 
 pub mod callbacks;
 
-use ferrogpu_core::cuda::{Driver, REQUIRES_NEWER_DRIVER, Status, driver};
+use ferrogpu_cuda::{Driver, REQUIRES_NEWER_DRIVER, Status, driver};
 
 /// The result of a call. With no driver, every function is missing; Java then asks why.
 #[inline(always)]

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::ptr::null;
 
-use ferrogpu_core::Result;
+use ferrogpu_device::Result;
 use jni::sys::{jmethodID, jobject};
 
 use crate::convert::Object;

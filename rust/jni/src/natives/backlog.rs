@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Backlog, Gpu, Stream};
+use ferrogpu_device::Result;
+use ferrogpu_engine::{Backlog, Gpu, Stream};
 
 use crate::convert::Longs;
 use crate::env::Env;

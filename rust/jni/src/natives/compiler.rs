@@ -1,7 +1,7 @@
 //! Compiling CUDA source without a device.
 
-use ferrogpu_core::Result;
-use ferrogpu_core::compile::{Source, cuda, nvrtc};
+use ferrogpu_compile::{Source, cuda, nvrtc};
+use ferrogpu_device::Result;
 
 use crate::convert::Value;
 

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use ferrogpu_core::engine::{Memory, Stream};
-use ferrogpu_core::transfer::{Direction, HostMemory};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::{Error, Result};
+use ferrogpu_engine::{Memory, Stream};
+use ferrogpu_transfer::{Direction, HostMemory};
 
 use crate::convert::{Longs, Object};
 use crate::env::Env;

@@ -1,7 +1,7 @@
 //! What the safe API has only on CUDA. The `borrow` functions take the user's word for a raw handle, as they document.
 
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Image, Memory, Program, Stream};
+use ferrogpu_device::Result;
+use ferrogpu_engine::{Gpu, Image, Memory, Program, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
@@ -19,7 +19,7 @@ pub fn module(program: Held<Program>) -> i64 {
 }
 
 pub fn context(gpu: Held<Gpu>) -> Result<i64> {
-    Ok(gpu.cuda()?.raw() as i64)
+    Ok(gpu.borrowing()?.context() as i64)
 }
 
 pub fn borrow_memory(gpu: Held<Gpu>, address: i64, bytes: usize) -> Result<Handle> {

@@ -1,8 +1,8 @@
 //! Lists, chooses and describes devices.
 
-use ferrogpu_core::devices::{self, Api, Described, Row, Summary, diagnosis, wording};
-use ferrogpu_core::opencl::{foreign, opencv, platforms};
-use ferrogpu_core::{Error, ErrorKind, Result};
+use ferrogpu_device::{Error, ErrorKind, Result};
+use ferrogpu_devices::{self as devices, Api, Described, Row, Summary, diagnosis, wording};
+use ferrogpu_opencl::{foreign, opencv, platforms};
 
 use crate::convert::Value;
 
@@ -53,7 +53,7 @@ pub fn open_cl_root(handle: i64) -> Result<usize> {
 
 /// The major and minor number in a `CL_DEVICE_VERSION`.
 pub fn open_cl_version(text: String) -> Vec<i64> {
-    let (major, minor) = ferrogpu_core::opencl::properties::parse_version(&text).unwrap_or_default();
+    let (major, minor) = ferrogpu_opencl::properties::parse_version(&text).unwrap_or_default();
     vec![major.into(), minor.into()]
 }
 

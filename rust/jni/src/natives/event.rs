@@ -1,5 +1,5 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::Event;
+use ferrogpu_device::Result;
+use ferrogpu_engine::Event;
 
 use crate::env::Env;
 use crate::handles::Held;

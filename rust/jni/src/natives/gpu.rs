@@ -1,13 +1,13 @@
 //! Open devices. A scope is one more handle of the same device, with children of its own.
 
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::Gpu;
+use ferrogpu_device::Result;
+use ferrogpu_engine::Gpu;
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
 
 pub fn open(id: String) -> Result<Handle> {
-    Gpu::open(&id).map(Handle::unowned)
+    Gpu::new(ferrogpu_devices::open(&id)?).map(Handle::unowned)
 }
 
 pub fn scope(gpu: Held<Gpu>) -> Result<Handle> {

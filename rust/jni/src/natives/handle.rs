@@ -1,6 +1,6 @@
 //! What all handles share. These take plain numbers, since the Cleaner calls them once the object is gone.
 
-use ferrogpu_core::engine::{Gpu, Program};
+use ferrogpu_engine::{Gpu, Program};
 
 use crate::handles::Handle;
 

@@ -1,6 +1,6 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Image, Stream};
-use ferrogpu_core::imaging::ImageShape;
+use ferrogpu_device::Result;
+use ferrogpu_device::imaging::ImageShape;
+use ferrogpu_engine::{Gpu, Image, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};

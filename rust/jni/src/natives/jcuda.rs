@@ -3,9 +3,9 @@
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ffi::CStr;
 
-use ferrogpu_core::cuda::driver;
-use ferrogpu_core::transfer::{self, Direction, HostMemory};
-use ferrogpu_core::{Error, Result};
+use ferrogpu_cuda::driver;
+use ferrogpu_device::{Error, Result};
+use ferrogpu_transfer::{Direction, HostMemory};
 
 use crate::convert::Object;
 use crate::env::{Env, jni};
@@ -85,7 +85,7 @@ pub fn add_dispatcher(env: &Env, operator: Object) -> Result<i64> {
 
 pub fn callback_functions() -> Vec<i64> {
     use callbacks::{host_function, occupancy, release, stream_callback};
-    transfer::cuda::expect_callbacks();
+    ferrogpu_jcuda::copies::expect_callbacks();
     [host_function as *const (), stream_callback as _, release as _, occupancy as _]
         .map(|function| function as i64)
         .into()

@@ -2,11 +2,11 @@
 
 use std::ffi::c_void;
 
-use ferrogpu_core::Result;
-use ferrogpu_core::cuda::driver;
-use ferrogpu_core::cuda::sys::{CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUstream};
-use ferrogpu_core::transfer::cuda::{Host, Shape};
-use ferrogpu_core::transfer::{self, Direction};
+use ferrogpu_cuda::driver;
+use ferrogpu_cuda::sys::{CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUstream};
+use ferrogpu_device::Result;
+use ferrogpu_jcuda::copies::{Host, Shape};
+use ferrogpu_transfer::Direction;
 
 use crate::convert::Object;
 use crate::env::Env;
@@ -32,7 +32,7 @@ pub fn flat(
     // SAFETY: Java has checked the range.
     unsafe {
         let host = Host { memory: &JavaMemory::new(env, memory, offset + bytes, direct)?, offset };
-        transfer::cuda::copy(direction(upload), host, device as u64, bytes, stream)
+        ferrogpu_jcuda::copies::copy(direction(upload), host, device as u64, bytes, stream)
     }
 }
 
@@ -70,6 +70,6 @@ pub fn shaped(
         };
         let shape = if function == 2 { Shape::of_3d(deep) } else { Shape::of_2d(flat) };
         let host = Host { memory: &JavaMemory::new(env, memory, offset + bytes, direct)?, offset };
-        transfer::cuda::copy_shaped(direction, host, &shape, stream, &plain)
+        ferrogpu_jcuda::copies::copy_shaped(direction, host, &shape, stream, &plain)
     }
 }

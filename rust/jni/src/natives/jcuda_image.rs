@@ -1,6 +1,6 @@
 //! Kernel signatures for the drop-in, on drivers that can't tell them.
 
-use ferrogpu_core::compile::{Signature, inspect};
+use ferrogpu_compile::{Signature, inspect};
 
 use crate::convert::Value;
 

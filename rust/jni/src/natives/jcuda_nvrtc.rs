@@ -1,9 +1,9 @@
 //! The drop-in's way into the compiler front, which keeps NVRTC's own options and result codes.
 
-use ferrogpu_core::Result;
-use ferrogpu_core::compile::cuda::translate;
-use ferrogpu_core::compile::nvrtc::{self, Job, Nvrtc};
-use ferrogpu_core::cuda::driver;
+use ferrogpu_compile::cuda::translate;
+use ferrogpu_compile::nvrtc::{self, Job, Nvrtc};
+use ferrogpu_cuda::driver;
+use ferrogpu_device::Result;
 
 use crate::convert::Value;
 

@@ -1,5 +1,5 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Grid, Program};
+use ferrogpu_device::Result;
+use ferrogpu_engine::{Gpu, Grid, Program};
 
 use crate::convert::Longs;
 use crate::env::Env;

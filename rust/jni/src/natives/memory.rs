@@ -1,6 +1,6 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Memory, Stream};
-use ferrogpu_core::host_use::HostUse;
+use ferrogpu_device::Result;
+use ferrogpu_device::host_use::HostUse;
+use ferrogpu_engine::{Gpu, Memory, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};

@@ -1,6 +1,6 @@
-use ferrogpu_core::engine::{Gpu, PinnedMemory};
-use ferrogpu_core::pinned::Pages;
-use ferrogpu_core::{Error, Result};
+use ferrogpu_device::pinned::Pages;
+use ferrogpu_device::{Error, Result};
+use ferrogpu_engine::{Gpu, PinnedMemory};
 
 use crate::convert::Object;
 use crate::env::{Env, jni};

@@ -1,6 +1,7 @@
 //! What kernels print.
 
-use ferrogpu_core::{Result, printed};
+use ferrogpu_device::Result;
+use ferrogpu_dylib::printed;
 
 use crate::env::{Env, jni};
 

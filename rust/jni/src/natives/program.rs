@@ -1,6 +1,6 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::compile::Source;
-use ferrogpu_core::engine::{Gpu, Program};
+use ferrogpu_compile::Source;
+use ferrogpu_device::Result;
+use ferrogpu_engine::{Gpu, Program};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};

@@ -1,5 +1,5 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Recorder, Recording, Stream};
+use ferrogpu_device::Result;
+use ferrogpu_engine::{Gpu, Recorder, Recording, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};

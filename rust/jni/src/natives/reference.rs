@@ -1,8 +1,8 @@
 //! Texture and surface references, each known by its module and an index.
 
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::Program;
-use ferrogpu_core::imaging::Sampler;
+use ferrogpu_device::Result;
+use ferrogpu_device::imaging::Sampler;
+use ferrogpu_engine::Program;
 
 use crate::handles::{Handle, Held};
 use crate::wire;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Event, Gpu, Stream};
+use ferrogpu_device::Result;
+use ferrogpu_engine::{Event, Gpu, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};

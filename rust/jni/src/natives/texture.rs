@@ -1,6 +1,6 @@
-use ferrogpu_core::Result;
-use ferrogpu_core::engine::{Gpu, Stream, Texture};
-use ferrogpu_core::imaging::Sampler;
+use ferrogpu_device::Result;
+use ferrogpu_device::imaging::Sampler;
+use ferrogpu_engine::{Gpu, Stream, Texture};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};

@@ -1,0 +1,129 @@
+//! The headers that nvcc gets from the host's compiler, and that NVRTC lacks.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::references::UNRESOLVED;
+use crate::nvrtc::{self, Job, Nvrtc};
+use crate::{Language, Source, scan};
+
+/// Each header's names, and its text. The first name is the one that others include.
+const STANDARD: &[(&[&str], &str)] = &[
+    (&["sys/types.h"], include_str!("headers/types.h")),
+    (&["stddef.h", "cstddef", "stdlib.h", "cstdlib", "stdio.h", "cstdio"], include_str!("headers/stddef.h")),
+    (&["stdint.h", "cstdint", "inttypes.h", "cinttypes"], include_str!("headers/stdint.h")),
+    (&["limits.h", "climits"], include_str!("headers/limits.h")),
+    (&["float.h", "cfloat"], include_str!("headers/float.h")),
+    (&["math.h", "cmath"], include_str!("headers/math.h")),
+    (&["cuda.h"], include_str!("headers/cuda.h")),
+    // NVRTC has built in what device code uses of these.
+    (&["assert.h", "cassert", "string.h", "cstring", "memory.h", "stdbool.h", "time.h", "ctime"], ""),
+    (
+        &[
+            "cuda_runtime.h",
+            "cuda_runtime_api.h",
+            "cuda_surface_types.h",
+            "cuda_texture_types.h",
+            "device_atomic_functions.h",
+            "device_functions.h",
+            "device_launch_parameters.h",
+            "host_defines.h",
+            "math_functions.h",
+            "surface_functions.h",
+            "texture_fetch_functions.h",
+            "texture_types.h",
+            "vector_functions.h",
+            "vector_types.h",
+        ],
+        "",
+    ),
+];
+
+/// Each shape's name, and what addresses a point of a texture, a gradient, and a cell of a surface.
+const SHAPES: [[&str; 4]; 7] = [
+    ["1D", "float x", "float", "int x"],
+    ["2D", "float x, float y", "float2", "int x, int y"],
+    ["3D", "float x, float y, float z", "float4", "int x, int y, int z"],
+    ["1DLayered", "float x, int layer", "float", "int x, int layer"],
+    ["2DLayered", "float x, float y, int layer", "float2", "int x, int y, int layer"],
+    ["Cubemap", "float x, float y, float z", "float4", "int x, int y, int face"],
+    ["CubemapLayered", "float x, float y, float z, int layer", "float4", "int x, int y, int layer_face"],
+];
+
+/// The header that restores `texture<>` and `surface<>`. Functions are repeated here and not by the
+/// preprocessor, because of the fault that `declarations::breaks_debugging` describes.
+pub fn references() -> String {
+    let names = |params: &str| params.replace("float ", "").replace("int ", "");
+    let shapes = SHAPES.map(|[shape, point, gradient, cell]| {
+        let text = include_str!("headers/shape.h").replace("$SHAPE", shape).replace("$GRADIENT", gradient);
+        let text = text.replace("$POINT_NAMES", &names(point)).replace("$POINT", point);
+        text.replace("$CELL_NAMES", &names(cell)).replace("$CELL", cell)
+    });
+    format!("#define FERROGPU_UNRESOLVED {UNRESOLVED}ull\n{}{}", include_str!("headers/references.h"), shapes.concat())
+}
+
+fn portable() -> String {
+    let operators = ["+", "-", "*", "/"].map(|operator| include_str!("headers/operator.h").replace("$OP", operator));
+    include_str!("headers/portable.h").to_owned() + &operators.concat()
+}
+
+/// Adds the macros, the portable header, the toolkit's folders and the standard headers.
+pub fn add(job: &mut Job, source: &Source, toolkit: &[PathBuf]) {
+    job.options.extend(toolkit.iter().map(|folder| format!("-I{}", folder.display())));
+    for (names, text) in STANDARD {
+        job.headers.push((private_name(names[0]), (*text).into()));
+        let free = names.iter().filter(|&name| source.headers.iter().all(|own| own.0 != *name));
+        job.headers.extend(free.map(|&name| (name.into(), format!("#include <{}>\n", private_name(names[0])))));
+    }
+    if source.language == Language::Portable {
+        prepend(job, "portable.h", portable());
+    }
+    prepend(job, "macros.h", source.define_lines());
+}
+
+/// Makes the compiler read `text` before all else.
+pub fn prepend(job: &mut Job, name: &str, text: String) {
+    job.headers.push((private_name(name), text));
+    job.options.insert(0, format!("--pre-include={}", private_name(name)));
+}
+
+/// Whether this is one of the headers that `add` and `prepend` supply.
+pub fn is_supplied(name: &str) -> bool {
+    name.starts_with("ferrogpu/") && name != "ferrogpu/macros.h"
+}
+
+fn private_name(name: &str) -> String {
+    format!("ferrogpu/{name}")
+}
+
+/// nvcc includes some C headers unasked, so kernels use `uint` or `M_PI` without saying so. Adds
+/// the headers for such names in a failed compilation's log, and tells whether there were any.
+pub fn add_implied(job: &mut Job, log: &str) -> bool {
+    let missing = log.split("identifier \"").skip(1).filter_map(|rest| Some(rest.split_once("\" is undefined")?.0));
+    let before = job.options.len();
+    for name in missing.collect::<BTreeSet<_>>() {
+        let header = STANDARD.iter().find(|(_, text)| text.lines().any(|line| declared_by(line) == Some(name)));
+        let option = header.map(|(names, _)| format!("--pre-include={}", private_name(names[0])));
+        job.options.extend(option.filter(|option| !job.options.contains(option)));
+    }
+    job.options.len() > before
+}
+
+fn declared_by(line: &str) -> Option<&str> {
+    match scan::directive(line) {
+        Some(("define", rest)) => rest.split(|c| !scan::is_word(c)).next(),
+        _ => line.strip_prefix("typedef ")?.strip_suffix(';')?.rsplit(' ').next(),
+    }
+}
+
+/// Adds to a log what to do about a header that could not be opened.
+pub fn explain(mut log: String, nvrtc: &Nvrtc) -> String {
+    if log.contains("open source file") {
+        log += "Add the folder of your own headers with Source.include. Host headers such as <iostream> don't exist in device code.\n";
+        if nvrtc.include_folders().is_empty() {
+            let advice = nvrtc::advice(Some(nvrtc.version().0 * 1000));
+            log += &format!("CUDA's headers are not installed beside {}. {advice}.\n", nvrtc.path().display());
+        }
+    }
+    log
+}

@@ -1,0 +1,20 @@
+//! From source text, or a prebuilt image, to a loadable binary whose kernels have signatures.
+
+mod binary;
+pub mod cache;
+pub mod cuda;
+mod image;
+pub mod includes;
+pub mod limits;
+mod names;
+pub mod nvrtc;
+pub mod opencl;
+pub mod scan;
+pub mod types;
+
+pub use binary::CudaBinary;
+pub use ferrogpu_device::kernel::{
+    Language, Param, ParamKind, ReadMode, Reference, ReferenceKind, Scalar, Signature, Source,
+};
+pub use image::inspect;
+pub use names::{find_kernel, find_reference};

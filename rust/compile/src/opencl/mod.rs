@@ -1,0 +1,3 @@
+//! The text that an OpenCL driver is given for OpenCL C or portable source.
+
+pub mod text;

@@ -1,0 +1,150 @@
+//! What is known about CUDA kernels' parameters and names.
+
+use ferrogpu_compile::ParamKind::{self, *};
+use ferrogpu_compile::Scalar::*;
+use ferrogpu_compile::{self as compile, Language, Source, find_kernel};
+
+use crate::support::*;
+
+fn pointer(element: impl Into<Option<compile::Scalar>>, constant: bool) -> ParamKind {
+    Pointer { element: element.into(), constant }
+}
+
+#[test]
+fn types_are_seen_through_typedefs_macros_and_namespaces() {
+    let expected = [
+        ("const real*", pointer(F32, true), 8),
+        ("real", Scalar(F32), 4),
+        ("Reals", pointer(F32, false), 8),
+        ("size_t", Scalar(U64), 8),
+        ("int64_t", Scalar(I64), 8),
+        ("uint8_t", Scalar(U8), 1),
+        ("bool", Scalar(Bool), 1),
+        ("Mode", Scalar(I32), 4),
+        ("Pair", Bytes, 16),
+        ("Pair*", pointer(None, false), 8),
+        ("void*", pointer(None, false), 8),
+        ("float**", pointer(None, false), 8),
+        ("float3", Vector(F32, 3), 12),
+        ("longlong2", Vector(I64, 2), 16),
+        ("uchar4*", pointer(U8, false), 8),
+        ("double*", pointer(F64, false), 8),
+        ("cudaTextureObject_t", Texture, 8),
+        ("cudaSurfaceObject_t", Texture, 8),
+        ("unsigned long long", Scalar(U64), 8),
+    ];
+    let params: Vec<_> = expected.iter().enumerate().map(|(at, param)| format!("{} p{at}", param.0)).collect();
+    let source = cuda(&format!(
+        "#include <stdint.h>
+         typedef float real; using Reals = real *; enum Mode {{ A }}; struct Pair {{ int a; double b; }};
+         #define NAME(x) x##_kernel
+         namespace n {{ extern \"C\" __global__ void NAME(my)({}) {{}} }}",
+        params.join(", ")
+    ));
+    for nvrtc in compilers() {
+        let binary = compile(nvrtc, &source);
+        let params = &kernel(&binary.kernels, "my_kernel").params;
+        let found: Vec<_> = params.iter().map(|p| (&*p.type_name, p.kind, p.size.unwrap())).collect();
+        assert_eq!(found, expected);
+        assert!(params.iter().enumerate().all(|(at, param)| param.name == Some(format!("p{at}"))));
+    }
+}
+
+#[test]
+fn half_precision_comes_from_the_toolkits_header() {
+    let source = cuda(
+        "#include <cuda_fp16.h>\n__global__ void k(half *a, __half b, half2 c, int rows[][3]) { *a = __hadd(b, c.x); }",
+    );
+    for nvrtc in compilers() {
+        let kinds: Vec<_> = compile(nvrtc, &source).kernels[0].params.iter().map(|param| param.kind).collect();
+        assert_eq!(kinds, [pointer(F16, false), Scalar(F16), Vector(F16, 2), pointer(I32, false)]);
+    }
+}
+
+#[test]
+fn cpp_kernels_are_found_by_their_source_names() {
+    let mut source = cuda(
+        "typedef float real;
+         __global__ void plain(int) {}
+         static __global__ void hidden(short s) {}
+         namespace { __global__ void anonymous(char c) {} }
+         namespace a { __global__ void twin(int i) {} __global__ void only(double d) {} }
+         namespace b { __global__ void twin(float f) {} }
+         __global__ void over(int *p) {}
+         __global__ void over(float *p, int n) {}
+         template <class T, int N> __global__ void sum(T *values) {}
+         template <class... T> __global__ void many(T... values) {}",
+    );
+    source.instances =
+        ["sum<real, 4 * 8>", "sum<int, 1>", "many<int, float>", "hidden", "anonymous"].map(Into::into).into();
+    let first_params = [
+        ("plain", Scalar(I32)),
+        ("_Z5plaini", Scalar(I32)),
+        ("hidden", Scalar(I16)),
+        ("anonymous", Scalar(I8)),
+        ("a::twin", Scalar(I32)),
+        ("b::twin", Scalar(F32)),
+        ("only", Scalar(F64)),
+        ("over(int *)", pointer(I32, false)),
+        ("over(float*, int)", pointer(F32, false)),
+        ("sum<real, 4 * 8>", pointer(F32, false)),
+        ("sum<float,32>", pointer(F32, false)),
+        ("sum<int, 1>", pointer(I32, false)),
+        ("many", Scalar(I32)),
+    ];
+    for nvrtc in compilers() {
+        let kernels = compile(nvrtc, &source).kernels;
+        for (name, kind) in first_params {
+            assert_eq!(kernel(&kernels, name).params[0].kind, kind, "{name}");
+        }
+        assert_eq!(kernel(&kernels, "anonymous").params[0].name.as_deref(), Some("c"));
+        assert_fails(find_kernel(&kernels, "twin"), "a::twin(int), b::twin(float)");
+        assert_fails(find_kernel(&kernels, "over"), "over(float*, int)");
+        assert_fails(find_kernel(&kernels, "sum<char, 1>"), "Source.instantiate");
+        assert_fails(find_kernel(&kernels, "plain\0"), "no kernel is named \"plain\\0\"");
+    }
+}
+
+#[test]
+fn options_do_not_cost_the_types() {
+    for nvrtc in compilers() {
+        for options in [&["--use_fast_math", "-lineinfo"][..], &["-arch", "sm_75"], &["--std=c++11"]] {
+            let mut source = cuda("extern \"C\" __global__ void k(int *out) {}");
+            source.options = options.iter().map(|&option| option.into()).collect();
+            assert_eq!(compile(nvrtc, &source).kernels[0].params[0].kind, pointer(I32, false), "{options:?}");
+        }
+    }
+}
+
+#[test]
+fn code_that_does_not_compile_for_debugging_keeps_its_types() {
+    let head =
+        "extern \"C\" __global__ void __launch_bounds__(64) k(const real *a, cudaTextureObject_t t, Pair p, short2 s)";
+    let texts = [
+        format!("__device__ int f() {{ return 1; }}\n#define MAKE \\\n {head} {{ f(); }}\nMAKE"),
+        format!("{head} {{\n#ifdef __CUDACC_DEBUG__\nasm(\"// %0\" :: \"n\"(s.x));\n#endif\n}}"),
+    ];
+    for nvrtc in compilers() {
+        for text in &texts {
+            let binary = compile(nvrtc, &cuda(&format!("typedef float real; struct Pair {{ int a, b; }};\n{text}")));
+            let kinds: Vec<_> = binary.kernels[0].params.iter().map(|param| param.kind).collect();
+            assert_eq!([kinds[0], kinds[3]], [pointer(F32, true), Vector(I16, 2)], "{:?}: {text}", nvrtc.version());
+            assert!(matches!(kinds[1..3], [Texture, Bytes] | [Untyped, Untyped]), "{kinds:?}");
+        }
+    }
+}
+
+#[test]
+fn portable_parameters_have_their_own_kinds() {
+    let text = "KERNEL void k(IMAGE3D(volume), LOCAL_PARAM(float4) tile, GLOBAL uchar *out) { tile[0] = READ_IMAGE3D(volume, 0, 0, 0); }";
+    for nvrtc in compilers() {
+        let binary = compile(nvrtc, &Source::new(Language::Portable, "kernel.c", text));
+        let params = &binary.kernels[0].params;
+        let found: Vec<_> = params.iter().map(|p| (&*p.type_name, p.kind, p.size.unwrap())).collect();
+        assert_eq!(
+            found,
+            [("IMAGE3D", Texture, 8), ("LOCAL_PARAM(float4)", Local, 4), ("uchar*", pointer(U8, false), 8)]
+        );
+        assert_eq!((params[0].texture_dims(), &*binary.log), (Some(3), ""));
+    }
+}

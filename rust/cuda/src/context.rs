@@ -1,0 +1,234 @@
+//! One CUDA context, and making it current around each call.
+
+use std::mem::MaybeUninit;
+use std::ops::Deref;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use ferrogpu_device::backend::RawFence;
+use ferrogpu_device::{Error, Result};
+use memmap2::MmapMut;
+use parking_lot::Mutex;
+
+use crate::sys::{CUcontext, CUdevice, CUdevice_attribute, CUpointer_attribute, CUstreamCaptureMode};
+use crate::{Driver, Status, status};
+
+pub struct CudaBackend {
+    driver: &'static Driver,
+    context: usize,
+    /// Changes when the context is reset. Drivers before 12.0 have none.
+    id: Option<u64>,
+    /// Stands in for the id of a primary context: a page that the driver knows until a reset.
+    canary: Option<MmapMut>,
+    pub(crate) device: CUdevice,
+    retained: bool,
+    pub(crate) capacity: usize,
+    pub(crate) inline_bytes: usize,
+    /// Untimed events, ready for reuse.
+    pub(crate) spare_fences: Mutex<Vec<RawFence>>,
+    /// Whether a module here calls `printf`, whose output only the driver's own waits flush.
+    pub(crate) prints: AtomicBool,
+    abandoned: AtomicBool,
+}
+
+/// The driver, with a context current on this thread.
+pub struct Entered {
+    driver: &'static Driver,
+    previous: Option<CUcontext>,
+    capture_mode: Option<u32>,
+}
+
+/// The value that `call` writes through the pointer that it is given.
+///
+/// # Safety
+/// `call` must write a valid `T` if it succeeds.
+#[inline]
+pub(crate) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Status) -> Result<T> {
+    let mut value = MaybeUninit::zeroed();
+    call(value.as_mut_ptr()).check()?;
+    // SAFETY: the caller vouches for it.
+    Ok(unsafe { value.assume_init() })
+}
+
+/// Whether the driver has allocated or registered the memory at `address`, or can't say that it hasn't.
+pub fn knows(driver: &Driver, address: *const u8) -> bool {
+    let (mut kind, attribute) = (0u32, CUpointer_attribute::CU_POINTER_ATTRIBUTE_MEMORY_TYPE as u32);
+    // SAFETY: writes one integer, and only looks the address up.
+    unsafe { driver.cuPointerGetAttribute((&raw mut kind).cast(), attribute, address as u64) }.code()
+        != status::INVALID_VALUE
+}
+
+impl CudaBackend {
+    /// Shares the device's primary context, as the runtime API and most libraries do.
+    pub fn open(ordinal: i32) -> Result<Arc<Self>> {
+        let driver = crate::init()?;
+        // SAFETY: each call writes one value, and the context has just been retained.
+        unsafe {
+            let device = output(|out| driver.cuDeviceGet(out, ordinal))?;
+            let capacity = output(|out| driver.cuDeviceTotalMem(out, device))?;
+            let context = output(|out| driver.cuDevicePrimaryCtxRetain(out, device))?;
+            let mut backend = Self::new(driver, context);
+            (backend.device, backend.capacity, backend.retained) = (device, capacity, true);
+            // As much as a kernel's arguments. With more, the driver could block before a stream's limit is reached.
+            backend.allow_inline(4 << 10)?;
+            backend.identified()
+        }
+    }
+
+    /// Transfers in a context that other code owns.
+    ///
+    /// # Safety
+    /// `context` must be current now, and live during each call until [`abandon`](Self::abandon).
+    pub unsafe fn borrowed(context: CUcontext) -> Result<Arc<Self>> {
+        let mut backend = Self::new(crate::driver()?, context);
+        // The owner's kernels may print, and the plain copies flush their output.
+        *backend.prints.get_mut() = true;
+        // SAFETY: writes one integer.
+        backend.device = unsafe { output(|out| backend.driver.cuCtxGetDevice(out)) }?;
+        // The plain copies block too, so only speed sets the limit.
+        backend.allow_inline(32 << 10)?;
+        backend.identified()
+    }
+
+    /// A device that shares the host's page tables could read pageable memory later, so it inlines nothing.
+    fn allow_inline(&mut self, bytes: usize) -> Result<()> {
+        if self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES)? == 0 {
+            self.inline_bytes = bytes;
+        }
+        Ok(())
+    }
+
+    /// Declares the context gone. Calls then fail without reaching the driver.
+    pub fn abandon(&self) {
+        self.abandoned.store(true, Relaxed);
+    }
+
+    fn new(driver: &'static Driver, context: CUcontext) -> Self {
+        let (spare_fences, prints, abandoned) = Default::default();
+        Self {
+            driver,
+            context: context as usize,
+            id: None,
+            canary: None,
+            device: 0,
+            retained: false,
+            capacity: 0,
+            inline_bytes: 0,
+            spare_fences,
+            prints,
+            abandoned,
+        }
+    }
+
+    fn identified(mut self) -> Result<Arc<Self>> {
+        let mut id = 0;
+        // SAFETY: the context is live.
+        let status = unsafe { self.driver.cuCtxGetId(self.raw(), &mut id) };
+        if !status.is_missing() {
+            status.check()?;
+            self.id = Some(id);
+        } else if self.retained {
+            let mut page = MmapMut::map_anon(4096).map_err(|error| Error::out_of_memory("mmap", error.to_string()))?;
+            // SAFETY: the page stays mapped until `drop` has unregistered it.
+            unsafe { self.enter()?.cuMemHostRegister(page.as_mut_ptr().cast(), page.len(), 0) }.check()?;
+            self.canary = Some(page);
+        }
+        Ok(Arc::new(self))
+    }
+
+    pub fn knows(&self, address: *const u8) -> bool {
+        knows(self.driver, address)
+    }
+
+    pub fn raw(&self) -> CUcontext {
+        self.context as CUcontext
+    }
+
+    /// Makes the context current for calls that only queue work.
+    ///
+    /// A thread that had another context gets it back afterwards; one that had none keeps this one, unless it
+    /// is borrowed.
+    #[inline]
+    pub(crate) fn enter_to_queue(&self) -> Result<Entered> {
+        if self.abandoned.load(Relaxed) {
+            return Err(status::error("cuCtxSetCurrent", status::CONTEXT_IS_DESTROYED));
+        }
+        let driver = self.driver;
+        let mut entered = Entered { driver, previous: None, capture_mode: None };
+        // SAFETY: each call writes one value, and a primary context's handle outlives a reset.
+        unsafe {
+            let current = output(|out| driver.cuCtxGetCurrent(out))?;
+            if current != self.raw() {
+                driver.cuCtxSetCurrent(self.raw()).check()?;
+                entered.previous = (!current.is_null() || !self.retained).then_some(current);
+            }
+            // A reset frees every object, and the driver doesn't check the handles that it is given.
+            let reset = match self.id {
+                Some(id) => output(|out| driver.cuCtxGetId(self.raw(), out))? != id,
+                None => self.canary.as_ref().is_some_and(|page| !self.knows(page.as_ptr())),
+            };
+            if reset {
+                return Err(status::error("cuCtxGetId", status::CONTEXT_IS_DESTROYED));
+            }
+        }
+        Ok(entered)
+    }
+
+    /// Makes the context current for any call. Allocations and queries would spoil a stream capture that other code
+    /// has under way, unless the thread declares them harmless.
+    pub fn enter(&self) -> Result<Entered> {
+        let mut entered = self.enter_to_queue()?;
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+        // SAFETY: exchanges one integer.
+        unsafe { entered.cuThreadExchangeStreamCaptureMode(&mut mode) }.check()?;
+        entered.capture_mode = Some(mode);
+        Ok(entered)
+    }
+
+    pub(crate) fn attribute(&self, attribute: CUdevice_attribute) -> Result<usize> {
+        // SAFETY: writes one integer.
+        unsafe { output(|out| self.driver.cuDeviceGetAttribute(out, attribute as u32, self.device)) }
+            .map(|n| n as usize)
+    }
+}
+
+impl Drop for CudaBackend {
+    fn drop(&mut self) {
+        // SAFETY: the spare events, the canary and the reference to the context are this object's own.
+        unsafe {
+            let spares = std::mem::take(self.spare_fences.get_mut());
+            if (!spares.is_empty() || self.canary.is_some())
+                && let Ok(driver) = self.enter()
+            {
+                spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
+                self.canary.iter().for_each(|page| _ = driver.cuMemHostUnregister(page.as_ptr() as _));
+            }
+            if self.retained {
+                _ = self.driver.cuDevicePrimaryCtxRelease(self.device);
+            }
+        }
+    }
+}
+
+impl Deref for Entered {
+    type Target = Driver;
+    fn deref(&self) -> &Driver {
+        self.driver
+    }
+}
+
+impl Drop for Entered {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: puts back what this thread had a moment ago.
+        unsafe {
+            if let Some(mode) = &mut self.capture_mode {
+                _ = self.driver.cuThreadExchangeStreamCaptureMode(mode);
+            }
+            if let Some(previous) = self.previous {
+                _ = self.driver.cuCtxSetCurrent(previous);
+            }
+        }
+    }
+}

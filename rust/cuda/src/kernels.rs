@@ -1,0 +1,136 @@
+//! Launching kernels, singly and as a graph.
+
+use std::ffi::c_void;
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use ferrogpu_compile::Signature;
+use ferrogpu_device::Result;
+use ferrogpu_device::backend::RawQueue;
+use ferrogpu_device::capabilities::Graphs;
+use ferrogpu_device::runtime::{Function, Kind, Limits, Packed, Raw, Shape};
+use smallvec::SmallVec;
+
+use crate::CudaBackend;
+use crate::context::output;
+use crate::sys::CUdevice_attribute::*;
+use crate::sys::CUfunction_attribute::*;
+use crate::sys::{CUDA_KERNEL_NODE_PARAMS_v1, CUfunction_attribute, CUmodule};
+
+pub struct Kernel {
+    backend: Arc<CudaBackend>,
+    function: u64,
+    limits: Limits,
+}
+
+impl Kernel {
+    /// # Safety
+    /// `module` must stay loaded while the kernel is used.
+    pub unsafe fn new(backend: Arc<CudaBackend>, module: CUmodule, signature: &Signature) -> Result<Self> {
+        let mut function = null_mut();
+        // SAFETY: the caller vouches for the module.
+        backend.look_up("kernel", &signature.symbol, |driver, name| unsafe {
+            driver.cuModuleGetFunction(&mut function, module, name)
+        })?;
+        let driver = backend.enter()?;
+        // SAFETY: the function has just been found.
+        let own = |attribute: CUfunction_attribute| unsafe {
+            output(|out| driver.cuFuncGetAttribute(out, attribute as u32, function)).map(|value| value as usize)
+        };
+        let local_bytes = backend
+            .attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
+            .max(backend.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?)
+            .saturating_sub(own(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?);
+        // Without this a launch may have only 48 KiB. One that asks for less costs no more.
+        // SAFETY: the function has just been found.
+        unsafe {
+            driver.cuFuncSetAttribute(
+                function,
+                CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES as u32,
+                local_bytes as i32,
+            )
+        }
+        .check()?;
+        let axes =
+            |[x, y, z]: [_; 3]| Result::<_>::Ok([backend.attribute(x)?, backend.attribute(y)?, backend.attribute(z)?]);
+        let limits = Limits {
+            group_items: own(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            group: axes([
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+            ])?,
+            groups: axes([
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+                CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+            ])?,
+            required_group: None,
+            local_bytes,
+            one_local_block: true,
+        };
+        Ok(Self { backend, function: function as u64, limits })
+    }
+}
+
+#[inline]
+fn pointers(arguments: &Packed) -> SmallVec<[*mut c_void; 24]> {
+    arguments.slots.iter().map(|&slot| arguments.value(slot).as_ptr().cast_mut().cast()).collect()
+}
+
+impl Function for Kernel {
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn raw(&self) -> u64 {
+        self.function
+    }
+
+    unsafe fn launch(&self, queue: RawQueue, shape: &Shape, arguments: &Packed) -> Result<()> {
+        let ([gx, gy, gz], [x, y, z]) = (shape.groups.map(|n| n as u32), shape.group.map(|n| n as u32));
+        let (function, local, mut pointers) = (self.function as _, shape.local_bytes as u32, pointers(arguments));
+        let driver = self.backend.enter_to_queue()?;
+        // SAFETY: the caller vouches for the arguments, which the driver only reads.
+        unsafe {
+            driver.cuLaunchKernel(function, gx, gy, gz, x, y, z, local, queue.0 as _, pointers.as_mut_ptr(), null_mut())
+        }
+        .check()
+    }
+}
+
+impl Graphs for CudaBackend {
+    unsafe fn graph(&self, launches: &[(&dyn Function, &Shape, &Packed)]) -> Result<Raw> {
+        let driver = self.enter()?;
+        // SAFETY: the caller vouches for the launches, and the driver copies their arguments.
+        unsafe {
+            let graph = output(|out| driver.cuGraphCreate(out, 0))?;
+            let nodes = launches.iter().try_fold(None, |previous: Option<_>, (function, shape, arguments)| {
+                let mut pointers = pointers(arguments);
+                let ([gx, gy, gz], [x, y, z]) = (shape.groups.map(|n| n as u32), shape.group.map(|n| n as u32));
+                let node = CUDA_KERNEL_NODE_PARAMS_v1 {
+                    func: function.raw() as _,
+                    gridDimX: gx,
+                    gridDimY: gy,
+                    gridDimZ: gz,
+                    blockDimX: x,
+                    blockDimY: y,
+                    blockDimZ: z,
+                    sharedMemBytes: shape.local_bytes as u32,
+                    kernelParams: pointers.as_mut_ptr(),
+                    extra: null_mut(),
+                };
+                let after = previous.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
+                output(|out| driver.cuGraphAddKernelNode(out, graph, after, previous.iter().len(), &node)).map(Some)
+            });
+            let executable = nodes.and_then(|_| output(|out| driver.cuGraphInstantiate(out, graph, 0)));
+            _ = driver.cuGraphDestroy(graph);
+            executable.map(|executable| Kind::Graph.of(executable as u64))
+        }
+    }
+
+    unsafe fn launch_graph(&self, queue: RawQueue, graph: Raw) -> Result<()> {
+        // SAFETY: passed on from the caller.
+        unsafe { self.enter_to_queue()?.cuGraphLaunch(graph.value as _, queue.0 as _) }.check()
+    }
+}

@@ -1,0 +1,34 @@
+//! CUDA's driver API.
+
+mod arrays;
+pub mod attributes;
+mod backend;
+mod borrowing;
+mod context;
+mod driver;
+mod functions;
+mod kernels;
+mod modules;
+mod runtime;
+pub mod status;
+mod texture_refs;
+mod textures;
+
+use std::sync::OnceLock;
+
+pub use context::{CudaBackend, knows};
+pub use cudarc::driver::sys;
+pub use driver::{Driver, OVERRIDE_VARIABLE, REQUIRES_NEWER_DRIVER, Status, driver, library_name, version_text};
+use ferrogpu_device::Result;
+
+/// The driver, loaded and initialised.
+pub fn init() -> Result<&'static Driver> {
+    static READY: OnceLock<&'static Driver> = OnceLock::new();
+    if let Some(driver) = READY.get() {
+        return Ok(driver);
+    }
+    let driver = driver()?;
+    // SAFETY: takes no pointer, and may be called more than once.
+    unsafe { driver.cuInit(0) }.check()?;
+    Ok(READY.get_or_init(|| driver))
+}

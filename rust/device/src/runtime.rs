@@ -1,0 +1,240 @@
+//! What the engine needs from a driver, beyond the transfers of [`Backend`].
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::Result;
+use crate::backend::{Backend, RawBuffer, RawFence, RawImage, RawQueue};
+use crate::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
+use crate::imaging::{ImageShape, Sampler, TexelFormat};
+use crate::kernel::{Reference, Signature, Source};
+
+/// One driver context.
+///
+/// # Safety
+/// The unsafe methods need live handles of this context, and ranges that lie within them.
+#[allow(clippy::missing_safety_doc)]
+pub trait Runtime: Backend {
+    /// The device's memory in bytes.
+    fn capacity(&self) -> usize;
+
+    /// A number that all runtimes on one driver context share; `None` if this has a context of its own.
+    fn shared_context(&self) -> Option<u64> {
+        None
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs> {
+        None
+    }
+
+    fn modules(&self) -> Option<&dyn Modules> {
+        None
+    }
+
+    fn texture_references(&self) -> Option<&dyn TextureReferences> {
+        None
+    }
+
+    fn borrowing(&self) -> Option<&dyn Borrowing> {
+        None
+    }
+
+    /// Work on the `main` queue also keeps order with other code that uses the driver's default one.
+    fn create_queue(&self, main: bool) -> Result<Raw>;
+
+    /// A queue whose fences can be timed, if those of the others can't.
+    fn create_timed_queue(&self) -> Result<Option<Raw>> {
+        Ok(None)
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Raw>;
+
+    /// What to pass a kernel for part of a buffer; `None` if the driver can't start one at that offset.
+    unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Option<Raw>>;
+
+    /// Queues a fill with a pattern of 1, 2, 4 or 8 bytes, whose size divides the offset and the length.
+    unsafe fn fill(
+        &self,
+        queue: RawQueue,
+        buffer: RawBuffer,
+        offset: usize,
+        bytes: usize,
+        pattern: &[u8],
+    ) -> Result<()>;
+
+    /// Nanoseconds between two timed fences that have been reached.
+    unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64>;
+
+    fn create_image(&self, shape: &ImageShape) -> Result<Raw>;
+
+    unsafe fn level(&self, image: Raw, level: usize) -> Result<RawImage>;
+
+    /// What to pass a kernel that reads or writes an image without a sampler.
+    unsafe fn surface(&self, image: RawImage) -> Result<Raw>;
+
+    /// What to pass a kernel that samples `texels`: a CUDA texture object, or an OpenCL sampler.
+    unsafe fn texture(&self, texels: &RawTexels, sampler: &Sampler) -> Result<Raw>;
+
+    /// What to pass a kernel for a sampler of its own.
+    fn sampler(&self, sampler: &Sampler) -> Result<Raw>;
+
+    fn build(&self, source: &Source) -> Result<Built>;
+
+    unsafe fn function(self: Arc<Self>, module: Raw, signature: &Signature) -> Result<Box<dyn Function>>;
+
+    /// Has nothing to report: an object that a driver won't free is beyond help.
+    unsafe fn release(&self, object: Raw);
+}
+
+/// Where and how much to copy from the start of a range, in turn, to spread its first `done` bytes over all `bytes`.
+pub fn doublings(done: usize, bytes: usize) -> impl Iterator<Item = (usize, usize)> {
+    std::iter::successors(Some(done), |at| at.checked_mul(2))
+        .take_while(move |&at| at < bytes)
+        .map(move |at| (at, at.min(bytes - at)))
+}
+
+/// A driver's object, with what it takes to free it.
+#[derive(Debug, Clone, Copy)]
+pub struct Raw {
+    pub kind: Kind,
+    pub value: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Needs no freeing.
+    Unowned,
+    Queue,
+    Buffer,
+    Image,
+    Mipmaps,
+    Texture,
+    Surface,
+    Module,
+    Graph,
+}
+
+impl Kind {
+    pub fn of(self, value: u64) -> Raw {
+        Raw { kind: self, value }
+    }
+}
+
+/// Frees a driver's object when dropped.
+pub struct Owned {
+    runtime: Arc<dyn Runtime>,
+    raw: Raw,
+}
+
+impl Owned {
+    /// # Safety
+    /// `raw` must come from `runtime`, and have no other owner.
+    pub unsafe fn new(runtime: &Arc<dyn Runtime>, raw: Raw) -> Self {
+        Self { runtime: runtime.clone(), raw }
+    }
+
+    pub fn raw(&self) -> Raw {
+        self.raw
+    }
+
+    /// Moves the object out, and leaves one that frees nothing.
+    pub fn take(&mut self) -> Self {
+        let raw = std::mem::replace(&mut self.raw, Kind::Unowned.of(0));
+        Self { runtime: self.runtime.clone(), raw }
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        if self.raw.kind != Kind::Unowned {
+            // SAFETY: `self` is the only owner.
+            unsafe { self.runtime.release(self.raw) }
+        }
+    }
+}
+
+/// What a texture samples.
+#[derive(Debug, Clone, Copy)]
+pub struct RawTexels {
+    pub storage: Storage,
+    pub format: TexelFormat,
+    /// How many coordinates address a texel.
+    pub axes: usize,
+    pub reads_integers: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Storage {
+    Image(RawImage),
+    Mipmaps(u64),
+    Linear { address: u64, bytes: usize },
+    Pitched { address: u64, width: usize, height: usize, pitch: usize },
+}
+
+/// A loaded module.
+pub struct Built {
+    pub module: Raw,
+    pub kernels: Vec<Signature>,
+    pub references: Vec<Reference>,
+    pub log: String,
+}
+
+/// One kernel of a loaded module.
+pub trait Function: Send + Sync {
+    fn limits(&self) -> &Limits;
+
+    /// The `CUfunction` or `cl_kernel`.
+    fn raw(&self) -> u64;
+
+    /// # Safety
+    /// The shape must be within the limits, and the arguments must be live and match the signature.
+    unsafe fn launch(&self, queue: RawQueue, shape: &Shape, arguments: &Packed) -> Result<()>;
+}
+
+/// What a launch of one kernel may ask for.
+#[derive(Debug, Clone)]
+pub struct Limits {
+    pub group_items: usize,
+    pub group: [usize; 3],
+    pub groups: [usize; 3],
+    /// The group size that the kernel was compiled for, if any.
+    pub required_group: Option<[usize; 3]>,
+    /// Local memory that the kernel's own variables leave free.
+    pub local_bytes: usize,
+    /// Whether a launch has one block of local memory, as on CUDA, and not one for each argument.
+    pub one_local_block: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Shape {
+    pub dimensions: usize,
+    pub groups: [usize; 3],
+    pub group: [usize; 3],
+    pub local_bytes: usize,
+}
+
+/// A kernel's arguments as the driver takes them, each starting on a word.
+#[derive(Debug, Clone, Default)]
+pub struct Packed {
+    pub words: SmallVec<[u64; 16]>,
+    pub slots: SmallVec<[Slot; 16]>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Slot {
+    /// The index of the first word; `None` for local memory, which has only a size.
+    pub at: Option<u16>,
+    pub bytes: u32,
+}
+
+impl Packed {
+    pub fn push(&mut self, words: &[u64], bytes: usize) {
+        self.slots.push(Slot { at: Some(self.words.len() as u16), bytes: bytes as u32 });
+        self.words.extend_from_slice(words);
+    }
+
+    pub fn value(&self, slot: Slot) -> &[u64] {
+        slot.at.map_or(&[], |at| &self.words[at.into()..][..slot.bytes.div_ceil(8) as usize])
+    }
+}

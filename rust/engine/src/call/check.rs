@@ -1,0 +1,149 @@
+//! Matching arguments to a kernel's signature, and packing them for the driver.
+
+use std::sync::Arc;
+
+use ferrogpu_compile::{Param, ParamKind, Signature};
+use ferrogpu_device::runtime::{Kind, Raw, Slot};
+use ferrogpu_device::{Error, Result};
+
+use super::{Call, Place};
+use crate::argument::{expectation, same_layout, scalar_for, takes_image, takes_texture};
+use crate::{Argument, Slice};
+
+/// Where each part of CUDA's one block of shared memory starts.
+const LOCAL_ALIGNMENT: usize = 16;
+
+fn describe(signature: &Signature) -> String {
+    format!("{}({})", signature.name, signature.params.iter().map(Param::to_string).collect::<Vec<_>>().join(", "))
+}
+
+/// How many parameters an argument fills: on OpenCL, a texture is an image and a sampler.
+#[inline]
+fn width(argument: &Argument, params: &[Param]) -> usize {
+    match (argument, params) {
+        (Argument::Texture(_), [_, Param { kind: ParamKind::Sampler, .. }, ..]) => 2,
+        _ => 1,
+    }
+}
+
+impl Call {
+    #[inline]
+    pub(super) fn check(&mut self) -> Result<()> {
+        let (signature, function) = self.program.kernel(self.kernel)?;
+        let (params, limits, gpu) = (&signature.params[..], function.limits(), &self.program.gpu);
+        let refusal = |problem: String| Error::argument(format!("{} {problem}", describe(signature)));
+        let filled =
+            self.arguments.iter().fold(0, |at, argument| at + width(argument, params.get(at..).unwrap_or(&[])));
+        if filled != params.len() {
+            let (given, wanted) = (self.arguments.len(), (self.arguments.len() + params.len()).saturating_sub(filled));
+            return Err(refusal(format!("takes {wanted} arguments, but was given {given}")));
+        }
+        if self.grid.local_bytes > 0 && !limits.one_local_block {
+            return Err(refusal("can't use Grid.sharedBytes, which is CUDA's; pass LocalMemory".to_owned()));
+        }
+        let (packed, objects, mut local_bytes) = (&mut self.packed, &mut self.objects, self.grid.local_bytes);
+        let mut keep = |raw: Raw| {
+            if raw.kind != Kind::Unowned {
+                objects.push(Arc::new(gpu.own(raw)));
+            }
+            raw.value
+        };
+        for (index, argument) in self.arguments.iter().enumerate() {
+            let at = packed.slots.len();
+            let param = &params[at];
+            let mut place = Place { param: at as u16, write: false, unaligned: false };
+            let named = || {
+                let name = param.name.as_ref().map_or(String::new(), |name| format!(" '{name}'"));
+                format!("argument {index}{name} of {}", describe(signature))
+            };
+            let mismatch =
+                || Error::argument(format!("{} needs {}, but was given {argument}", named(), expectation(param)));
+            let owned =
+                |owner| gpu.check_owns(owner, "").map_err(|_| Error::argument(named() + " belongs to another Gpu"));
+            let handle_sized = param.size == Some(8) && param.kind == ParamKind::Untyped;
+            match (argument, &param.kind) {
+                (&Argument::Scalar(given, value), _) => {
+                    let (bits, bytes) = scalar_for(param, given, value).ok_or_else(mismatch)?;
+                    packed.push(&[bits], bytes);
+                }
+                (Argument::Memory(Slice { memory, element: given, range }), kind) => {
+                    place.write = match *kind {
+                        ParamKind::Pointer { element, constant }
+                            if element.is_none_or(|it| same_layout(*given, it)) =>
+                        {
+                            !constant
+                        }
+                        _ if handle_sized => true,
+                        _ => return Err(mismatch()),
+                    };
+                    owned(&memory.gpu)?;
+                    memory.range(range.start, range.len())?;
+                    let view = match range {
+                        _ if range.is_empty() => Some(0),
+                        _ if range.start == 0 => Some(memory.buffer.0),
+                        // SAFETY: the range has just been checked.
+                        _ => unsafe { gpu.runtime.view(memory.buffer, range.start, range.len()) }?.map(&mut keep),
+                    };
+                    place.unaligned = view.is_none();
+                    packed.push(&[view.unwrap_or(0)], 8);
+                }
+                (&Argument::Value(given, bytes, ref words), kind) => {
+                    let size = param.size.unwrap_or(bytes);
+                    let fits = match *kind {
+                        ParamKind::Vector(lane, lanes) => {
+                            same_layout(given, lane) && bytes == lane.size() * lanes as usize
+                        }
+                        ParamKind::Bytes | ParamKind::Untyped => bytes == size && bytes > 0,
+                        _ => false,
+                    };
+                    if !fits {
+                        return Err(mismatch());
+                    }
+                    // OpenCL pads three lanes to four.
+                    let mut words = words.to_vec();
+                    words.resize(size.div_ceil(8), 0);
+                    packed.push(&words, size);
+                }
+                (Argument::Image(image, level), _) if handle_sized || takes_image(param, image.shape.kind) => {
+                    owned(&image.gpu)?;
+                    place.write = !matches!(param.kind, ParamKind::Image { writable: false, .. });
+                    packed.push(&[image.surface(*level)?], 8);
+                }
+                (Argument::Texture(texture), _) if self.program.portable && texture.texels.raw.reads_integers => {
+                    let format = texture.texels.raw.format;
+                    return Err(Error::argument(format!(
+                        "{} is read as floats, which texels of {format} are not",
+                        named()
+                    )));
+                }
+                (Argument::Texture(texture), _) if width(argument, &params[at..]) == 2 => {
+                    let readable = matches!(param.kind, ParamKind::Image { writable: false, .. });
+                    let image = texture.texels.image().filter(|_| readable && takes_image(param, texture.texels.kind));
+                    owned(texture.texels.gpu())?;
+                    packed.push(&[image.ok_or_else(mismatch)?.0 as u64], 8);
+                    packed.push(&[texture.raw()], 8);
+                }
+                (Argument::Texture(texture), _) if handle_sized || takes_texture(param, texture.texels.kind) => {
+                    owned(texture.texels.gpu())?;
+                    packed.push(&[texture.raw()], 8);
+                }
+                (Argument::Sampler(sampler), ParamKind::Sampler) => {
+                    packed.push(&[keep(gpu.runtime.sampler(sampler)?)], 8)
+                }
+                (&Argument::Local(bytes), ParamKind::Local) => {
+                    let start = local_bytes.min(u32::MAX as usize).next_multiple_of(LOCAL_ALIGNMENT);
+                    local_bytes = start.saturating_add(bytes);
+                    match limits.one_local_block {
+                        true => packed.push(&[start as u64], param.size.unwrap_or(4)),
+                        false => packed.slots.push(Slot { at: None, bytes: bytes as u32 }),
+                    }
+                }
+                _ => return Err(mismatch()),
+            }
+            self.has_unaligned |= place.unaligned;
+            self.places.push(place);
+        }
+        self.shape = self.grid.shape(limits, local_bytes).map_err(refusal)?;
+        if self.has_unaligned { self.check_copies_are_faithful().map_err(refusal) } else { Ok(()) }
+    }
+}

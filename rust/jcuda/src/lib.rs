@@ -1,0 +1,3 @@
+//! The logic of the JCuda drop-in. Nothing here knows about JNI.
+
+pub mod copies;

@@ -1,0 +1,83 @@
+//! One OpenCL context, on one device.
+
+use std::ptr::null_mut;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use cl3::context::CL_CONTEXT_PLATFORM;
+use cl3::device::*;
+use cl3::platform::{CL_PLATFORM_VERSION, get_platform_info};
+use cl3::types::{cl_bool, cl_command_queue, cl_context, cl_device_id, cl_platform_id};
+use ferrogpu_device::Result;
+
+use crate::call::{cl, cl_get, cl_new};
+
+pub struct OpenClBackend {
+    context: usize,
+    device: usize,
+    /// For commands that belong to no stream, and that are waited for at once.
+    service: usize,
+    pub(crate) capacity: usize,
+    pub(crate) shares_host_memory: bool,
+    /// What the offset of a sub-buffer must be a multiple of; `None` if there must be no sub-buffers.
+    pub(crate) alignment: Option<usize>,
+    pub(crate) is_pocl: bool,
+    /// Counts freed objects. Until it changes, equal handles mean the same object.
+    pub(crate) releases: AtomicU64,
+}
+
+impl OpenClBackend {
+    /// # Safety
+    /// `device` must be a device of `platform`.
+    pub unsafe fn open(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
+        let capacity = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE))? as usize;
+        let alignment = cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8;
+        let on_cpu = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0;
+        // Deprecated since 2.0, so a driver may refuse the question.
+        let unified = cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0);
+        let pocl = pocl_version(platform);
+        let properties = [CL_CONTEXT_PLATFORM, platform as isize, 0];
+        ferrogpu_dylib::signals::guard(|| {
+            let context = cl_new!(clCreateContext(properties.as_ptr(), 1, &device, None, null_mut()))?;
+            let mut backend = Self {
+                context: context as usize,
+                device: device as usize,
+                service: 0,
+                capacity,
+                shares_host_memory: on_cpu || unified,
+                // From version 7, PoCL walks a buffer's sub-buffers while its own threads free them, and aborts.
+                alignment: pocl.is_none_or(|major| major < 7).then_some(alignment.max(1)),
+                is_pocl: pocl.is_some(),
+                releases: AtomicU64::new(0),
+            };
+            backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;
+            Ok(Arc::new(backend))
+        })
+    }
+
+    pub fn context(&self) -> cl_context {
+        self.context as cl_context
+    }
+
+    pub fn device(&self) -> cl_device_id {
+        self.device as cl_device_id
+    }
+
+    pub(crate) fn service(&self) -> cl_command_queue {
+        self.service as cl_command_queue
+    }
+}
+
+fn pocl_version(platform: cl_platform_id) -> Option<u32> {
+    let version = String::from(get_platform_info(platform, CL_PLATFORM_VERSION).ok()?).to_lowercase();
+    version.split_once("pocl ")?.1.split('.').next()?.parse().ok()
+}
+
+impl Drop for OpenClBackend {
+    fn drop(&mut self) {
+        if self.service != 0 {
+            _ = cl!(clReleaseCommandQueue(self.service()));
+        }
+        _ = cl!(clReleaseContext(self.context()));
+    }
+}

@@ -1,0 +1,135 @@
+//! Launching kernels.
+
+use std::ffi::CString;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use cl3::device::{CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_ITEM_SIZES};
+use cl3::kernel::{CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+use cl3::types::{cl_kernel, cl_program};
+use ferrogpu_compile::{Param, ParamKind, Signature};
+use ferrogpu_device::backend::RawQueue;
+use ferrogpu_device::runtime::{Function, Limits, Packed, Shape};
+use ferrogpu_device::{Error, Result};
+use parking_lot::Mutex;
+
+use crate::OpenClBackend;
+use crate::call::{cl, cl_get, cl_new};
+
+pub struct Kernel {
+    backend: Arc<OpenClBackend>,
+    kernel: usize,
+    limits: Limits,
+    /// Held from setting the arguments to queueing, since they are the kernel's own state.
+    last: Mutex<Last>,
+}
+
+/// The arguments that the kernel holds, so that only changed ones are set again.
+#[derive(Default)]
+struct Last {
+    arguments: Packed,
+    releases: u64,
+}
+
+impl Kernel {
+    /// # Safety
+    /// `program` must be live and built.
+    pub unsafe fn new(backend: Arc<OpenClBackend>, program: cl_program, signature: &Signature) -> Result<Self> {
+        let name = CString::new(&*signature.symbol).map_err(|_| Error::argument("a kernel's name can't hold a NUL"))?;
+        let kernel = cl_new!(clCreateKernel(program, name.as_ptr()))?;
+        let sound = if backend.is_pocl { check_typedefs(kernel, signature) } else { Ok(()) };
+        let limits = sound.and_then(|()| limits(&backend, kernel));
+        let limits = limits.inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
+        Ok(Self { backend, kernel: kernel as usize, limits, last: Mutex::default() })
+    }
+}
+
+/// PoCL takes a typedef of a sampler or an image for a buffer, and crashes at the launch. Only a buffer may be null.
+fn check_typedefs(kernel: cl_kernel, signature: &Signature) -> Result<()> {
+    for (index, Param { kind, type_name, .. }) in (0..).zip(&signature.params) {
+        let built_in = match kind {
+            ParamKind::Sampler => type_name == "sampler_t",
+            ParamKind::Image { .. } => type_name.starts_with("image") && type_name.ends_with("_t"),
+            _ => true,
+        };
+        if !built_in && cl!(clSetKernelArg(kernel, index, size_of::<usize>(), null())).is_ok() {
+            return Err(Error::unsupported(format!(
+                "this driver can't pass argument {index} of {} through the typedef '{type_name}'; write the type itself",
+                signature.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {
+    let device = backend.device();
+    let required = cl_get!([usize; 3], clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
+    let own_local = cl_get!(u64, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))?;
+    let all_local = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE))?;
+    if own_local > all_local {
+        return Err(Error::unsupported(format!(
+            "the kernel needs {own_local} bytes of local memory, and has {all_local}"
+        )));
+    }
+    // A device may have more than three dimensions.
+    let [x, y, z, ..] = cl_get!([usize; 16], clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
+    let group_items = cl_get!(usize, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))?;
+    Ok(Limits {
+        // NVIDIA reports 256 for every kernel, and runs larger groups if it was compiled for them.
+        group_items: group_items.max(required.iter().product()),
+        group: [x, y, z],
+        // OpenCL states no limit. These are CUDA's, which NVIDIA's driver has here too.
+        groups: [i32::MAX as usize, 65535, 65535],
+        required_group: (required != [0; 3]).then_some(required),
+        local_bytes: (all_local - own_local) as usize,
+        one_local_block: false,
+    })
+}
+
+impl Function for Kernel {
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn raw(&self) -> u64 {
+        self.kernel as u64
+    }
+
+    unsafe fn launch(&self, queue: RawQueue, shape: &Shape, arguments: &Packed) -> Result<()> {
+        let mut last = self.last.lock();
+        let releases = self.backend.releases.load(SeqCst);
+        let comparable = last.releases == releases && last.arguments.slots == arguments.slots;
+        if !comparable || last.arguments.words != arguments.words {
+            // Left empty if a call fails, so that the next launch sets everything.
+            let old = std::mem::take(&mut last.arguments);
+            for (index, &slot) in (0..).zip(&arguments.slots) {
+                if !comparable || old.value(slot) != arguments.value(slot) {
+                    let value = if slot.at.is_some() { arguments.value(slot).as_ptr().cast() } else { null() };
+                    cl!(clSetKernelArg(self.kernel as _, index, slot.bytes as usize, value))?;
+                }
+            }
+            *last = Last { arguments: arguments.clone(), releases };
+        }
+        let items: [usize; 3] = std::array::from_fn(|axis| shape.groups[axis] * shape.group[axis]);
+        let (queue, kernel, dimensions) = (queue.0 as _, self.kernel as _, shape.dimensions as u32);
+        cl!(clEnqueueNDRangeKernel(
+            queue,
+            kernel,
+            dimensions,
+            null(),
+            items.as_ptr(),
+            shape.group.as_ptr(),
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        _ = cl!(clReleaseKernel(self.kernel as _));
+    }
+}
