@@ -67,7 +67,9 @@ impl Class {
 
 /// JCuda's names say which API they belong to.
 fn package_of(class: &str) -> &'static str {
-    if class.starts_with("nvrtc") {
+    if ["cudaDataType", "libraryPropertyType"].contains(&class) {
+        "jcuda"
+    } else if class.starts_with("nvrtc") {
         "jcuda.nvrtc"
     } else if class.starts_with("cuda") {
         "jcuda.runtime"
