@@ -17,4 +17,5 @@ pub use ferrogpu_device::kernel::{
     Language, Param, ParamKind, ReadMode, Reference, ReferenceKind, Scalar, Signature, Source,
 };
 pub use image::inspect;
+pub use image::ptx::mark_written;
 pub use names::{find_kernel, find_reference};

@@ -119,7 +119,8 @@ fn run(nvrtc: &Nvrtc, source: &Source, mut job: Job, driver: Option<u32>) -> Res
         code => return Err(source.failure(format!("{}\n{}", nvrtc.error_string(code), output.log))),
     }
 
-    let mut binary = super::inspect(for_driver(output.ptx, driver)?.as_bytes())?;
+    let ptx = for_driver(output.ptx, driver)?;
+    let mut binary = super::inspect(ptx.as_bytes())?;
     if driver.is_some() && !output.cubin.is_empty() {
         binary.image = output.cubin;
     }
@@ -131,6 +132,7 @@ fn run(nvrtc: &Nvrtc, source: &Source, mut job: Job, driver: Option<u32>) -> Res
         let typed = declared.as_ref().and_then(|declared| declared.functions.get(&names::full_name(&kernel.symbol)));
         kernel.declare(typed.map_or(&[], Vec::as_slice));
     }
+    crate::mark_written(&mut binary.kernels, &ptx);
     Ok(binary)
 }
 

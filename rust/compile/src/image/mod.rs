@@ -13,13 +13,16 @@ use super::{CudaBinary, Param, Signature, names, types};
 
 /// Checks PTX, a cubin or a fatbin, and lists its kernels and references.
 pub fn inspect(image: &[u8]) -> Result<CudaBinary> {
-    if image.starts_with(cubin::MAGIC) {
-        cubin::inspect(image)
+    let mut binary = if image.starts_with(cubin::MAGIC) {
+        cubin::inspect(image)?
     } else if image.starts_with(fatbin::MAGIC) {
-        fatbin::inspect(image)
+        fatbin::inspect(image)?
     } else {
-        ptx::inspect(image)
-    }
+        return ptx::inspect(image);
+    };
+    // Machine code is not analysed, so it may write through any pointer.
+    ptx::mark_written(&mut binary.kernels, "");
+    Ok(binary)
 }
 
 fn damaged(format: &str, why: impl std::fmt::Display) -> Error {

@@ -148,3 +148,37 @@ fn portable_parameters_have_their_own_kinds() {
         assert_eq!((params[0].texture_dims(), &*binary.log), (Some(3), ""));
     }
 }
+
+#[test]
+fn a_const_pointer_counts_as_written_unless_the_compiled_code_only_reads_it() {
+    let bodies = [
+        ("out[threadIdx.x] = in[n] + __ldg(in + 1);", true),
+        ("out[in[n]] = 1;", true),
+        ("for (const int *p = in; p != in + n; p++) atomicAdd(out, *p);", true),
+        ("*out = ((const int4 *) in)[n].y + (in == nullptr);", true),
+        ("((int *) in)[n] = 1;", false),
+        ("*(n ? out : (int *) in) = 1;", false),
+        ("for (int *p = (int *) in; *p; p += n) *p = 0;", false),
+        ("atomicAdd((int *) in + n, 1);", false),
+        ("*out = atomicCAS((int *) in, 0, 1);", false),
+        ("clear(in + n);", false),
+        ("*(const int **) out = in;", false),
+        ("*(int *) __shfl_sync(~0u, (unsigned long long) in, n) = 1;", false),
+        ("asm volatile(\"{ .reg .b64 t; add.u64 t, %0, 4; st.u32 [t], 1; }\" :: \"l\"(in));", false),
+    ];
+    let kernels = bodies.iter().enumerate();
+    let kernels =
+        kernels.map(|(at, body)| format!("__global__ void k{at}(const int *in, int *out, int n) {{ {} }}\n", body.0));
+    let mut source = cuda(&format!(
+        "__device__ __noinline__ void clear(const int *p) {{ *(int *) p = 0; }}\n{}",
+        String::from_iter(kernels)
+    ));
+    source.options = vec!["-lineinfo".into()];
+    for nvrtc in compilers() {
+        let binary = compile(nvrtc, &source);
+        for (at, (body, constant)) in bodies.into_iter().enumerate() {
+            let kind = kernel(&binary.kernels, &format!("k{at}")).params[0].kind;
+            assert_eq!(kind, pointer(I32, constant), "{:?}: {body}", nvrtc.version());
+        }
+    }
+}

@@ -34,10 +34,9 @@ fn assert_is_the_sample(image: &[u8]) {
     let sizes = |name| kernel(&binary.kernels, name).params.iter().map(|p| p.size.unwrap()).collect::<Vec<_>>();
     assert_eq!((sizes("draw"), sizes("idle"), binary.kernels.len()), (vec![4, 4, 8, 24], vec![], 3));
     let kinds: Vec<_> = kernel(&binary.kernels, "scale").params.iter().map(|param| param.kind).collect();
-    assert_eq!(
-        kinds,
-        [ParamKind::Pointer { element: Some(Scalar::F32), constant: true }, ParamKind::Scalar(Scalar::I32)]
-    );
+    // Only PTX shows what a kernel writes.
+    let constant = binary.image.starts_with(b"//");
+    assert_eq!(kinds, [ParamKind::Pointer { element: Some(Scalar::F32), constant }, ParamKind::Scalar(Scalar::I32)]);
     assert_eq!((reached(&binary, "draw"), reached(&binary, "idle")), (vec!["image"], vec![]));
     let surfaces = binary.references.iter().filter(|reference| reference.kind == ReferenceKind::Surface);
     assert_eq!((surfaces.count(), binary.references.len()), (1, 3));

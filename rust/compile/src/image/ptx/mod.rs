@@ -2,6 +2,7 @@
 
 mod outline;
 mod tokens;
+mod writes;
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,6 +10,7 @@ use ferrogpu_device::imaging::ImageKind;
 use ferrogpu_device::{Error, Result};
 pub use outline::{Outline, Variable};
 pub use tokens::{Token, Tokens};
+pub use writes::mark_written;
 
 use crate::cuda::references::{MATCH_PREDICATE, STORAGE_SUFFIX};
 use crate::{CudaBinary, Param, ParamKind, Reference, ReferenceKind, Scalar};
@@ -23,7 +25,8 @@ pub fn inspect(image: &[u8]) -> Result<CudaBinary> {
         signature.references = reached.get(kernel.symbol).cloned().unwrap_or_default();
         signature
     });
-    let kernels = kernels.collect();
+    let mut kernels: Vec<_> = kernels.collect();
+    mark_written(&mut kernels, &text);
     Ok(CudaBinary { image: [text.as_bytes(), b"\0"].concat(), kernels, references, log: String::new() })
 }
 
