@@ -1,14 +1,13 @@
 //! Loads the CUDA driver, and gives the outcome of each call to it.
 
-use std::error::Error as _;
-use std::ffi::{OsStr, OsString};
-use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use ferrogpu_device::{Error, Result};
-use libloading::Library;
+use ferrogpu_dylib::search::{self, Place};
+use ferrogpu_dylib::{Function, Library, Search, Vendor};
 
-use crate::functions::{Function, Table};
+use crate::functions::Table;
 
 /// Names a library to load in place of the system's driver.
 pub const OVERRIDE_VARIABLE: &str = "FERROGPU_CUDA_DRIVER";
@@ -19,11 +18,18 @@ pub const REQUIRES_NEWER_DRIVER: i32 = 36;
 /// The unversioned `libcuda.so` is absent without a toolkit, and is often the toolkit's stub.
 const SYSTEM_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
+const SEARCH: Search = Search {
+    variable: OVERRIDE_VARIABLE,
+    files: SYSTEM_LIBRARY,
+    names: &[SYSTEM_LIBRARY],
+    places: || vec![Place::System],
+};
+
 /// The process's CUDA driver, loaded on first use. It is not initialized: call `cuInit`.
 #[inline]
 pub fn driver() -> Result<&'static Driver> {
     static LOADED: OnceLock<std::result::Result<Driver, String>> = OnceLock::new();
-    LOADED.get_or_init(|| Driver::load(&library_name())).as_ref().map_err(|reason| unavailable(reason))
+    LOADED.get_or_init(|| Driver::find(SEARCH)).as_ref().map_err(|reason| unavailable(reason))
 }
 
 #[cold]
@@ -32,8 +38,8 @@ fn unavailable(reason: &str) -> Error {
 }
 
 /// The library that [`driver`] loads.
-pub fn library_name() -> OsString {
-    std::env::var_os(OVERRIDE_VARIABLE).filter(|name| !name.is_empty()).unwrap_or_else(|| SYSTEM_LIBRARY.into())
+pub fn library_name() -> PathBuf {
+    search::variable(OVERRIDE_VARIABLE).unwrap_or_else(|| SYSTEM_LIBRARY.into())
 }
 
 /// Writes a version as the driver reports it (12040) the way people do (12.4).
@@ -47,22 +53,22 @@ pub struct Driver {
 }
 
 impl Driver {
-    fn load(name: &OsStr) -> std::result::Result<Self, String> {
-        // SAFETY: the driver's initializers have no preconditions.
-        let library = unsafe { Library::new(name) }.map_err(|error| {
+    fn find(search: Search) -> std::result::Result<Self, String> {
+        search.first(Self::open).map_err(|tried| {
             format!(
-                "the CUDA driver {} could not be loaded ({}). Install NVIDIA's driver, or set \
-                 {OVERRIDE_VARIABLE} to its library",
-                name.display(),
-                error.source().unwrap_or(&error),
+                "the CUDA driver {} could not be loaded ({}). Install NVIDIA's driver, or set {OVERRIDE_VARIABLE} to \
+                 its library",
+                library_name().display(),
+                tried.join("; ")
             )
-        })?;
-        // The driver starts threads of its own, so it can never be unmapped.
-        let library = ManuallyDrop::new(library);
-        // SAFETY: the library is the driver, and stays loaded.
-        let table = unsafe { Table::load(&library) };
+        })
+    }
+
+    fn open(path: &Path) -> Result<Self> {
+        // SAFETY: a CUDA driver's initializers have no preconditions, and the rows are its signatures.
+        let table = unsafe { Table::load(&Library::open(path)?) };
         if table.missing().any(|function| function.name == "cuInit") {
-            return Err(format!("{} is not a CUDA driver: it has no cuInit", name.display()));
+            return Err(Error::unavailable("it is not a CUDA driver, as it has no cuInit"));
         }
         Ok(Self { table })
     }
@@ -78,66 +84,26 @@ impl Driver {
     /// Fails as a call would if the driver lacks the table's function `name`. Not for hot paths.
     pub fn require(&self, name: &str) -> Result<()> {
         match self.table.missing().find(|function| function.name == name) {
-            Some(function) => Status::missing(function).check(),
+            Some(function) => Err(Self::lacks(function)),
             None => Ok(()),
         }
     }
 }
 
 /// The outcome of one driver call.
-#[must_use = "the call may have failed"]
-#[derive(Clone, Copy, Debug)]
-pub struct Status {
-    function: &'static Function,
-    /// `None` if the driver lacks the function.
-    returned: Option<i32>,
-}
+pub type Status = ferrogpu_dylib::Status<Driver>;
 
-impl Status {
-    #[inline]
-    pub(crate) fn returned(function: &'static Function, code: i32) -> Self {
-        Self { function, returned: Some(code) }
+impl Vendor for Driver {
+    const MISSING: i32 = REQUIRES_NEWER_DRIVER;
+
+    fn failed(function: &'static Function, code: i32) -> Error {
+        crate::status::error(function.name, code)
     }
 
-    #[inline]
-    pub(crate) fn missing(function: &'static Function) -> Self {
-        Self { function, returned: None }
-    }
-
-    /// The `CUresult`; `CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER` if the driver lacks the function.
-    #[inline]
-    pub fn code(self) -> i32 {
-        self.returned.unwrap_or(REQUIRES_NEWER_DRIVER)
-    }
-
-    /// Whether the call succeeded.
-    #[inline]
-    pub fn is_ok(self) -> bool {
-        self.returned == Some(0)
-    }
-
-    /// Whether the driver lacks the function.
-    #[inline]
-    pub fn is_missing(self) -> bool {
-        self.returned.is_none()
-    }
-
-    /// Turns a failure into an error that names the call.
-    #[inline]
-    pub fn check(self) -> Result<()> {
-        if self.is_ok() { Ok(()) } else { Err(self.error()) }
-    }
-
-    #[cold]
-    fn error(self) -> Error {
-        let Function { name, since } = self.function;
-        match self.returned {
-            Some(code) => crate::status::error(name, code),
-            None => Error::unsupported(format!(
-                "{name} needs a driver for CUDA {since} or newer, and the installed one lacks \
-                 it. Update NVIDIA's driver"
-            )),
-        }
+    fn lacks(Function { name, since }: &'static Function) -> Error {
+        Error::unsupported(format!(
+            "{name} needs a driver for CUDA {since} or newer, and the installed one lacks it. Update NVIDIA's driver"
+        ))
     }
 }
 
@@ -147,7 +113,7 @@ mod tests {
 
     #[test]
     fn an_absent_library_is_named_with_the_override() {
-        let reason = Driver::load("no-such-libcuda".as_ref()).err().unwrap();
+        let reason = Driver::find(Search { variable: "UNSET", names: &["no-such-libcuda"], ..SEARCH }).err().unwrap();
         assert!(reason.contains("no-such-libcuda"), "{reason}");
         assert!(reason.contains(OVERRIDE_VARIABLE), "{reason}");
     }
@@ -155,13 +121,13 @@ mod tests {
     #[test]
     #[cfg(target_os = "linux")]
     fn another_library_is_no_driver() {
-        let reason = Driver::load("libm.so.6".as_ref()).err().unwrap();
+        let reason = Driver::find(Search { variable: "UNSET", names: &["libm.so.6"], ..SEARCH }).err().unwrap();
         assert!(reason.contains("not a CUDA driver"), "{reason}");
     }
 
     #[test]
     fn a_missing_function_names_its_version() {
-        let status = Status::missing(&Function { name: "cuFuncGetParamInfo", since: "12.4" });
+        let status = Status::new(&Function { name: "cuFuncGetParamInfo", since: "12.4" }, None);
         assert_eq!(status.code(), 36);
         let message = status.check().unwrap_err().to_string();
         assert!(message.contains("cuFuncGetParamInfo needs a driver for CUDA 12.4"));

@@ -8,6 +8,7 @@ mod context;
 mod driver;
 mod functions;
 mod kernels;
+pub mod libraries;
 mod modules;
 mod runtime;
 pub mod status;

@@ -1,12 +1,11 @@
 //! What was tried and found for each back end and for NVRTC, and what to install.
 
-use std::error::Error as _;
 use std::path::PathBuf;
 
 use ferrogpu_compile::nvrtc;
 use ferrogpu_cuda as cuda;
 use ferrogpu_device::Result;
-use ferrogpu_dylib::signals;
+use ferrogpu_dylib::Library;
 use ferrogpu_hip as hip;
 use ferrogpu_opencl::platforms;
 
@@ -107,9 +106,9 @@ fn registered_drivers() -> Vec<String> {
 /// Loads a driver as the loader did, to learn the reason if that failed.
 fn driver_state(name: &str) -> String {
     // SAFETY: the library is registered to be loaded into every OpenCL program, and stays loaded.
-    printable(&match signals::guard(|| unsafe { libloading::Library::new(name) }.map(std::mem::forget)) {
-        Ok(()) => name.to_owned(),
-        Err(error) => format!("{name}, which does not load ({})", error.source().unwrap_or(&error)),
+    printable(&match unsafe { Library::open(name.as_ref()) } {
+        Ok(_) => name.to_owned(),
+        Err(error) => format!("{name}, which does not load ({error})"),
     })
 }
 

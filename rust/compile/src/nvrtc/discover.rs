@@ -1,10 +1,10 @@
 //! Finds an NVRTC that suits the driver and the card, and the headers that belong to it.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::{Path, PathBuf};
 
 use ferrogpu_device::{Error, Result};
+use ferrogpu_dylib::search::{cuda_installations, matches};
 use parking_lot::Mutex;
 
 use super::Nvrtc;
@@ -12,30 +12,18 @@ use super::Nvrtc;
 /// Names the library, its folder or its installation. Nothing else is then tried.
 pub const OVERRIDE_VARIABLE: &str = "FERROGPU_NVRTC";
 
-/// Where a toolkit, a conda environment or a Python installation keeps the library.
-const LAYOUTS: &[&str] = &[
-    "",
-    "lib64",
-    "lib",
-    "lib/*-linux-gnu",
-    "bin",
-    "bin/x64",
-    "Library/bin",
-    "nvidia/*/lib",
-    "lib/python3*/*-packages/nvidia/*/lib",
-    "Lib/site-packages/nvidia/*/bin",
-    "Lib/site-packages/nvidia/*/bin/*",
-];
-
-const FILES: &str = if cfg!(windows) { "nvrtc64_*_0.dll" } else { "libnvrtc.so.*" };
-const BUILTINS: &str = if cfg!(windows) { "nvrtc-builtins64_*.dll" } else { "libnvrtc-builtins.so.*" };
-
-/// The names for the system's loader, which has its own list of folders.
-const SYSTEM_NAMES: [&str; 3] = if cfg!(windows) {
-    ["nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"]
-} else {
-    ["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"]
+const NVRTC: ferrogpu_dylib::Search = ferrogpu_dylib::Search {
+    variable: OVERRIDE_VARIABLE,
+    files: if cfg!(windows) { "nvrtc64_*_0.dll" } else { "libnvrtc.so.*" },
+    names: if cfg!(windows) {
+        &["nvrtc64_130_0.dll", "nvrtc64_120_0.dll", "nvrtc64_112_0.dll"]
+    } else {
+        &["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2"]
+    },
+    places: cuda_installations,
 };
+
+const BUILTINS: &str = if cfg!(windows) { "nvrtc-builtins64_*.dll" } else { "libnvrtc-builtins.so.*" };
 
 pub struct Search {
     pub found: Option<&'static Nvrtc>,
@@ -55,8 +43,8 @@ pub fn for_target(driver: u32, capability: (u32, u32)) -> Result<&'static Nvrtc>
 
 /// The NVRTC of one installation, folder or file.
 pub fn at(place: &Path) -> Result<&'static Nvrtc> {
-    let library = libraries(place).into_iter().next();
-    load(&library.ok_or_else(|| Error::unavailable(format!("{}: no {FILES}", place.display())))?)
+    let library = NVRTC.within(place).into_iter().next();
+    load(&library.ok_or_else(|| Error::unavailable(format!("{}: no {}", place.display(), NVRTC.files)))?)
 }
 
 /// What `find` does, with the full account.
@@ -103,20 +91,15 @@ pub(crate) fn choose(driver: Option<u32>, architecture: Option<u32>) -> Result<&
 fn search_for(driver: Option<u32>, architecture: Option<u32>) -> Search {
     let mut tried = Vec::new();
     let mut second_best = None;
-    let only = variable(OVERRIDE_VARIABLE);
-    let system = SYSTEM_NAMES.iter().filter(|_| only.is_none()).map(PathBuf::from);
-    let places = only.clone().map_or_else(places, |only| vec![only]);
-    let listed = places.into_iter().map(|place| (libraries(&place), place));
-    for (libraries, place) in listed.chain(system.map(|name| (vec![name.clone()], name))) {
-        if libraries.is_empty() {
-            tried.push(format!("{}: no {FILES}", place.display()));
-        }
-        for path in libraries {
-            match load(&path).and_then(|nvrtc| Ok((nvrtc, fits(nvrtc, driver, architecture)?))) {
-                Ok((nvrtc, true)) => return Search { found: Some(nvrtc), tried },
-                Ok((nvrtc, false)) => second_best = second_best.or(Some(nvrtc)),
-                Err(why) => tried.push(format!("{}: {why}", path.display())),
-            }
+    for candidate in NVRTC.candidates() {
+        let suited = candidate.and_then(|path| {
+            let suited = load(&path).and_then(|nvrtc| Ok((nvrtc, fits(nvrtc, driver, architecture)?)));
+            suited.map_err(|why| format!("{}: {why}", path.display()))
+        });
+        match suited {
+            Ok((nvrtc, true)) => return Search { found: Some(nvrtc), tried },
+            Ok((nvrtc, false)) => second_best = second_best.or(Some(nvrtc)),
+            Err(why) => tried.push(why),
         }
     }
     Search { found: second_best, tried }
@@ -138,50 +121,6 @@ fn fits(nvrtc: &Nvrtc, driver: Option<u32>, architecture: Option<u32>) -> Result
     }
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(Into::into)
-}
-
-/// Installations, with those that the user has pointed at first.
-fn places() -> Vec<PathBuf> {
-    let list = |name| env::split_paths(&env::var_os(name).unwrap_or_default()).collect::<Vec<_>>();
-    let named = ["CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"];
-    let mut places: Vec<_> = named.into_iter().filter_map(variable).collect();
-    places.extend(list("LD_LIBRARY_PATH").into_iter().chain(list("PYTHONPATH")));
-    let bins = list("PATH").into_iter().filter(|folder| folder.ends_with("bin"));
-    places.extend(bins.filter_map(|bin| Some(bin.parent()?.to_owned())));
-    places.extend(["/usr/local/cuda", "/opt/cuda"].map(Into::into));
-    places.extend(matches(Path::new("/usr/local"), "cuda-*"));
-    if let Some(home) = dirs::home_dir() {
-        let own = [".local", "miniforge3", "miniconda3", "anaconda3", "micromamba"];
-        places.extend(own.map(|name| home.join(name)));
-    }
-    places.extend(["/usr/local", "/usr", "/opt/conda"].map(Into::into));
-    // A relative entry would load code from whichever folder the JVM happened to start in.
-    let mut seen = std::collections::BTreeSet::new();
-    places.retain(|place| place.is_absolute() && place.is_dir() && seen.insert(place.clone()));
-    places
-}
-
-/// The paths under `folder` that fit `pattern`, with later versions first.
-fn matches(folder: &Path, pattern: &str) -> Vec<PathBuf> {
-    let pattern = format!("{}/{pattern}", glob::Pattern::escape(&folder.to_string_lossy()));
-    let mut paths: Vec<_> = glob::glob(&pattern).into_iter().flatten().flatten().collect();
-    paths.reverse();
-    paths
-}
-
-fn libraries(place: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::from_iter(place.is_file().then(|| place.to_owned()));
-    for layout in LAYOUTS {
-        files.extend(matches(place, &format!("{layout}/{FILES}")));
-    }
-    let mut files: Vec<_> = files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-    files.retain(|file| !file.iter().any(|part| part == "stubs"));
-    files.dedup();
-    files
-}
-
 fn load(path: &Path) -> Result<&'static Nvrtc> {
     static LOADED: Mutex<Vec<&'static Nvrtc>> = Mutex::new(Vec::new());
     let mut loaded = LOADED.lock();
@@ -200,7 +139,7 @@ impl Nvrtc {
         let beside = self.path().parent().filter(|folder| folder.is_absolute());
         for builtins in beside.map(|folder| matches(folder, BUILTINS)).unwrap_or_default() {
             // SAFETY: the library holds only data, and comes from the same folder as NVRTC.
-            std::mem::forget(unsafe { libloading::Library::new(&builtins) });
+            let _ = unsafe { ferrogpu_dylib::Library::open(&builtins) };
         }
     }
 

@@ -1,12 +1,13 @@
 //! The NVRTC function table, and one compilation through it.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::path::{Path, PathBuf};
+use std::fmt;
+use std::path::Path;
 use std::ptr;
 use std::sync::Once;
 
 use ferrogpu_device::{Error, Result};
-use libloading::Library;
+use ferrogpu_dylib::{Function, Library, Status, Vendor, functions};
 
 use super::{Job, Output};
 
@@ -14,40 +15,78 @@ type Program = *mut c_void;
 type Text = *const c_char;
 
 /// A loaded NVRTC. It is never unloaded.
-#[derive(Debug)]
 pub struct Nvrtc {
     library: Library,
-    path: PathBuf,
+    table: Table,
     version: (u32, u32),
     architectures: Vec<u32>,
     /// A process that only reads the cache never needs them.
     builtins: Once,
 }
 
-/// Calls a function by name, giving an error if this NVRTC lacks it.
-macro_rules! call {
-    ($nvrtc:expr, $name:expr, $($argument:expr => $kind:ty),*) => {
-        $nvrtc.library.get::<unsafe extern "C" fn($($kind),*) -> c_int>($name)
-            .map(|function| function($($argument),*))
-            .map_err(|_| Error::unavailable(format!("{} has no {}", $nvrtc.path.display(), $name)))
-    };
+functions! {
+    Table in Nvrtc.table:
+
+    nvrtcVersion(major: *mut u32, minor: *mut u32);
+    nvrtcGetNumSupportedArchs(count: *mut u32);
+    nvrtcGetSupportedArchs(architectures: *mut u32);
+    nvrtcGetErrorString(code: c_int) -> Text;
+    nvrtcCreateProgram(
+        program: *mut Program, source: Text, name: Text, headers: c_int, texts: *const Text, names: *const Text,
+    );
+    nvrtcDestroyProgram(program: *mut Program);
+    nvrtcAddNameExpression(program: Program, expression: Text);
+    nvrtcCompileProgram(program: Program, count: c_int, options: *const Text);
+    nvrtcGetLoweredName(program: Program, expression: Text, symbol: *mut Text);
+    nvrtcGetProgramLogSize(program: Program, size: *mut usize);
+    nvrtcGetProgramLog(program: Program, log: *mut u8);
+    nvrtcGetPTXSize(program: Program, size: *mut usize);
+    nvrtcGetPTX(program: Program, ptx: *mut u8);
+    nvrtcGetCUBINSize(program: Program, size: *mut usize);
+    nvrtcGetCUBIN(program: Program, cubin: *mut u8);
+    nvrtcGetLTOIRSize(program: Program, size: *mut usize) = nvrtcGetLTOIRSize | nvrtcGetNVVMSize;
+    nvrtcGetLTOIR(program: Program, ir: *mut u8) = nvrtcGetLTOIR | nvrtcGetNVVM;
+    nvrtcGetOptiXIRSize(program: Program, size: *mut usize);
+    nvrtcGetOptiXIR(program: Program, ir: *mut u8);
 }
+
+impl Vendor for Nvrtc {
+    /// `NVRTC_ERROR_INTERNAL_ERROR`.
+    const MISSING: i32 = 11;
+
+    fn failed(function: &'static Function, code: i32) -> Error {
+        Error::driver(function.name, code, "an NVRTC error")
+    }
+
+    fn lacks(function: &'static Function) -> Error {
+        Error::unavailable(format!("this NVRTC has no {}", function.name))
+    }
+}
+
+impl fmt::Debug for Nvrtc {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "NVRTC {}.{} in {}", self.version.0, self.version.1, self.path().display())
+    }
+}
+
+/// A function that reads one of a program's results, or its size.
+type Getter<T> = unsafe fn(&Nvrtc, Program, *mut T) -> Status<Nvrtc>;
 
 impl Nvrtc {
     pub(super) fn open(path: &Path) -> Result<Self> {
-        // SAFETY: NVRTC's initialisers have no preconditions, and the path is the user's choice.
-        let library = unsafe { Library::new(path) }
-            .map_err(|error| Error::unavailable(std::error::Error::source(&error).unwrap_or(&error).to_string()))?;
+        // SAFETY: NVRTC's initializers have no preconditions.
+        let library = unsafe { Library::open(path) }?;
         ferrogpu_dylib::signals::shield();
-        let mut nvrtc =
-            Self { library, path: path.into(), version: (0, 0), architectures: vec![], builtins: Once::new() };
+        // SAFETY: the rows are nvrtc.h's signatures.
+        let table = unsafe { Table::load(&library) };
+        let mut nvrtc = Self { library, table, version: (0, 0), architectures: vec![], builtins: Once::new() };
         let (mut major, mut minor, mut count) = (0, 0, 0);
-        // SAFETY: the signatures are nvrtc.h's, and the list has room for the count it reported.
+        // SAFETY: the pointers are to live integers, and the list has room for the count that NVRTC reported.
         unsafe {
-            call!(nvrtc, "nvrtcVersion", &mut major => *mut u32, &mut minor => *mut u32)?;
-            call!(nvrtc, "nvrtcGetNumSupportedArchs", &mut count => *mut u32)?;
+            nvrtc.nvrtcVersion(&mut major, &mut minor).check()?;
+            nvrtc.nvrtcGetNumSupportedArchs(&mut count).check()?;
             let mut list = vec![0; count as usize];
-            call!(nvrtc, "nvrtcGetSupportedArchs", list.as_mut_ptr() => *mut u32)?;
+            nvrtc.nvrtcGetSupportedArchs(list.as_mut_ptr()).check()?;
             nvrtc.architectures = list;
         }
         nvrtc.version = (major, minor);
@@ -55,7 +94,7 @@ impl Nvrtc {
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        self.library.path()
     }
 
     /// The major and minor CUDA version.
@@ -70,11 +109,8 @@ impl Nvrtc {
 
     /// The name of an `nvrtcResult`.
     pub fn error_string(&self, code: i32) -> String {
-        // SAFETY: the signature is nvrtc.h's. It gives a static string for any code.
-        unsafe {
-            let name = self.library.get::<unsafe extern "C" fn(c_int) -> Text>("nvrtcGetErrorString");
-            text(name.map_or(ptr::null(), |name| name(code)))
-        }
+        // SAFETY: it gives a static string for any code.
+        unsafe { text(self.nvrtcGetErrorString(code).unwrap_or(ptr::null())) }
     }
 
     /// Compiles on the calling thread, which needs a deep stack.
@@ -84,17 +120,16 @@ impl Nvrtc {
         let names = Strings::new(job.headers.iter().map(|header| &header.0))?;
         let texts = Strings::new(job.headers.iter().map(|header| &header.1))?;
         let mut program = ptr::null_mut();
-        // SAFETY: the signatures are nvrtc.h's, the strings outlive the calls, and the program is
-        // destroyed once, after its last use.
+        // SAFETY: the strings outlive the calls, and the program is destroyed once, after its last use.
         unsafe {
-            let code = call!(self, "nvrtcCreateProgram",
-                &mut program => *mut Program, main.pointers[0] => Text, main.pointers[1] => Text,
-                names.count() => c_int, texts.list() => *const Text, names.list() => *const Text)?;
+            let (source, name) = (main.pointers[0], main.pointers[1]);
+            let code =
+                self.nvrtcCreateProgram(&mut program, source, name, names.count(), texts.list(), names.list()).code();
             if code != 0 {
                 return Ok(Output { code, ..Output::default() });
             }
             let output = self.compile(program, job);
-            call!(self, "nvrtcDestroyProgram", &mut program => *mut Program)?;
+            let _ = self.nvrtcDestroyProgram(&mut program);
             output
         }
     }
@@ -105,25 +140,24 @@ impl Nvrtc {
         let (options, expressions) = (Strings::new(&job.options)?, Strings::new(&job.expressions)?);
         let printed = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').into();
         let mut output = Output::default();
-        // SAFETY: the signatures are nvrtc.h's, and lowered names live as long as the program.
+        // SAFETY: the program is live, the strings outlive the calls, and lowered names live as long as the program.
         unsafe {
             for &expression in &expressions.pointers {
-                call!(self, "nvrtcAddNameExpression", program => Program, expression => Text)?;
+                // A bad expression fails the compilation, whose log explains it.
+                let _ = self.nvrtcAddNameExpression(program, expression);
             }
-            output.code = call!(self, "nvrtcCompileProgram",
-                program => Program, options.count() => c_int, options.list() => *const Text)?;
-            output.log = printed(self.product(program, "ProgramLog"));
+            output.code = self.nvrtcCompileProgram(program, options.count(), options.list()).code();
+            output.log = printed(self.product(program, Self::nvrtcGetProgramLogSize, Self::nvrtcGetProgramLog));
             if output.code != 0 {
                 return Ok(output);
             }
-            output.ptx = printed(self.product(program, "PTX"));
-            output.cubin = self.product(program, "CUBIN");
-            output.lto_ir = self.product(program, if self.version.0 < 12 { "NVVM" } else { "LTOIR" });
-            output.optix_ir = self.product(program, "OptiXIR");
+            output.ptx = printed(self.product(program, Self::nvrtcGetPTXSize, Self::nvrtcGetPTX));
+            output.cubin = self.product(program, Self::nvrtcGetCUBINSize, Self::nvrtcGetCUBIN);
+            output.lto_ir = self.product(program, Self::nvrtcGetLTOIRSize, Self::nvrtcGetLTOIR);
+            output.optix_ir = self.product(program, Self::nvrtcGetOptiXIRSize, Self::nvrtcGetOptiXIR);
             for &expression in &expressions.pointers {
                 let mut symbol = ptr::null();
-                call!(self, "nvrtcGetLoweredName",
-                    program => Program, expression => Text, &mut symbol => *mut Text)?;
+                let _ = self.nvrtcGetLoweredName(program, expression, &mut symbol);
                 output.lowered.push(text(symbol));
             }
         }
@@ -134,15 +168,13 @@ impl Nvrtc {
     ///
     /// # Safety
     /// `program` is a live program of this library.
-    unsafe fn product(&self, program: Program, form: &str) -> Vec<u8> {
-        let (get_size, get) = (format!("nvrtcGet{form}Size"), format!("nvrtcGet{form}"));
+    unsafe fn product(&self, program: Program, get_size: Getter<usize>, get: Getter<u8>) -> Vec<u8> {
         let mut size = 0;
-        // SAFETY: all these pairs share their signatures, and the buffer has the reported size.
+        // SAFETY: the program is live, and the buffer has the reported size.
         unsafe {
-            let _ = call!(self, &*get_size, program => Program, &mut size => *mut usize);
+            let _ = get_size(self, program, &mut size);
             let mut bytes = vec![0; size];
-            let filled =
-                size > 0 && matches!(call!(self, &*get, program => Program, bytes.as_mut_ptr() => *mut u8), Ok(0));
+            let filled = size > 0 && get(self, program, bytes.as_mut_ptr()).is_ok();
             if filled { bytes } else { Vec::new() }
         }
     }
