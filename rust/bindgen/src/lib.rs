@@ -1,5 +1,6 @@
 //! Writes JNI exports and Java declarations from ferrogpu's Rust declarations.
 
+pub mod formats;
 pub mod jcuda;
 mod kinds;
 pub mod natives;

@@ -1,5 +1,6 @@
 //! Each `pub fn` in `rust/jni/src/natives/<name>.rs` becomes a JNI export and a static method of
-//! `dev.ferrogpu.internal.<Name>Natives`. A first parameter `&Env` stays on the Rust side.
+//! `dev.ferrogpu.internal.<Name>Natives`. A first parameter `&Env` stays on the Rust side. A function that
+//! takes Java's word for an address or a size is an `unsafe fn`, whose `# Safety` section its Java callers must meet.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -8,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use quote::ToTokens;
 
+use crate::formats;
 use crate::kinds::Kind;
 
 /// The folder of declarations, below the repository root.
@@ -29,7 +31,7 @@ struct Function {
 /// The Rust source of all exports, and of `VERSION`.
 pub fn exports(root: &Path) -> Result<String> {
     let modules = read(root)?;
-    let mut text = format!("pub const VERSION: &str = {:?};\n", version(&modules));
+    let mut text = format!("pub const VERSION: &str = {:?};\n", version(root, &modules)?);
     for module in &modules {
         text.extend(module.functions.iter().map(|function| function.export(module)));
     }
@@ -40,7 +42,7 @@ pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     let modules = read(root)?;
     let write = |class: &str, body: &str| {
         let text = format!(
-            "package dev.ferrogpu.internal;\n\n/** Generated from {FOLDER}. */\n\
+            "package dev.ferrogpu.internal;\n\n/** Generated from rust/jni. */\n\
              public final class {class} {{\n  private {class}() {{}}\n{body}}}\n"
         );
         crate::write(&out.join(format!("dev/ferrogpu/internal/{class}.java")), &text)
@@ -48,14 +50,16 @@ pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     for module in &modules {
         write(&module.class(), &module.java())?;
     }
-    write("Bindings", &format!("  public static final String VERSION = {:?};\n", version(&modules)))
+    write("Wire", &formats::java(root)?)?;
+    write("Bindings", &format!("  public static final String VERSION = {:?};\n", version(root, &modules)?))
 }
 
 /// Differs between any two builds whose declarations differ.
-fn version(modules: &[Module]) -> String {
+fn version(root: &Path, modules: &[Module]) -> Result<String> {
     let mut hasher = DefaultHasher::new();
+    formats::java(root)?.hash(&mut hasher);
     modules.iter().for_each(|module| module.java().hash(&mut hasher));
-    format!("{}+{:08x}", env!("CARGO_PKG_VERSION"), hasher.finish() as u32)
+    Ok(format!("{}+{:08x}", env!("CARGO_PKG_VERSION"), hasher.finish() as u32))
 }
 
 fn read(root: &Path) -> Result<Vec<Module>> {
@@ -71,11 +75,11 @@ fn read(root: &Path) -> Result<Vec<Module>> {
     Ok(modules)
 }
 
-fn compact(tokens: &impl ToTokens) -> String {
+pub(crate) fn compact(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string().replace(' ', "")
 }
 
-fn list<T>(items: &[T], item: impl Fn(&T) -> String) -> String {
+pub(crate) fn list<T>(items: &[T], item: impl Fn(&T) -> String) -> String {
     items.iter().map(item).collect::<Vec<_>>().join(", ")
 }
 
@@ -187,6 +191,13 @@ mod tests {
         assert!(module.java().contains("public static boolean isFull(Handle tank, long atLeast)"));
         assert!(module.java().contains("private static native boolean isFull0(long tank, long atLeast);"));
         assert!(module.functions[0].export(&module).contains("Java_dev_ferrogpu_internal_FuelTankNatives_isFull0("));
+    }
+
+    #[test]
+    fn an_unsafe_function_is_a_native_too() {
+        let module = Module::parse("m", "pub unsafe fn peek(address: i64) -> i32 {}").unwrap();
+        assert!(module.java().contains("public static native int peek(long address);"));
+        assert!(module.functions[0].export(&module).contains("unsafe { boundary("));
     }
 
     #[test]

@@ -8,12 +8,13 @@ use jni::sys::{JNIEnv, jvalue};
 
 use crate::convert::IntoJava;
 use crate::env::{Env, UPCALLS, jni};
+use crate::formats::Failure;
 
 /// # Safety
 /// `env` must be the environment that the JVM passed to the export.
 #[inline(always)]
 pub unsafe fn boundary<T: IntoJava>(env: *mut JNIEnv, body: impl FnOnce(&Env) -> Result<T>) -> T::Raw {
-    // SAFETY: the caller vouches for it.
+    // SAFETY: the JVM passes an export the environment of the thread that runs it.
     let env = unsafe { Env::new(env) };
     match catch_unwind(AssertUnwindSafe(|| body(&env)?.into_java(&env))) {
         Ok(Ok(value)) => return value,
@@ -32,21 +33,20 @@ fn panicked(panic: &(dyn Any + Send)) -> Error {
 /// Raises `error` in Java, unless an exception is pending already.
 #[cold]
 pub fn throw(env: &Env, error: &Error) {
-    // The names are those that Upcalls.failure switches on.
     let (kind, message, detail) = match error.kind() {
-        ErrorKind::Argument(_) => ("argument", error.to_string(), ""),
-        ErrorKind::State(_) => ("state", error.to_string(), ""),
-        ErrorKind::Unsupported(_) => ("unsupported", error.to_string(), ""),
-        ErrorKind::Unavailable(_) | ErrorKind::Pending => ("other", error.to_string(), ""),
-        ErrorKind::Interrupted => ("interrupted", error.to_string(), ""),
-        ErrorKind::Timeout => ("timeout", error.to_string(), ""),
-        ErrorKind::Compile { message, log } => ("compile", message.clone(), log.as_str()),
+        ErrorKind::Argument(_) => (Failure::Argument, error.to_string(), ""),
+        ErrorKind::State(_) => (Failure::State, error.to_string(), ""),
+        ErrorKind::Unsupported(_) => (Failure::Unsupported, error.to_string(), ""),
+        ErrorKind::Unavailable(_) | ErrorKind::Pending => (Failure::Other, error.to_string(), ""),
+        ErrorKind::Interrupted => (Failure::Interrupted, error.to_string(), ""),
+        ErrorKind::Timeout => (Failure::Timeout, error.to_string(), ""),
+        ErrorKind::Compile { message, log } => (Failure::Compile, message.clone(), log.as_str()),
         ErrorKind::Driver(driver) => {
             let kind = match driver.severity {
-                Severity::Ordinary => "other",
-                Severity::OutOfMemory => "memory",
-                Severity::ContextLost => "context lost",
-                Severity::ProcessLost => "process lost",
+                Severity::Ordinary => Failure::Other,
+                Severity::OutOfMemory => Failure::OutOfMemory,
+                Severity::ContextLost => Failure::ContextLost,
+                Severity::ProcessLost => Failure::ProcessLost,
             };
             (kind, error.to_string(), driver.name.as_str())
         }
@@ -55,11 +55,10 @@ pub fn throw(env: &Env, error: &Error) {
     // Each step that fails leaves its own exception pending, which then stands for this one.
     let _ = env.frame(|| {
         env.check()?;
-        let signature =
-            c"(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I)Ljava/lang/RuntimeException;";
+        let signature = c"(ILjava/lang/String;Ljava/lang/String;Ljava/lang/String;I)Ljava/lang/RuntimeException;";
         let (class, method) = env.static_method(UPCALLS, c"failure", signature)?;
         let text = |text: &str| text.into_java(env).map(|l| jvalue { l });
-        let arguments = [text(kind)?, text(&message)?, text(call)?, text(detail)?, jvalue { i: code }];
+        let arguments = [jvalue { i: kind as i32 }, text(&message)?, text(call)?, text(detail)?, jvalue { i: code }];
         // SAFETY: the arguments match the signature.
         let exception = unsafe { jni!(env, CallStaticObjectMethodA, class, method, arguments.as_ptr()) };
         env.check()?;

@@ -3,6 +3,7 @@
 mod boundary;
 mod convert;
 mod env;
+mod formats;
 mod handles;
 mod host;
 mod jcuda;

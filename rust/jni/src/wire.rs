@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use ferrogpu_compile::Scalar;
 use ferrogpu_device::imaging::{Sampler, TexelFormat};
 use ferrogpu_device::{Error, Result};
 use ferrogpu_engine::{Argument, Arguments, Call, Grid, Host, Image, Memory, Program, Region, Slice, Texels};
@@ -10,24 +9,12 @@ use smallvec::SmallVec;
 
 use crate::convert::{Longs, Object};
 use crate::env::Env;
+pub use crate::formats::CopySides;
+use crate::formats::{ArgumentTag, ElementType, HostKind, MemoryTexels, RegionKind, TAG_BITS, garbled, size};
 use crate::handles::Handle;
 use crate::host::JavaMemory;
 
 pub type Words = SmallVec<[i64; 72]>;
-
-/// Java's primitive types, in the order of `ElementType`.
-const ELEMENTS: [Scalar; 8] =
-    [Scalar::Bool, Scalar::I8, Scalar::I16, Scalar::U16, Scalar::I32, Scalar::I64, Scalar::F32, Scalar::F64];
-
-#[cold]
-fn garbled() -> Error {
-    Error::argument("the Java classes and the native library disagree on a format")
-}
-
-#[inline]
-fn sizes<const N: usize>(words: [i64; N]) -> Result<[usize; N]> {
-    if words.iter().all(|&word| word >= 0) { Ok(words.map(|word| word as usize)) } else { Err(garbled()) }
-}
 
 /// A mipmap level, where -1 stands for all of them.
 pub fn level(level: i64) -> Option<usize> {
@@ -39,32 +26,36 @@ pub fn level(level: i64) -> Option<usize> {
 pub fn argument(words: &mut &[i64], index: usize) -> Result<(Argument, Option<Handle>)> {
     let mut take = |count: usize| words.split_off(..count).ok_or_else(garbled);
     let &[tag, first] = take(2)? else { return Err(garbled()) };
-    let element = *ELEMENTS.get((tag >> 8) as usize).ok_or_else(garbled)?;
+    let element = ElementType::from_code(tag >> TAG_BITS)?.scalar();
     let handle = Handle(first);
     let closed = |error: Error| Error::state(format!("argument {index}: {error}"));
-    Ok(match tag & 0xff {
-        0 => (Argument::Scalar(element, first), None),
-        1 => {
+    Ok(match tag_of(tag)? {
+        ArgumentTag::Scalar => (Argument::Scalar(element, first), None),
+        ArgumentTag::Memory => {
             let &[offset, bytes] = take(2)? else { return Err(garbled()) };
-            let [offset, bytes] = sizes([offset, bytes])?;
+            let (offset, bytes) = (size(offset)?, size(bytes)?);
             let memory = handle.get().map_err(closed)?;
             (Argument::Memory(Slice { memory, element, range: offset..offset + bytes }), Some(handle))
         }
-        2 => {
-            let [bytes] = sizes([first])?;
+        ArgumentTag::Value => {
+            let bytes = size(first)?;
             (Argument::Value(element, bytes, take(bytes.div_ceil(8))?.iter().map(|&word| word as u64).collect()), None)
         }
-        3 => (Argument::Image(handle.get().map_err(closed)?, sizes([take(1)?[0]])?[0]), Some(handle)),
-        4 => (Argument::Texture(handle.get().map_err(closed)?), Some(handle)),
-        5 => (Argument::Sampler(Box::new(Sampler::decode(take(sizes([first])?[0])?)?)), None),
-        6 => (Argument::Local(sizes([first])?[0]), None),
-        _ => return Err(garbled()),
+        ArgumentTag::Image => (Argument::Image(handle.get().map_err(closed)?, size(take(1)?[0])?), Some(handle)),
+        ArgumentTag::Texture => (Argument::Texture(handle.get().map_err(closed)?), Some(handle)),
+        ArgumentTag::Sampler => (Argument::Sampler(Box::new(Sampler::decode(take(size(first)?)?)?)), None),
+        ArgumentTag::Local => (Argument::Local(size(first)?), None),
     })
 }
 
 /// Whether an argument that starts with `tag` is a number, which has one more word.
 pub fn is_number(tag: i64) -> bool {
-    tag & 0xff == 0
+    matches!(tag_of(tag), Ok(ArgumentTag::Scalar))
+}
+
+#[inline]
+fn tag_of(word: i64) -> Result<ArgumentTag> {
+    ArgumentTag::from_code(word & ((1 << TAG_BITS) - 1))
 }
 
 /// A grid followed by arguments. Tells `seen` the index of each, its first word, and the handle that it names.
@@ -86,49 +77,44 @@ pub fn call(
     Call::new(program, kernel, Grid::decode(grid)?, arguments)
 }
 
-/// One word for a level of an image, or six for rows in memory.
+/// One word for a level of an image, or [`MemoryTexels`].
 pub fn texels(holder: Handle, words: &[i64]) -> Result<Texels> {
-    match *words {
-        [index] => Texels::of_image(holder.get()?, level(index)),
-        [offset, channel, channels, width, height, pitch] => {
-            let format = TexelFormat::decode(channel, channels)?;
-            Texels::of_memory(holder.get()?, sizes([offset])?[0], format, sizes([width, height, pitch])?)
-        }
-        _ => Err(garbled()),
+    if let [index] = *words {
+        return Texels::of_image(holder.get()?, level(index));
     }
+    let MemoryTexels { offset, channel_type, channels, width, height, pitch } = MemoryTexels::from_words(words)?;
+    Texels::of_memory(holder.get()?, offset, TexelFormat::decode(channel_type, channels)?, [width, height, pitch])
 }
-
-/// Both sides of a copy, as `Region.java` wrote them.
-pub struct CopySides(SmallVec<[i64; 11]>);
 
 impl CopySides {
     #[inline]
     pub fn read(env: &Env, words: &Longs) -> Result<Self> {
-        let mut sides = Self(SmallVec::new());
-        words.read(env, 11, &mut sides.0).map(|()| sides)
+        let mut read = SmallVec::<[i64; CopySides::WORDS]>::new();
+        words.read(env, Self::WORDS as i32, &mut read)?;
+        Self::from_words(&read)
     }
 
     #[inline]
     pub fn with_region<T>(&self, target: Handle, visit: impl FnOnce(&Region) -> Result<T>) -> Result<T> {
-        match sizes::<8>(std::array::from_fn(|index| self.0[index]))? {
-            [0, offset, row_bytes, rows, pitch, ..] => {
-                visit(&Region::of_memory(&*target.get::<Memory>()?, offset, row_bytes, rows, pitch)?)
-            }
-            [_, level, x, y, z, width, height, depth] => {
+        let Self { level, pitch, x, y, z, width, height, depth, .. } = *self;
+        match self.kind {
+            RegionKind::Memory => visit(&Region::of_memory(&*target.get::<Memory>()?, x, width, height, pitch)?),
+            RegionKind::Image => {
                 visit(&Region::of_image(&*target.get::<Image>()?, level, [x, y, z], [width, height, depth])?)
             }
         }
     }
 
-    /// `object` is that of the `HostRange` that the words describe.
+    /// # Safety
+    /// Unless the host's side is pinned memory, `object` must be of its kind and size, and stay allocated meanwhile.
     #[inline]
-    pub fn with_host<T>(&self, env: &Env, object: Object, visit: impl FnOnce(Host) -> Result<T>) -> Result<T> {
-        let [kind, offset] = sizes([self.0[8], self.0[10]])?;
-        if kind == 2 {
-            return visit(Host::Pinned(Handle(self.0[9]).get()?, offset));
+    pub unsafe fn with_host<T>(&self, env: &Env, object: Object, visit: impl FnOnce(Host) -> Result<T>) -> Result<T> {
+        if self.host_kind == HostKind::Pinned {
+            return visit(Host::Pinned(Handle(self.host_size).get()?, self.host_offset));
         }
-        // SAFETY: HostRange takes the kind and the size from the object itself.
-        let memory = unsafe { JavaMemory::new(env, object, sizes([self.0[9]])?[0], kind == 1) }?;
-        visit(Host::Pageable(&memory, offset))
+        let direct = self.host_kind == HostKind::DirectBuffer;
+        // SAFETY: the object is an array or a direct buffer, as `direct` says, of this size.
+        let memory = unsafe { JavaMemory::new(env, object, size(self.host_size)?, direct) }?;
+        visit(Host::Pageable(&memory, self.host_offset))
     }
 }

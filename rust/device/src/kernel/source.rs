@@ -43,7 +43,7 @@ impl Source {
         }
     }
 
-    /// Reads what Java's `Sources.encode` wrote: the language, name and text, then triples of a
+    /// Reads what Java's `Source.encode` wrote: the language, name and text, then triples of a
     /// tag and two values.
     pub fn decode(fields: &[String]) -> Result<Self> {
         let malformed = || Error::argument("the encoded source is malformed");

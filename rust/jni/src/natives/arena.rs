@@ -1,41 +1,36 @@
-//! Keeps the `java.lang.foreign.Arena` behind a direct buffer open, as the JDK's own I/O does. No public method can.
+//! Calls the private methods with which the JDK's own I/O keeps an `Arena` open. `Arenas.java` finds them.
 
-use std::ffi::CStr;
 use std::ptr::null;
 
 use ferrogpu_device::Result;
-use jni::sys::{jmethodID, jobject};
+use jni::sys::jmethodID;
 
 use crate::convert::Object;
 use crate::env::{Env, jni};
 
-/// Says whether the buffer has an arena, which then needs a `release`. Throws if that is closed. Needs JDK 21.
-pub fn acquire(env: &Env, buffer: Object) -> Result<bool> {
-    call_on_session(env, buffer.0, c"acquire0")
+/// The `jmethodID` of a method.
+///
+/// # Safety
+/// `method` must be a `java.lang.reflect.Method`.
+pub unsafe fn method_id(env: &Env, method: Object) -> Result<i64> {
+    // SAFETY: the object is a reflected method.
+    env.made(unsafe { jni!(env, FromReflectedMethod, method.0) }).map(|id| id as i64)
 }
 
-/// Any thread may call.
-pub fn release(env: &Env, buffer: Object) -> Result<()> {
-    call_on_session(env, buffer.0, c"release0").map(drop)
-}
-
-fn call_on_session(env: &Env, buffer: jobject, name: &CStr) -> Result<bool> {
-    // SAFETY: each method is looked up on its receiver's class, and takes no arguments.
+/// Calls `action` on what `getter` returns for `buffer`, unless that is null, and says whether it did.
+///
+/// # Safety
+/// Both must come from [`method_id`] and take no arguments: `getter` a method of `buffer` that returns an object, and
+/// `action` a void method of that object.
+pub unsafe fn call_on_session(env: &Env, buffer: Object, getter: i64, action: i64) -> Result<bool> {
+    // SAFETY: each method belongs to its receiver's class, and takes no arguments.
     unsafe {
-        let getter = method(env, buffer, c"session", c"()Ljdk/internal/foreign/MemorySessionImpl;")?;
-        let session = jni!(env, CallObjectMethodA, buffer, getter, null());
+        let session = jni!(env, CallObjectMethodA, buffer.0, getter as jmethodID, null());
         env.check()?;
         if !session.is_null() {
-            jni!(env, CallVoidMethodA, session, method(env, session, name, c"()V")?, null());
+            jni!(env, CallVoidMethodA, session, action as jmethodID, null());
             env.check()?;
         }
         Ok(!session.is_null())
     }
-}
-
-/// # Safety
-/// `receiver` must be a live reference.
-unsafe fn method(env: &Env, receiver: jobject, name: &CStr, signature: &CStr) -> Result<jmethodID> {
-    // SAFETY: the caller vouches for the receiver, and the texts are C strings.
-    env.made(unsafe { jni!(env, GetMethodID, jni!(env, GetObjectClass, receiver), name.as_ptr(), signature.as_ptr()) })
 }

@@ -10,7 +10,9 @@ use crate::handles::{Handle, Held};
 use crate::host::JavaMemory;
 use crate::wire::CopySides;
 
-pub fn transfer(
+/// # Safety
+/// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
+pub unsafe fn transfer(
     env: &Env,
     stream: Held<Stream>,
     target: Handle,
@@ -20,28 +22,48 @@ pub fn transfer(
 ) -> Result<()> {
     let sides = CopySides::read(env, &sides)?;
     sides.with_region(target, |region| {
-        sides.with_host(env, host, |host| env.waiting(|waiter| stream.transfer(region, host, upload, waiter)))
+        // SAFETY: the words describe this object.
+        unsafe {
+            sides.with_host(env, host, |host| env.waiting(|waiter| stream.transfer(region, host, upload, waiter)))
+        }
     })
 }
 
-pub fn start_upload(env: &Env, stream: Held<Stream>, target: Handle, sides: Longs, host: Object) -> Result<()> {
+/// # Safety
+/// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
+pub unsafe fn start_upload(env: &Env, stream: Held<Stream>, target: Handle, sides: Longs, host: Object) -> Result<()> {
     let sides = CopySides::read(env, &sides)?;
     sides.with_region(target, |to| {
-        sides.with_host(env, host, |from| env.waiting(|waiter| stream.start_upload(to, from, waiter)))
+        // SAFETY: the words describe this object.
+        unsafe { sides.with_host(env, host, |from| env.waiting(|waiter| stream.start_upload(to, from, waiter))) }
     })
 }
 
 /// The snapshot for `finish_download`, or a closed handle if the stream does the rest.
-pub fn start_download(env: &Env, stream: Held<Stream>, target: Handle, sides: Longs, host: Object) -> Result<Handle> {
+///
+/// # Safety
+/// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
+pub unsafe fn start_download(
+    env: &Env,
+    stream: Held<Stream>,
+    target: Handle,
+    sides: Longs,
+    host: Object,
+) -> Result<Handle> {
     let sides = CopySides::read(env, &sides)?;
     let snapshot = sides.with_region(target, |from| {
-        sides.with_host(env, host, |to| env.waiting(|waiter| stream.start_download(to, from, waiter)))
+        // SAFETY: the words describe this object.
+        unsafe { sides.with_host(env, host, |to| env.waiting(|waiter| stream.start_download(to, from, waiter))) }
     })?;
     Ok(snapshot.map_or(Handle(0), |snapshot| Handle::unowned(Arc::new(snapshot))))
 }
 
-pub fn finish_download(env: &Env, snapshot: Held<Memory>, sides: Longs, host: Object) -> Result<()> {
-    CopySides::read(env, &sides)?.with_host(env, host, |to| env.waiting(|waiter| snapshot.finish_download(to, waiter)))
+/// # Safety
+/// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
+pub unsafe fn finish_download(env: &Env, snapshot: Held<Memory>, sides: Longs, host: Object) -> Result<()> {
+    let sides = CopySides::read(env, &sides)?;
+    // SAFETY: the words describe this object.
+    unsafe { sides.with_host(env, host, |to| env.waiting(|waiter| snapshot.finish_download(to, waiter))) }
 }
 
 pub fn copy(env: &Env, stream: Held<Stream>, target: Handle, to: Longs, source: Handle, from: Longs) -> Result<()> {
@@ -50,12 +72,15 @@ pub fn copy(env: &Env, stream: Held<Stream>, target: Handle, to: Longs, source: 
 }
 
 /// Makes each of `count` elements of a `boolean[]` of `length` 0 or 1, which Java code can't do.
-pub fn tidy_booleans(env: &Env, array: Object, length: usize, offset: usize, count: usize) -> Result<()> {
+///
+/// # Safety
+/// `array` must be a `boolean[]` of `length` elements.
+pub unsafe fn tidy_booleans(env: &Env, array: Object, length: usize, offset: usize, count: usize) -> Result<()> {
     if offset + count > length {
         return Err(Error::argument("the range doesn't fit the array"));
     }
     let mut buffer = [0u8; 8 << 10];
-    // SAFETY: HostRange passes a boolean[] with its own length, and the range has just been checked.
+    // SAFETY: the array has `length` bytes, and the range has just been checked.
     unsafe {
         let memory: &dyn HostMemory = &JavaMemory::new(env, array, length, false)?;
         for start in (offset..offset + count).step_by(buffer.len()) {

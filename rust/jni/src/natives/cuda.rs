@@ -1,4 +1,4 @@
-//! What the safe API has only on CUDA. The `borrow` functions take the user's word for a raw handle, as they document.
+//! What the safe API has only on CUDA.
 
 use ferrogpu_device::Result;
 use ferrogpu_engine::{Gpu, Image, Memory, Program, Stream};
@@ -22,22 +22,30 @@ pub fn context(gpu: Held<Gpu>) -> Result<i64> {
     Ok(gpu.borrowing()?.context() as i64)
 }
 
-pub fn borrow_memory(gpu: Held<Gpu>, address: i64, bytes: usize) -> Result<Handle> {
-    // SAFETY: the user vouches for the handle.
+/// # Safety
+/// `address` must be within an allocation of the primary context that outlives the result and the work queued on it.
+pub unsafe fn borrow_memory(gpu: Held<Gpu>, address: i64, bytes: usize) -> Result<Handle> {
+    // SAFETY: the original is live, and outlives the result.
     gpu.adopt(unsafe { Memory::borrowed(&gpu, address as u64, bytes) }?)
 }
 
-pub fn borrow_array(gpu: Held<Gpu>, array: i64) -> Result<Handle> {
-    // SAFETY: the user vouches for the handle.
+/// # Safety
+/// `array` must be a `CUarray` of the primary context that outlives the result and the work queued on it.
+pub unsafe fn borrow_array(gpu: Held<Gpu>, array: i64) -> Result<Handle> {
+    // SAFETY: the original is live, and outlives the result.
     gpu.adopt(unsafe { Image::borrowed(&gpu, array as u64) }?)
 }
 
-pub fn borrow_stream(gpu: Held<Gpu>, stream: i64) -> Result<Handle> {
-    // SAFETY: the user vouches for the handle.
+/// # Safety
+/// `stream` must be a `CUstream` of the primary context that outlives the result and the work queued on it.
+pub unsafe fn borrow_stream(gpu: Held<Gpu>, stream: i64) -> Result<Handle> {
+    // SAFETY: the original is live, and outlives the result.
     gpu.adopt(unsafe { Stream::borrowed(&gpu, stream as u64) }?)
 }
 
-pub fn borrow_module(gpu: Held<Gpu>, module: i64) -> Result<Handle> {
-    // SAFETY: the user vouches for the handle.
+/// # Safety
+/// `module` must be a `CUmodule` of the primary context that outlives the result and the work queued on it.
+pub unsafe fn borrow_module(gpu: Held<Gpu>, module: i64) -> Result<Handle> {
+    // SAFETY: the original is live, and outlives the result.
     gpu.adopt(unsafe { Program::borrowed(&gpu, module as u64) }?)
 }

@@ -17,7 +17,7 @@ public enum Backend {
    */
   public List<DeviceInfo> devices() {
     try {
-      return Devices.of(this);
+      return DeviceInfo.of(this);
     } catch (GpuException | UnsupportedOperationException reason) {
       return List.of();
     }
@@ -26,7 +26,7 @@ public enum Backend {
   /** Returns why this back end has no devices, or nothing if it has some. */
   public Optional<String> problem() {
     try {
-      Devices.of(this);
+      DeviceInfo.of(this);
       return Optional.empty();
     } catch (GpuException | UnsupportedOperationException reason) {
       return Optional.ofNullable(reason.getMessage());

@@ -1,5 +1,8 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.Span;
+
 /** Device memory of {@code boolean}s. A kernel takes it as a pointer to {@code bool}. */
 public final class BooleanMemory extends TypedMemory<boolean[], BooleanMemory> {
   BooleanMemory(Span span) {

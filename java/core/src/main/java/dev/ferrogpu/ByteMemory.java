@@ -1,5 +1,8 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.Span;
+
 /**
  * Device memory of {@code byte}s. A kernel takes it as a pointer to {@code char} or {@code unsigned
  * char}.

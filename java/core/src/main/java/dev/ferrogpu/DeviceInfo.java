@@ -1,7 +1,9 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.internal.DeviceNatives;
+import dev.ferrogpu.internal.NativeLibrary;
 import dev.ferrogpu.internal.Snapshot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -84,7 +86,19 @@ public final class DeviceInfo {
    * @throws GpuException if no device matches
    */
   public static DeviceInfo select(@Nullable String selector) {
-    return Devices.select(selector);
+    NativeLibrary.load();
+    return new DeviceInfo(DeviceNatives.select(selector));
+  }
+
+  /** Returns a back end's devices, and throws the reason if it has none. */
+  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
+  static List<DeviceInfo> of(Backend backend) {
+    NativeLibrary.load();
+    List<DeviceInfo> devices = new ArrayList<>();
+    for (Object facts : DeviceNatives.list(backend.ordinal())) {
+      devices.add(new DeviceInfo((Object[]) facts));
+    }
+    return List.copyOf(devices);
   }
 
   /** Returns the selector that names this device, such as {@code cuda:0} or {@code opencl:1}. */

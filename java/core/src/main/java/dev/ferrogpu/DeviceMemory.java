@@ -1,6 +1,10 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.internal.Region;
+import dev.ferrogpu.internal.Span;
 import java.nio.Buffer;
 import java.util.concurrent.CompletableFuture;
 

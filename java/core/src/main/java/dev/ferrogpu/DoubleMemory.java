@@ -1,5 +1,8 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.Span;
+
 /** Device memory of {@code double}s. A kernel takes it as a pointer to {@code double}. */
 public final class DoubleMemory extends TypedMemory<double[], DoubleMemory> {
   DoubleMemory(Span span) {

@@ -2,6 +2,8 @@ package dev.ferrogpu;
 
 import dev.ferrogpu.internal.EventNatives;
 import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.Timeouts;
+import dev.ferrogpu.internal.VirtualWaits;
 import java.time.Duration;
 
 /** A point in a {@link Stream}, which notes the device's time when the stream reaches it. */

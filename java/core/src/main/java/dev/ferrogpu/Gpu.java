@@ -1,16 +1,23 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.Allocations;
 import dev.ferrogpu.internal.BacklogNatives;
-import dev.ferrogpu.internal.Friend;
+import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.GpuNatives;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ImageNatives;
+import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.PinnedNatives;
 import dev.ferrogpu.internal.ProgramNatives;
-import dev.ferrogpu.internal.Sources;
+import dev.ferrogpu.internal.Span;
 import dev.ferrogpu.internal.StreamNatives;
+import dev.ferrogpu.internal.Timeouts;
+import dev.ferrogpu.internal.VirtualWaits;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gpu implements AutoCloseable {
   static {
-    Friend.introduce(new Insider());
+    Internals.register(new InternalsImpl());
   }
 
   final Handle handle;
@@ -63,7 +70,7 @@ public final class Gpu implements AutoCloseable {
    * @throws GpuException if there is none; the message says why
    */
   public static Gpu open() {
-    return open(Devices.select(null));
+    return open(DeviceInfo.select(null));
   }
 
   /**
@@ -72,7 +79,7 @@ public final class Gpu implements AutoCloseable {
    * @throws GpuException if none matches
    */
   public static Gpu open(String selector) {
-    return open(Devices.select(Objects.requireNonNull(selector, "selector")));
+    return open(DeviceInfo.select(Objects.requireNonNull(selector, "selector")));
   }
 
   /** Opens one of {@link #devices()}. */
@@ -83,12 +90,20 @@ public final class Gpu implements AutoCloseable {
 
   /** The devices of all back ends. One that is absent or broken adds none. */
   public static List<DeviceInfo> devices() {
-    return Devices.all();
+    List<DeviceInfo> devices = new ArrayList<>();
+    for (Backend backend : Backend.values()) {
+      devices.addAll(backend.devices());
+    }
+    return List.copyOf(devices);
   }
 
   /** For each back end that has no devices, the reason. */
   public static Map<Backend, String> unavailableBackends() {
-    return Devices.problems();
+    Map<Backend, String> problems = new EnumMap<>(Backend.class);
+    for (Backend backend : Backend.values()) {
+      backend.problem().ifPresent(problem -> problems.put(backend, problem));
+    }
+    return Collections.unmodifiableMap(problems);
   }
 
   /** The device that this runs on. */
@@ -120,7 +135,7 @@ public final class Gpu implements AutoCloseable {
    * @throws CompileException with the compiler's log
    */
   public Program compile(Source source) {
-    String[] encoded = Sources.encode(source);
+    String[] encoded = Objects.requireNonNull(source, "source").encode();
     try {
       return new Program(this, Allocations.make(() -> ProgramNatives.compile(handle, encoded)));
     } catch (CompileException e) {

@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
  * or the kernel allows no more. A grid with no items launches nothing.
  */
 public final class Grid {
-  /** Dimensions, items, group and shared bytes, as {@code grid.rs} reads them. */
-  static final int WORDS = 8;
-
+  // The words are the dimensions, items, group and shared bytes, as grid.rs reads them.
   private static final int ITEMS = 1;
   private static final int GROUP = 4;
   private static final int SHARED = 7;

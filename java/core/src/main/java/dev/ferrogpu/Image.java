@@ -2,6 +2,7 @@ package dev.ferrogpu;
 
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ImageNatives;
+import dev.ferrogpu.internal.Region;
 import java.util.Arrays;
 import java.util.Objects;
 

@@ -1,5 +1,7 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.Wire;
+import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -18,19 +20,19 @@ public record ImageShape(
   /** How a kernel addresses an image. */
   public enum Kind {
     /** By x. */
-    IMAGE_1D(0, 1),
+    IMAGE_1D(Wire.ImageKind.D1, 1),
     /** By x and y. */
-    IMAGE_2D(1, 2),
+    IMAGE_2D(Wire.ImageKind.D2, 2),
     /** By x, y and z. */
-    IMAGE_3D(2, 3),
+    IMAGE_3D(Wire.ImageKind.D3, 3),
     /** By x and a layer. Needs CUDA. */
-    LAYERED_1D(3, 1),
+    LAYERED_1D(Wire.ImageKind.LAYERED1_D, 1),
     /** By x, y and a layer. */
-    LAYERED_2D(4, 2),
+    LAYERED_2D(Wire.ImageKind.LAYERED2_D, 2),
     /** By a direction. The faces are +x, -x, +y, -y, +z, -z. Needs CUDA. */
-    CUBEMAP(5, 2),
+    CUBEMAP(Wire.ImageKind.CUBEMAP, 2),
     /** By a direction and a layer. Needs CUDA. */
-    LAYERED_CUBEMAP(6, 2);
+    LAYERED_CUBEMAP(Wire.ImageKind.LAYERED_CUBEMAP, 2);
 
     private final int code;
     private final int axes;
@@ -38,6 +40,10 @@ public record ImageShape(
     Kind(int code, int axes) {
       this.code = code;
       this.axes = axes;
+    }
+
+    static Kind of(long code) {
+      return Arrays.stream(values()).filter(it -> it.code == code).findFirst().orElseThrow();
     }
   }
 
@@ -120,10 +126,9 @@ public record ImageShape(
     };
   }
 
-  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
   static ImageShape decode(long[] words) {
-    TexelFormat format = new TexelFormat(ChannelType.values()[(int) words[1]], (int) words[2]);
-    Kind kind = Kind.values()[(int) words[0]];
+    TexelFormat format = new TexelFormat(ChannelType.of(words[1]), (int) words[2]);
+    Kind kind = Kind.of(words[0]);
     return new ImageShape(
         kind, format, (int) words[3], (int) words[4], (int) words[5], (int) words[6]);
   }

@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.Arguments;
 import dev.ferrogpu.internal.LaunchNatives;
 import dev.ferrogpu.internal.ProgramNatives;
 import java.lang.ref.Reference;

@@ -1,5 +1,7 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.Arguments;
+import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.LaunchNatives;
 import java.lang.ref.Reference;

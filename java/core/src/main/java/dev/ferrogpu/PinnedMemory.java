@@ -1,6 +1,7 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.PinnedNatives;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

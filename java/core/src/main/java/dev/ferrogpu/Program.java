@@ -1,16 +1,17 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ProgramNatives;
 import java.util.List;
 
 /** Kernels that are loaded on a device. Closing it ends them. */
-public class Program extends Resource {
+public sealed class Program extends Resource permits CudaModule {
   Program(Gpu gpu, Handle handle) {
     super(gpu, handle, true);
   }
 
-  /** Another face of {@code same}. */
+  /** The same program as {@code same}, for the subclass that adds what CUDA has. */
   protected Program(Program same) {
     super(same.gpu, same.handle, same.owner);
   }

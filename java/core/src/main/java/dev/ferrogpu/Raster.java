@@ -1,6 +1,11 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.cuda.PitchedMemory;
+import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.HostRange;
+import dev.ferrogpu.internal.Region;
+import dev.ferrogpu.internal.Span;
 import dev.ferrogpu.internal.TextureNatives;
 import java.nio.Buffer;
 import java.nio.IntBuffer;
@@ -16,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * slice. The array or buffer must be of exactly that size, and of the channels' type. Bytes do for
  * any format, and ints for four 8-bit channels, with the first channel in the low byte.
  */
-public abstract class Raster extends Resource {
+public abstract sealed class Raster extends Resource permits Image, PitchedMemory {
   private final TexelFormat format;
   final int[] size;
 
   /** Null for an image. */
-  final @Nullable Span storage;
+  private final @Nullable Span storage;
 
   private final long pitch;
 

@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * <p>OpenCL has the filter, one address mode for all axes, normalized coordinates, and a border of
  * zeros. The other settings need CUDA.
  */
-@SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
 public final class Sampler {
   // The places of the settings, as sampler.rs reads them.
   private static final int FILTER = 0;
@@ -42,7 +41,7 @@ public final class Sampler {
 
   /** The filter within one level. */
   public Filter filter() {
-    return Filter.values()[(int) words[FILTER]];
+    return Filter.of(words[FILTER]);
   }
 
   /** This sampler with another {@link #filter()}. */
@@ -52,7 +51,7 @@ public final class Sampler {
 
   /** The address mode along axis 0, 1 or 2. */
   public AddressMode address(int axis) {
-    return AddressMode.values()[(int) words[ADDRESS + Objects.checkIndex(axis, 3)]];
+    return AddressMode.of(words[ADDRESS + Objects.checkIndex(axis, 3)]);
   }
 
   /** This sampler with one address mode along all axes. */
@@ -90,7 +89,7 @@ public final class Sampler {
 
   /** The filter between mipmap levels. */
   public Filter mipmapFilter() {
-    return Filter.values()[(int) words[MIPMAP_FILTER]];
+    return Filter.of(words[MIPMAP_FILTER]);
   }
 
   /** This sampler with another {@link #mipmapFilter()}. */

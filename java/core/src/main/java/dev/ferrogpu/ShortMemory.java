@@ -1,5 +1,8 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.Span;
+
 /**
  * Device memory of {@code short}s. A kernel takes it as a pointer to {@code short}, {@code unsigned
  * short} or {@code half}.

@@ -2,7 +2,6 @@ package dev.ferrogpu;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ferrogpu.internal.Sources;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -32,10 +31,6 @@ public final class Source implements Serializable {
   public static final int MAX_BYTES = 16 << 20;
 
   private static final Pattern MACRO = Pattern.compile("[A-Za-z_]\\w*(\\([\\w, .]*\\))?");
-
-  static {
-    Sources.register(Source::encode);
-  }
 
   /** The language of a source. */
   public enum Language {
@@ -223,7 +218,8 @@ public final class Source implements Serializable {
     return new Source(language, name, text, changed);
   }
 
-  private String[] encode() {
+  /** The language, name and text, then a tag and two values for each setting. */
+  String[] encode() {
     List<String> fields = new ArrayList<>(List.of(language.name(), name, text));
     for (Setting setting : settings) {
       fields.addAll(List.of(setting.tag.name(), setting.key, setting.value));

@@ -1,8 +1,11 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.internal.BacklogNatives;
+import dev.ferrogpu.internal.Completions;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.StreamNatives;
+import dev.ferrogpu.internal.Timeouts;
+import dev.ferrogpu.internal.VirtualWaits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;

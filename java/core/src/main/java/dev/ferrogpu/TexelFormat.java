@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.ElementType;
 import java.util.Objects;
 
 /**

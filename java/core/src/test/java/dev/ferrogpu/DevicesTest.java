@@ -32,13 +32,13 @@ class DevicesTest {
   }
 
   private static void assertNothingIsListed() {
-    assertEquals(List.of(), Devices.all());
+    assertEquals(List.of(), Gpu.devices());
     assertEquals(List.of(), Device.all());
     assertEquals(List.of(), Platform.all());
     assertEquals(List.of(), CudaDevice.all());
     assertEquals(List.of(), HipDeviceProp.all());
     assertEquals(0, Device.getDefault().ptr());
-    assertEquals(Set.of(Backend.values()), Devices.problems().keySet());
+    assertEquals(Set.of(Backend.values()), Gpu.unavailableBackends().keySet());
   }
 
   @Test
@@ -47,9 +47,9 @@ class DevicesTest {
         .check(
             () -> {
               assertNothingIsListed();
-              assertSays("no-libcuda.so", Devices.problems().get(Backend.CUDA));
-              assertSays("found no driver", Devices.problems().get(Backend.OPENCL));
-              assertSays("no-hip.so", Devices.problems().get(Backend.HIP));
+              assertSays("no-libcuda.so", Gpu.unavailableBackends().get(Backend.CUDA));
+              assertSays("found no driver", Gpu.unavailableBackends().get(Backend.OPENCL));
+              assertSays("no-hip.so", Gpu.unavailableBackends().get(Backend.HIP));
               assertSays(
                   "found no driver",
                   assertThrows(GpuException.class, () -> DeviceInfo.select(null)).getMessage());
@@ -63,7 +63,7 @@ class DevicesTest {
             () -> {
               System.setProperty("os.arch", "vax");
               assertNothingIsListed();
-              assertSays("vax", Devices.problems().get(Backend.OPENCL));
+              assertSays("vax", Gpu.unavailableBackends().get(Backend.OPENCL));
               assertSays("vax", Diagnosis.all().get(0).problem().orElseThrow());
             })
         .run()
@@ -79,8 +79,8 @@ class DevicesTest {
         .check(
             () -> {
               assertEquals(
-                  List.of("opencl:0"), Devices.all().stream().map(DeviceInfo::id).toList());
-              assertSays("(803)", Devices.problems().get(Backend.CUDA));
+                  List.of("opencl:0"), Gpu.devices().stream().map(DeviceInfo::id).toList());
+              assertSays("(803)", Gpu.unavailableBackends().get(Backend.CUDA));
               assertEquals("Cortex-A76", DeviceInfo.select(null).name());
             });
   }
@@ -92,7 +92,7 @@ class DevicesTest {
         .openClDouble("nvidia,cpu")
         .check(
             () -> {
-              List<DeviceInfo> all = Devices.all();
+              List<DeviceInfo> all = Gpu.devices();
               assertEquals(
                   List.of("cuda:0", "cuda:1", "opencl:0", "opencl:1", "opencl:2"),
                   all.stream().map(DeviceInfo::id).toList());

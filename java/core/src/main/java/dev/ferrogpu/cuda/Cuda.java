@@ -11,8 +11,8 @@ import dev.ferrogpu.Stream;
 import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.Texture;
 import dev.ferrogpu.internal.CudaNatives;
-import dev.ferrogpu.internal.Friend;
 import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.TextureNatives;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -27,12 +27,12 @@ import java.nio.file.Path;
  */
 public final class Cuda {
   private final Gpu gpu;
-  private final Friend friend = Friend.get();
+  private final Internals internals = Internals.get();
   private final Handle handle;
 
   private Cuda(Gpu gpu) {
     this.gpu = gpu;
-    handle = friend.handle(gpu);
+    handle = internals.handle(gpu);
   }
 
   /**
@@ -63,7 +63,7 @@ public final class Cuda {
    * @throws dev.ferrogpu.GpuException if it is damaged, or has no code for this device
    */
   public CudaModule load(byte[] image) {
-    return new CudaModule(friend.program(gpu, CudaNatives.load(handle, image)));
+    return new CudaModule(internals.program(gpu, CudaNatives.load(handle, image)));
   }
 
   /** Loads a file of PTX, a cubin or a fatbin. */
@@ -83,10 +83,10 @@ public final class Cuda {
 
   /** A texture object over linear memory, for {@code tex1Dfetch}. It keeps the memory alive. */
   public Texture texture(DeviceMemory memory, TexelFormat format) {
-    long[] texels = friend.texels(memory, format);
-    long[] sampler = friend.encode(Sampler.NEAREST);
-    return friend.texture(
-        gpu, TextureNatives.create(handle, friend.handle(memory), texels, sampler));
+    long[] texels = internals.texels(memory, format);
+    long[] sampler = internals.encode(Sampler.NEAREST);
+    return internals.texture(
+        gpu, TextureNatives.create(handle, internals.handle(memory), texels, sampler));
   }
 
   /** The {@code CUcontext}, which is the device's primary one. */
@@ -100,21 +100,21 @@ public final class Cuda {
    * @throws IllegalArgumentException if they don't lie within one allocation
    */
   public ByteMemory borrowMemory(long address, long bytes) {
-    return friend.memory(gpu, CudaNatives.borrowMemory(handle, address, bytes), true);
+    return internals.memory(gpu, CudaNatives.borrowMemory(handle, address, bytes), true);
   }
 
   /** Wraps a {@code CUarray}. Integer channels are read as integers. */
   public Image borrowArray(long array) {
-    return friend.image(gpu, CudaNatives.borrowArray(handle, array));
+    return internals.image(gpu, CudaNatives.borrowArray(handle, array));
   }
 
   /** Wraps a {@code CUstream}. */
   public Stream borrowStream(long stream) {
-    return friend.stream(gpu, CudaNatives.borrowStream(handle, stream));
+    return internals.stream(gpu, CudaNatives.borrowStream(handle, stream));
   }
 
   /** Wraps a {@code CUmodule}. Its kernels are found only with a driver for CUDA 12.4 or newer. */
   public CudaModule borrowModule(long module) {
-    return new CudaModule(friend.program(gpu, CudaNatives.borrowModule(handle, module)));
+    return new CudaModule(internals.program(gpu, CudaNatives.borrowModule(handle, module)));
   }
 }

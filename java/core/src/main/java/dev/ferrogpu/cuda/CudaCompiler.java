@@ -4,8 +4,8 @@ import dev.ferrogpu.CompileException;
 import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.internal.CompilerNatives;
+import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.NativeLibrary;
-import dev.ferrogpu.internal.Sources;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -78,7 +78,7 @@ public final class CudaCompiler {
 
   private static Ptx compile(Source source, @Nullable String architecture) {
     NativeLibrary.load();
-    Object[] parts = CompilerNatives.toPtx(Sources.encode(source), architecture);
+    Object[] parts = CompilerNatives.toPtx(Internals.get().encode(source), architecture);
     return new Ptx((String) parts[0], names(parts[1]), names(parts[2]), (String) parts[3]);
   }
 

@@ -3,8 +3,8 @@ package dev.ferrogpu.cuda;
 import dev.ferrogpu.ByteMemory;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.internal.CudaNatives;
-import dev.ferrogpu.internal.Friend;
 import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.ReferenceNatives;
 
 /**
@@ -22,7 +22,7 @@ public final class CudaModule extends Program {
    * streams from now on.
    */
   public ByteMemory global(String name) {
-    return Friend.get().memory(gpu(), CudaNatives.global(handle(), name).collectable(), false);
+    return Internals.get().memory(gpu(), CudaNatives.global(handle(), name).collectable(), false);
   }
 
   /** What a {@code texture<…>} declaration of that name samples. */
@@ -41,6 +41,6 @@ public final class CudaModule extends Program {
   }
 
   Handle handle() {
-    return Friend.get().handle(this);
+    return Internals.get().handle(this);
   }
 }

@@ -1,7 +1,7 @@
 package dev.ferrogpu.cuda;
 
 import dev.ferrogpu.Image;
-import dev.ferrogpu.internal.Friend;
+import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.ReferenceNatives;
 
 /** A module's {@code surface<…>} variable. A launch that uses it while it is unbound throws. */
@@ -20,8 +20,8 @@ public final class SurfaceRef {
    * @throws IllegalArgumentException if it is not of the declared kind
    */
   public SurfaceRef bind(Image image) {
-    Friend friend = Friend.get();
-    ReferenceNatives.bind(module.handle(), index, friend.handle(image), friend.texels(image));
+    Internals internals = Internals.get();
+    ReferenceNatives.bind(module.handle(), index, internals.handle(image), internals.texels(image));
     return this;
   }
 

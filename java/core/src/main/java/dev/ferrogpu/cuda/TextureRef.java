@@ -1,14 +1,13 @@
 package dev.ferrogpu.cuda;
 
 import dev.ferrogpu.AddressMode;
-import dev.ferrogpu.ChannelType;
 import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Filter;
 import dev.ferrogpu.Raster;
 import dev.ferrogpu.Resource;
 import dev.ferrogpu.Sampler;
 import dev.ferrogpu.TexelFormat;
-import dev.ferrogpu.internal.Friend;
+import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.ReferenceNatives;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -22,7 +21,7 @@ import java.util.function.UnaryOperator;
  * mode is the declaration's; PTX declares none, so there it is that of the format.
  */
 public final class TextureRef {
-  private final Friend friend = Friend.get();
+  private final Internals internals = Internals.get();
   private final CudaModule module;
   private final long index;
 
@@ -49,7 +48,7 @@ public final class TextureRef {
    * @throws IllegalArgumentException if its kind or format is not the declared one
    */
   public TextureRef bind(Raster texels) {
-    return bind(texels, friend.texels(texels));
+    return bind(texels, internals.texels(texels));
   }
 
   /**
@@ -65,7 +64,7 @@ public final class TextureRef {
 
   /** Binds linear memory, for {@code tex1Dfetch}, as texels of {@code format}. */
   public TextureRef bind(DeviceMemory memory, TexelFormat format) {
-    return bind(memory, friend.texels(memory, format));
+    return bind(memory, internals.texels(memory, format));
   }
 
   /** Lets go of what is bound. */
@@ -83,7 +82,7 @@ public final class TextureRef {
 
   /** All the settings, as the driver reports them. */
   public Sampler sampler() {
-    return friend.sampler(ReferenceNatives.sampler(module.handle(), index));
+    return internals.sampler(ReferenceNatives.sampler(module.handle(), index));
   }
 
   /** Changes all the settings at once. */
@@ -147,19 +146,19 @@ public final class TextureRef {
   }
 
   private TextureRef bind(Resource holder, long[] texels) {
-    ReferenceNatives.bind(module.handle(), index, friend.handle(holder), texels);
+    ReferenceNatives.bind(module.handle(), index, internals.handle(holder), texels);
     return this;
   }
 
   private TextureRef change(UnaryOperator<Sampler> change) {
     synchronized (module) {
-      ReferenceNatives.setSampler(module.handle(), index, friend.encode(change.apply(sampler())));
+      ReferenceNatives.setSampler(
+          module.handle(), index, internals.encode(change.apply(sampler())));
     }
     return this;
   }
 
-  @SuppressWarnings("EnumOrdinal") // Rust numbers the constants in the same order.
-  private static TexelFormat format(long[] words) {
-    return new TexelFormat(ChannelType.values()[(int) words[0]], (int) words[1]);
+  private TexelFormat format(long[] words) {
+    return internals.format(words[0], words[1]);
   }
 }

@@ -6,6 +6,7 @@ import dev.ferrogpu.GpuException;
 import dev.ferrogpu.GpuInterruptedException;
 import dev.ferrogpu.GpuTimeoutException;
 import dev.ferrogpu.OutOfDeviceMemoryException;
+import dev.ferrogpu.internal.Wire.Failure;
 
 /** What the native library calls in Java. */
 final class Upcalls {
@@ -16,18 +17,17 @@ final class Upcalls {
   }
 
   /** The exception for a native error. {@code detail} is a compiler's log or an error's name. */
-  static RuntimeException failure(
-      String kind, String message, String call, String detail, int code) {
+  static RuntimeException failure(int kind, String message, String call, String detail, int code) {
     return switch (kind) {
-      case "argument" -> new IllegalArgumentException(message);
-      case "state" -> new IllegalStateException(message);
-      case "unsupported" -> new UnsupportedOperationException(message);
-      case "interrupted" -> new GpuInterruptedException(message);
-      case "timeout" -> new GpuTimeoutException(message);
-      case "compile" -> new CompileException(message, detail);
-      case "memory" -> new OutOfDeviceMemoryException(message, call, detail, code);
-      case "context lost" -> new FatalGpuException(message, call, detail, code, false);
-      case "process lost" -> new FatalGpuException(message, call, detail, code, true);
+      case Failure.ARGUMENT -> new IllegalArgumentException(message);
+      case Failure.STATE -> new IllegalStateException(message);
+      case Failure.UNSUPPORTED -> new UnsupportedOperationException(message);
+      case Failure.INTERRUPTED -> new GpuInterruptedException(message);
+      case Failure.TIMEOUT -> new GpuTimeoutException(message);
+      case Failure.COMPILE -> new CompileException(message, detail);
+      case Failure.OUT_OF_MEMORY -> new OutOfDeviceMemoryException(message, call, detail, code);
+      case Failure.CONTEXT_LOST -> new FatalGpuException(message, call, detail, code, false);
+      case Failure.PROCESS_LOST -> new FatalGpuException(message, call, detail, code, true);
       default -> new GpuException(message, call, detail, code);
     };
   }

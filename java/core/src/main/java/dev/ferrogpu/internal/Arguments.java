@@ -1,6 +1,14 @@
-package dev.ferrogpu;
+package dev.ferrogpu.internal;
 
-import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.Grid;
+import dev.ferrogpu.Image;
+import dev.ferrogpu.Kernel;
+import dev.ferrogpu.LocalMemory;
+import dev.ferrogpu.Sampler;
+import dev.ferrogpu.Texture;
+import dev.ferrogpu.cuda.PitchedMemory;
+import dev.ferrogpu.internal.Wire.ArgumentTag;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -10,14 +18,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A launch's arguments as numbers, which cross JNI in one call. {@code wire.rs} reads them. */
-final class Arguments {
-  private static final int SCALAR = 0;
-  private static final int MEMORY = 1;
-  private static final int VALUE = 2;
-  private static final int IMAGE = 3;
-  private static final int TEXTURE = 4;
-  private static final int SAMPLER = 5;
-  private static final int LOCAL = 6;
+public final class Arguments {
+  private static final Internals API = Internals.get();
 
   /** CUDA's limit for all of a kernel's parameters together, and more than OpenCL's. */
   private static final int LARGEST_VALUE = 32_764;
@@ -27,42 +29,43 @@ final class Arguments {
   private int size;
   private int hash;
 
-  Arguments(Kernel kernel, int capacity) {
+  public Arguments(Kernel kernel, int capacity) {
     this.kernel = kernel;
     words = new long[capacity];
   }
 
-  static Arguments of(Kernel kernel, Grid grid, Object[] values) {
+  public static Arguments of(Kernel kernel, Grid grid, Object[] values) {
     Objects.requireNonNull(values, "arguments");
-    Arguments arguments = new Arguments(kernel, Grid.WORDS + 4 * values.length);
-    arguments.put(grid.encode());
+    long[] sizes = API.encode(grid);
+    Arguments arguments = new Arguments(kernel, sizes.length + 4 * values.length);
+    arguments.put(sizes);
     for (int i = 0; i < values.length; i++) {
       arguments.add(i, values[i]);
     }
     return arguments;
   }
 
-  long[] words() {
+  public long[] words() {
     return words;
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
   /** Tells launches apart that differ in more than their numbers. */
-  int hash() {
+  public int hash() {
     return hash;
   }
 
-  Arguments clear() {
+  public Arguments clear() {
     size = 0;
     return this;
   }
 
-  void add(int index, @Nullable Object value) {
+  public void add(int index, @Nullable Object value) {
     if (value instanceof DeviceMemory memory) {
-      memory(memory.span, memory.type);
+      memory(API.span(memory), API.type(memory));
     } else if (value instanceof Integer number) {
       scalar(ElementType.INT, number);
     } else if (value instanceof Float number) {
@@ -76,23 +79,24 @@ final class Arguments {
     }
   }
 
-  void scalar(ElementType type, long bits) {
-    put(tag(SCALAR, type), bits);
+  public void scalar(ElementType type, long bits) {
+    put(tag(ArgumentTag.SCALAR, type), bits);
   }
 
   private void addRare(int index, @Nullable Object value) {
     if (value instanceof Texture texture) {
-      putHandle(TEXTURE, texture.handle, 0);
+      putHandle(ArgumentTag.TEXTURE, API.handle(texture), 0);
     } else if (value instanceof Image image) {
-      putHandle(IMAGE, image.handle, image.wholeLevel());
-      put(Math.max(image.wholeLevel(), 0));
-    } else if (value instanceof Raster rows && rows.storage != null) {
-      memory(rows.storage, rows.format().type().element);
+      long level = API.texels(image)[0];
+      putHandle(ArgumentTag.IMAGE, API.handle(image), level);
+      put(Math.max(level, 0));
+    } else if (value instanceof PitchedMemory rows) {
+      memory(API.span(rows.memory()), API.type(rows.format().type()));
     } else if (value instanceof LocalMemory local) {
-      put(LOCAL, local.bytes());
+      put(ArgumentTag.LOCAL, local.bytes());
     } else if (value instanceof Sampler sampler) {
-      put(SAMPLER, sampler.encode().length);
-      put(sampler.encode());
+      put(ArgumentTag.SAMPLER, API.encode(sampler).length);
+      put(API.encode(sampler));
     } else if (value instanceof Short number) {
       scalar(ElementType.SHORT, number);
     } else if (value instanceof Byte number) {
@@ -117,7 +121,7 @@ final class Arguments {
   }
 
   private void memory(Span span, ElementType type) {
-    putHandle(tag(MEMORY, type), span.handle(), 31 * span.offset() + span.bytes());
+    putHandle(tag(ArgumentTag.MEMORY, type), span.handle(), 31 * span.offset() + span.bytes());
     put(span.offset(), span.bytes());
   }
 
@@ -130,7 +134,7 @@ final class Arguments {
     ByteBuffer scratch = ByteBuffer.allocate(packed.length * Long.BYTES);
     type.copy(type.view(scratch.order(ByteOrder.nativeOrder())), elements);
     scratch.asLongBuffer().get(packed);
-    put(tag(VALUE, type), bytes);
+    put(tag(ArgumentTag.VALUE, type), bytes);
     put(packed);
   }
 
@@ -139,7 +143,7 @@ final class Arguments {
   }
 
   private static long tag(int kind, ElementType type) {
-    return kind | (type.code << 8);
+    return kind | (type.code << Wire.TAG_BITS);
   }
 
   private void putHandle(long tag, Handle handle, long part) {

@@ -1,11 +1,10 @@
-package dev.ferrogpu;
+package dev.ferrogpu.internal;
 
-import dev.ferrogpu.internal.Handle;
-import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.OutOfDeviceMemoryException;
 import java.util.function.Supplier;
 
 /** Runs the collector when native memory is short, since it feels no pressure from that itself. */
-final class Allocations {
+public final class Allocations {
   /** The JDK gives direct buffers as much before it collects. */
   private static final long ALLOWANCE = Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
 
@@ -14,7 +13,7 @@ final class Allocations {
 
   private Allocations() {}
 
-  static Handle make(Supplier<Handle> allocation) {
+  public static Handle make(Supplier<Handle> allocation) {
     // The host has no limit to run into: it kills the process instead.
     long hostBytes = MemoryNatives.hostBytes();
     if (hostBytes < floor) {

@@ -1,8 +1,6 @@
-package dev.ferrogpu;
+package dev.ferrogpu.internal;
 
-import dev.ferrogpu.internal.ArenaNatives;
-import dev.ferrogpu.internal.CopyNatives;
-import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.Wire.HostKind;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -24,24 +22,20 @@ import org.jspecify.annotations.Nullable;
  * @param offset the byte at which the copy starts
  * @param afterWrite what is left to do once a download has arrived
  */
-record HostRange(int kind, Object object, long size, long offset, @Nullable Runnable afterWrite) {
-  private static final int ARRAY = 0;
-  private static final int DIRECT = 1;
-  private static final int PINNED = 2;
-  private static final boolean ARENAS_EXIST = Runtime.version().feature() >= 21;
-
-  static HostRange pinned(Handle memory, long offset) {
-    return new HostRange(PINNED, memory, memory.id(), offset, null);
+public record HostRange(
+    int kind, Object object, long size, long offset, @Nullable Runnable afterWrite) {
+  public static HostRange pinned(Handle memory, long offset) {
+    return new HostRange(HostKind.PINNED, memory, memory.id(), offset, null);
   }
 
-  static HostRange ofWhole(Object array, ElementType type, long count) {
+  public static HostRange ofWhole(Object array, ElementType type, long count) {
     if (array.getClass().getComponentType() == type.primitive) {
       checkCount("array has", Array.getLength(array), count, type);
     }
     return of(array, type, 0, count);
   }
 
-  static HostRange of(Object array, ElementType type, int offset, long count) {
+  public static HostRange of(Object array, ElementType type, int offset, long count) {
     // Generics alone don't keep out another kind of array.
     if (array.getClass().getComponentType() != type.primitive) {
       throw mismatch(type, array.getClass().getSimpleName());
@@ -49,22 +43,23 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
     long length = Array.getLength(array);
     Objects.checkFromIndexSize(offset, count, length);
     Runnable tidy = array instanceof boolean[] flags ? () -> tidy(flags, offset, count) : null;
-    return new HostRange(ARRAY, array, length * type.bytes, (long) offset * type.bytes, tidy);
+    return new HostRange(
+        HostKind.ARRAY, array, length * type.bytes, (long) offset * type.bytes, tidy);
   }
 
-  static HostRange toRead(Buffer buffer, ElementType type, long count) {
+  public static HostRange toRead(Buffer buffer, ElementType type, long count) {
     return of(buffer, type, count, false);
   }
 
-  static HostRange toWrite(Buffer buffer, ElementType type, long count) {
+  public static HostRange toWrite(Buffer buffer, ElementType type, long count) {
     if (buffer.isReadOnly()) {
       throw new IllegalArgumentException("can't download into a read-only buffer");
     }
     return of(buffer, type, count, true);
   }
 
-  boolean isPinned() {
-    return kind == PINNED;
+  public boolean isPinned() {
+    return kind == HostKind.PINNED;
   }
 
   /**
@@ -72,12 +67,11 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
    *
    * @throws IllegalStateException if it lies in an arena that is closed
    */
-  Runnable hold() {
-    boolean held = kind == DIRECT && ARENAS_EXIST && ArenaNatives.acquire(object);
-    return held ? () -> ArenaNatives.release(object) : () -> {};
+  public Runnable hold() {
+    return kind == HostKind.DIRECT_BUFFER ? Arenas.hold((Buffer) object) : () -> {};
   }
 
-  void finishWrite() {
+  public void finishWrite() {
     if (afterWrite != null) {
       afterWrite.run();
     }
@@ -91,16 +85,17 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
     checkCount("buffer has left", buffer.remaining(), count * type.bytes / held.bytes, held);
     if (type.bytes == 1 || order(buffer) == ByteOrder.nativeOrder()) {
       long position = (long) buffer.position() * held.bytes;
-      if (buffer.isDirect()) {
-        return new HostRange(DIRECT, buffer, (long) buffer.capacity() * held.bytes, position, null);
+      if (buffer.isDirect() && Arenas.canHold()) {
+        return new HostRange(
+            HostKind.DIRECT_BUFFER, buffer, (long) buffer.capacity() * held.bytes, position, null);
       }
       if (buffer.hasArray()) {
         long size = (long) Array.getLength(buffer.array()) * held.bytes;
         long offset = position + (long) buffer.arrayOffset() * held.bytes;
-        return new HostRange(ARRAY, buffer.array(), size, offset, null);
+        return new HostRange(HostKind.ARRAY, buffer.array(), size, offset, null);
       }
     }
-    // Another byte order, or a heap buffer that hides its array: NIO copies through one of ours.
+    // The bytes are in another order, or out of our reach: NIO copies through an array of ours.
     ElementType plain = type == ElementType.BOOLEAN ? ElementType.BYTE : type;
     Buffer theirs = buffer instanceof ByteBuffer bytes ? plain.view(bytes) : buffer.slice();
     Buffer ours = plain.wrap(Array.newInstance(plain.primitive, (int) count));
@@ -108,7 +103,7 @@ record HostRange(int kind, Object object, long size, long offset, @Nullable Runn
       plain.copy(ours, theirs);
     }
     Runnable deliver = write ? () -> plain.copy(theirs, ours) : null;
-    return new HostRange(ARRAY, ours.array(), count * type.bytes, 0, deliver);
+    return new HostRange(HostKind.ARRAY, ours.array(), count * type.bytes, 0, deliver);
   }
 
   private static ByteOrder order(Buffer buffer) {

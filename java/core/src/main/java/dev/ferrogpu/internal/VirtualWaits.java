@@ -1,24 +1,22 @@
-package dev.ferrogpu;
+package dev.ferrogpu.internal;
 
-import dev.ferrogpu.internal.BacklogNatives;
-import dev.ferrogpu.internal.Handle;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** Waits in Java, for virtual threads: one that waits in native code keeps its carrier. */
-final class VirtualWaits {
+public final class VirtualWaits {
   private static final long SPIN_NANOS = 100_000;
   private static final long LONGEST_PARK_NANOS = 2_000_000;
 
   private VirtualWaits() {}
 
   /** Whether this is a virtual thread. Java 17 has no method to ask, and no such class. */
-  static boolean apply() {
+  public static boolean apply() {
     return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
   }
 
   /** Waits for a backlog, and closes it. */
-  static void await(Handle backlog, long timeoutNanos) {
+  public static void await(Handle backlog, long timeoutNanos) {
     try {
       long left = park(() -> BacklogNatives.isDone(backlog), timeoutNanos);
       BacklogNatives.synchronize(backlog, left);
@@ -31,7 +29,7 @@ final class VirtualWaits {
    * On a virtual thread, parks until {@code done}, an interrupt or the timeout. Returns the timeout
    * that is left, for the native wait that reports the outcome.
    */
-  static long park(BooleanSupplier done, long timeoutNanos) {
+  public static long park(BooleanSupplier done, long timeoutNanos) {
     if (!apply()) {
       return timeoutNanos;
     }

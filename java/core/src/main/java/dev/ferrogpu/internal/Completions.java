@@ -1,7 +1,5 @@
-package dev.ferrogpu;
+package dev.ferrogpu.internal;
 
-import dev.ferrogpu.internal.EventNatives;
-import dev.ferrogpu.internal.Handle;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
@@ -11,11 +9,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Completes one stream's futures in order. One thread at a time waits for the stream. */
-final class Completions {
+public final class Completions {
   private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
   /** Runs {@code finish} once {@code event} is reached. Closes it and cleans up either way. */
-  synchronized <T extends @Nullable Object> CompletableFuture<T> after(
+  public synchronized <T extends @Nullable Object> CompletableFuture<T> after(
       Handle event, Supplier<T> finish, Runnable... cleanUp) {
     CompletableFuture<T> work =
         last.handleAsync(

@@ -1,4 +1,4 @@
-package dev.ferrogpu;
+package dev.ferrogpu.internal;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -10,23 +10,23 @@ import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Java's primitive types. Each one's {@code code} is its number in {@code wire.rs}. */
-enum ElementType {
-  BOOLEAN(0, boolean.class, 1, ByteBuffer.class),
-  BYTE(1, byte.class, 1, ByteBuffer.class),
-  SHORT(2, short.class, 2, ShortBuffer.class),
-  CHAR(3, char.class, 2, CharBuffer.class),
-  INT(4, int.class, 4, IntBuffer.class),
-  LONG(5, long.class, 8, LongBuffer.class),
-  FLOAT(6, float.class, 4, FloatBuffer.class),
-  DOUBLE(7, double.class, 8, DoubleBuffer.class);
+/** Java's primitive types. Native code knows each by its {@code code}. */
+public enum ElementType {
+  BOOLEAN(Wire.ElementType.BOOLEAN, boolean.class, 1, ByteBuffer.class),
+  BYTE(Wire.ElementType.BYTE, byte.class, 1, ByteBuffer.class),
+  SHORT(Wire.ElementType.SHORT, short.class, 2, ShortBuffer.class),
+  CHAR(Wire.ElementType.CHAR, char.class, 2, CharBuffer.class),
+  INT(Wire.ElementType.INT, int.class, 4, IntBuffer.class),
+  LONG(Wire.ElementType.LONG, long.class, 8, LongBuffer.class),
+  FLOAT(Wire.ElementType.FLOAT, float.class, 4, FloatBuffer.class),
+  DOUBLE(Wire.ElementType.DOUBLE, double.class, 8, DoubleBuffer.class);
 
   private static final ElementType[] ALL = values();
 
-  final int code;
-  final Class<?> primitive;
-  final int bytes;
-  final Class<? extends Buffer> buffer;
+  public final int code;
+  public final Class<?> primitive;
+  public final int bytes;
+  public final Class<? extends Buffer> buffer;
 
   ElementType(int code, Class<?> primitive, int bytes, Class<? extends Buffer> buffer) {
     this.code = code;
@@ -36,7 +36,7 @@ enum ElementType {
   }
 
   /** The type of the elements, if {@code value} is an array of primitives. */
-  static @Nullable ElementType ofArray(Object value) {
+  public static @Nullable ElementType ofArray(Object value) {
     Class<?> component = value.getClass().getComponentType();
     for (ElementType type : ALL) {
       if (type.primitive == component) {
@@ -47,7 +47,7 @@ enum ElementType {
   }
 
   /** The remaining bytes as elements of this type, in the byte order of {@code bytes}. */
-  Buffer view(ByteBuffer bytes) {
+  public Buffer view(ByteBuffer bytes) {
     return switch (this) {
       case BOOLEAN, BYTE -> bytes.slice();
       case SHORT -> bytes.asShortBuffer();
@@ -60,7 +60,7 @@ enum ElementType {
   }
 
   /** An array of this type, but for booleans, as a buffer. */
-  Buffer wrap(Object array) {
+  public Buffer wrap(Object array) {
     return switch (this) {
       case BOOLEAN, BYTE -> ByteBuffer.wrap((byte[]) array);
       case SHORT -> ShortBuffer.wrap((short[]) array);
@@ -73,7 +73,7 @@ enum ElementType {
   }
 
   /** Copies what remains of one buffer of this type into another, and moves both positions. */
-  void copy(Buffer to, Buffer from) {
+  public void copy(Buffer to, Buffer from) {
     switch (this) {
       case BOOLEAN, BYTE -> ((ByteBuffer) to).put((ByteBuffer) from);
       case SHORT -> ((ShortBuffer) to).put((ShortBuffer) from);

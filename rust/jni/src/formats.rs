@@ -1,0 +1,132 @@
+//! The numbers that Java and Rust must agree on. The generator reads this file, and writes both Java's
+//! `dev.ferrogpu.internal.Wire` and the readers that are included below.
+//!
+//! An enum crosses as the place of its variant, and has `from_code`. A struct crosses as one word of a `long[]` for each
+//! field, and has `WORDS` and `from_words`.
+
+use ferrogpu_device::kernel::Scalar;
+use ferrogpu_device::{Error, Result};
+
+include!(concat!(env!("OUT_DIR"), "/formats.rs"));
+
+#[cold]
+pub fn garbled() -> Error {
+    Error::argument("the Java classes and the native library disagree on a format")
+}
+
+/// A field that is a `usize` refuses negative words.
+#[inline]
+pub fn size(word: i64) -> Result<usize> {
+    word.try_into().map_err(|_| garbled())
+}
+
+/// Java's primitive types.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ElementType {
+    Boolean,
+    Byte,
+    Short,
+    Char,
+    Int,
+    Long,
+    Float,
+    Double,
+}
+
+impl ElementType {
+    #[inline]
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::Boolean => Scalar::Bool,
+            Self::Byte => Scalar::I8,
+            Self::Short => Scalar::I16,
+            Self::Char => Scalar::U16,
+            Self::Int => Scalar::I32,
+            Self::Long => Scalar::I64,
+            Self::Float => Scalar::F32,
+            Self::Double => Scalar::F64,
+        }
+    }
+}
+
+/// The bits of an argument's first word that hold its [`ArgumentTag`]. Its [`ElementType`] lies above them.
+pub const TAG_BITS: u32 = 8;
+
+/// What a kernel's argument is, and so which words follow its first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArgumentTag {
+    /// The number's bits.
+    Scalar,
+    /// A handle, an offset and a size in bytes.
+    Memory,
+    /// A size in bytes, then those bytes, eight to a word.
+    Value,
+    /// A handle and a mipmap level.
+    Image,
+    /// A handle.
+    Texture,
+    /// A count, then that many words of settings.
+    Sampler,
+    /// A size in bytes.
+    Local,
+}
+
+/// Which exception an error becomes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Failure {
+    Argument,
+    State,
+    Unsupported,
+    Interrupted,
+    Timeout,
+    Compile,
+    OutOfMemory,
+    ContextLost,
+    ProcessLost,
+    Other,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RegionKind {
+    Memory,
+    Image,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum HostKind {
+    /// A primitive array.
+    Array,
+    DirectBuffer,
+    Pinned,
+}
+
+/// Both sides of a copy. The device's is a box, which in memory counts bytes along x and has one slice.
+pub struct CopySides {
+    pub kind: RegionKind,
+    /// Of an image.
+    pub level: usize,
+    /// The bytes from one row of memory to the next.
+    pub pitch: usize,
+    pub x: usize,
+    pub y: usize,
+    pub z: usize,
+    pub width: usize,
+    pub height: usize,
+    pub depth: usize,
+    pub host_kind: HostKind,
+    /// The bytes that the host's object holds, or the handle of pinned memory.
+    pub host_size: i64,
+    /// The byte of it at which the copy starts.
+    pub host_offset: usize,
+}
+
+/// Rows of memory that a texture samples.
+pub struct MemoryTexels {
+    pub offset: usize,
+    pub channel_type: i64,
+    pub channels: i64,
+    pub width: usize,
+    pub height: usize,
+    /// Zero for a single row.
+    pub pitch: usize,
+}
