@@ -1,5 +1,8 @@
 //! Building on the first OpenCL device, which in CI is PoCL.
 
+#[macro_use]
+extern crate ferrogpu_harness;
+
 use cl3::types::{cl_context, cl_device_id};
 use ferrogpu_compile::ParamKind::*;
 use ferrogpu_compile::Scalar::*;
@@ -12,6 +15,10 @@ use support::*;
 #[path = "../../compile/tests/compile/support.rs"]
 #[allow(dead_code, reason = "the helpers for NVRTC serve the other crate")]
 mod support;
+
+fn main() {
+    ferrogpu_harness::run();
+}
 
 struct Device(cl_context, cl_device_id);
 

@@ -1,8 +1,15 @@
 //! The OpenCL rows against the C headers that Khronos publishes.
 
+#[macro_use]
+extern crate ferrogpu_harness;
+
 use std::collections::HashMap;
 
 use ferrogpu_properties::{cuda, opencl_device, opencl_platform};
+
+fn main() {
+    ferrogpu_harness::run();
+}
 
 /// The constants of a header that are written in hexadecimal.
 fn constants(header: &str) -> Option<HashMap<String, u32>> {
@@ -18,7 +25,7 @@ fn constants(header: &str) -> Option<HashMap<String, u32>> {
 fn opencl_rows_match_the_headers_and_cover_the_core() {
     let Some((core, extensions)) = constants("cl.h").zip(constants("cl_ext.h")) else {
         assert!(std::env::var_os("FERROGPU_TEST_REQUIRE_ORACLES").is_none(), "opencl-c-headers is missing");
-        return eprintln!("skipped: opencl-c-headers is not installed");
+        return ferrogpu_harness::skip("opencl-c-headers is not installed");
     };
     for (table, core_ids) in [(&opencl_device::TABLE, 0x1000..=0x1072), (&opencl_platform::TABLE, 0x900..=0x907)] {
         let mut unknown = Vec::new();

@@ -1,5 +1,8 @@
 //! The compiler front against real compilers. None of this needs a GPU.
 
+#[macro_use]
+extern crate ferrogpu_harness;
+
 mod cache;
 mod cuda_input;
 mod cuda_signatures;
@@ -9,3 +12,7 @@ mod mutations;
 mod old_kernels;
 mod parsers;
 mod support;
+
+fn main() {
+    ferrogpu_harness::run();
+}

@@ -1,6 +1,5 @@
 //! The installed compilers, and shorthands for using them.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -8,13 +7,9 @@ use ferrogpu_compile::cuda::{self, CudaTarget};
 use ferrogpu_compile::nvrtc::{self, Nvrtc};
 use ferrogpu_compile::{CudaBinary, Language, Signature, Source, find_kernel};
 use ferrogpu_device::Result;
+pub use ferrogpu_harness::skip;
 
 pub const TARGET: CudaTarget = CudaTarget { capability: (8, 0), driver: 13_000 };
-
-/// Says why a test checks nothing here. Written past the harness, which hides `eprintln!`.
-pub fn skip(reason: &str) {
-    let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or_default());
-}
 
 /// Each installation in `FERROGPU_TEST_NVRTCS`, or else the one that a user would get.
 pub fn compilers() -> Vec<&'static Nvrtc> {
