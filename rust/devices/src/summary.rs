@@ -168,7 +168,7 @@ impl Summary {
             max_group_dimensions: three_axes(&device.numbers(&cl::MAX_WORK_ITEM_SIZES)),
             unified_memory: device.flag(&cl::HOST_UNIFIED_MEMORY),
             images: device.flag(&cl::IMAGE_SUPPORT),
-            fp64: device.flag(&cl::DOUBLE_FP_CONFIG),
+            fp64: device.flag(&cl::DOUBLE_FP_CONFIG) || device.has_extension("cl_khr_fp64"),
             usable: device.flag(&cl::AVAILABLE) && device.flag(&cl::COMPILER_AVAILABLE),
             compute_capability: (major > 0).then(|| (major, device.number(&cl::COMPUTE_CAPABILITY_MINOR_NV))),
             uuid: uuid(device, &cl::UUID_KHR),

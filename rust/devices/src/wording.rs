@@ -1,9 +1,23 @@
 //! Puts a value in words for the report: sizes in units, bit fields by name.
 
 use ferrogpu_cuda::version_text;
-use ferrogpu_properties::Unit;
+use ferrogpu_properties::opencl_device::{DOUBLE_FP_CONFIG, EXTENSIONS, HALF_FP_CONFIG};
+use ferrogpu_properties::{Row, Unit};
 
-use crate::Value;
+use crate::{Described, Value};
+
+/// The value that `subject` gave for `row`.
+pub fn property(subject: &dyn Described, row: &Row, value: &Value) -> String {
+    // Some drivers have a precision's extension, and leave its configuration empty.
+    let is_precision = [HALF_FP_CONFIG, DOUBLE_FP_CONFIG].iter().any(|it| (it.id, it.label) == (row.id, row.label));
+    if is_precision
+        && value.number() == 0
+        && subject.text(&EXTENSIONS).split_whitespace().any(|name| row.extensions.contains(&name))
+    {
+        return "supported; the driver gives no details".to_owned();
+    }
+    describe(value, row.unit)
+}
 
 pub fn describe(value: &Value, unit: Unit) -> String {
     let joined =

@@ -96,6 +96,8 @@ pub enum RegionKind {
 pub enum HostKind {
     /// A primitive array.
     Array,
+    /// An array of primitive arrays of one type and length, which nothing changes.
+    Rows,
     DirectBuffer,
     Pinned,
 }

@@ -12,7 +12,7 @@ use crate::env::Env;
 pub use crate::formats::CopySides;
 use crate::formats::{ArgumentTag, ElementType, HostKind, MemoryTexels, RegionKind, TAG_BITS, garbled, size};
 use crate::handles::Handle;
-use crate::host::JavaMemory;
+use crate::host::{JavaMemory, JavaRows};
 
 pub type Words = SmallVec<[i64; 72]>;
 
@@ -111,6 +111,11 @@ impl CopySides {
     pub unsafe fn with_host<T>(&self, env: &Env, object: Object, visit: impl FnOnce(Host) -> Result<T>) -> Result<T> {
         if self.host_kind == HostKind::Pinned {
             return visit(Host::Pinned(Handle(self.host_size).get()?, self.host_offset));
+        }
+        if self.host_kind == HostKind::Rows {
+            // SAFETY: the object is an array of equal rows, which have this size in all.
+            let rows = unsafe { JavaRows::new(env, object, size(self.host_size)?) }?;
+            return visit(Host::Pageable(&rows, self.host_offset));
         }
         let direct = self.host_kind == HostKind::DirectBuffer;
         // SAFETY: the object is an array or a direct buffer, as `direct` says, of this size.

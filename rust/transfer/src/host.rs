@@ -100,6 +100,7 @@ pub struct Block<'a> {
 }
 
 /// Contiguous bytes of a block.
+#[derive(Clone, Copy)]
 pub struct Run {
     /// From the start of the host memory.
     pub offset: usize,
@@ -135,6 +136,15 @@ impl Block<'_> {
     /// # Safety
     /// As for [`HostMemory::copy`], and the memory must stay at `start` meanwhile.
     pub unsafe fn copy_at(&self, start: *mut u8) {
+        // SAFETY: the block fits the memory at `start`, so each run does.
+        unsafe { self.copy_runs(self.runs().map(|run| (start.add(run.offset), run))) }
+    }
+
+    /// Copies consecutive runs of this block, or parts of them, each with the address of its first byte on the host.
+    ///
+    /// # Safety
+    /// Both sides of each run must be valid for its bytes.
+    pub unsafe fn copy_runs(&self, runs: impl Iterator<Item = (*mut u8, Run)>) {
         let Task { direction, extent, packing, .. } = self.task;
         let streaming = match (direction, packing) {
             (Direction::Upload, Packing::Staged) => extent.bytes() >= WORTH_STREAMING,
@@ -143,15 +153,17 @@ impl Block<'_> {
         };
         // SAFETY: the caller vouches for both sides of each run.
         unsafe {
-            for Run { offset, packed, bytes } in self.runs() {
-                let (to, from) = direction.orient(packed, start.add(offset));
+            let (mut first, mut copied) = (None, 0);
+            for (host, Run { packed, bytes, .. }) in runs {
+                (first, copied) = (first.or(Some(packed)), copied + bytes);
+                let (to, from) = direction.orient(packed, host);
                 if streaming { cache::stream(to, from, bytes) } else { to.copy_from_nonoverlapping(from, bytes) }
             }
             if streaming {
                 cache::publish();
             }
-            if packing == Packing::StagedAndEvicted {
-                cache::evict(self.packed, self.bytes());
+            if let Some(first) = first.filter(|_| packing == Packing::StagedAndEvicted) {
+                cache::evict(first, copied);
             }
         }
     }

@@ -98,7 +98,7 @@ struct _cl_platform_id platforms[] = {
      .devices = {DEVICE(GPU,
          TEXT(CL_DEVICE_NAME, "Wordy"),
          TEXT(CL_DEVICE_EXTENSIONS, TEN(TEN(TEN("cl_filler "))) "cl_khr_fp16 cl_intel_subgroups"),
-         ULONG(CL_DEVICE_HALF_FP_CONFIG, ROUNDING))}},
+         ULONG(CL_DEVICE_HALF_FP_CONFIG, 0))}},
 
     {NULL, "empty", "OpenCL 1.2"},
 

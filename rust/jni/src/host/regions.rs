@@ -23,7 +23,7 @@ macro_rules! element {
         Element {
             class_name: $class_name,
             bytes: $bytes,
-            // SAFETY: the caller vouches for the array's type and for the other side.
+            // SAFETY: the array has this element type, and the other side has room for `count` of them.
             region: |env, array, direction, start, count, other| unsafe {
                 match direction {
                     Direction::Upload => jni!(env, $get, array, start, count, other.cast()),

@@ -108,7 +108,7 @@ fn facts(device: &Summary) -> Vec<Value> {
 /// The components of a `Property`.
 fn property(subject: &dyn Described, row: &Row) -> Vec<Value> {
     let (status, words, value) = match subject.read(row) {
-        Ok(value) => ("PRESENT", wording::describe(&value, row.unit), convert(value)),
+        Ok(value) => ("PRESENT", wording::property(subject, row, &value), convert(value)),
         Err(error) if matches!(error.kind(), ErrorKind::Unsupported(_)) => {
             ("UNSUPPORTED", error.to_string(), Value::Null)
         }

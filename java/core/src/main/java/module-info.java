@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules that get the internals are compiled after this one.
 module dev.ferrogpu {
   requires static org.jspecify;
+  requires static transitive java.desktop;
 
   exports dev.ferrogpu;
   exports dev.ferrogpu.cuda;

@@ -13,7 +13,8 @@ import java.util.concurrent.CompletableFuture;
  *
  * <p>A copy covers all of this memory; take a {@linkplain TypedMemory#slice slice} for less. A
  * buffer must have exactly that much remaining, and its position doesn't move. It may be of this
- * element type, or a {@code ByteBuffer}, whose byte order then counts.
+ * element type, or a {@code ByteBuffer}, which for types wider than a byte must be in the native
+ * order.
  *
  * <p>The {@code as…} methods reinterpret the memory, and throw {@link IllegalArgumentException} if
  * it isn't whole elements of the new type. Closing their result is closing this.

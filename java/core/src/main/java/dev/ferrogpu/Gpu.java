@@ -5,9 +5,11 @@ import dev.ferrogpu.internal.BacklogNatives;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.GpuNatives;
 import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.ImageNatives;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.PinnedNatives;
 import dev.ferrogpu.internal.ProgramNatives;
 import dev.ferrogpu.internal.Span;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,9 +156,19 @@ public final class Gpu implements AutoCloseable {
     return new BooleanMemory(allocate(ElementType.BOOLEAN, length));
   }
 
+  /** As {@link #booleans(long)}. */
+  public BooleanMemory booleans(int length) {
+    return booleans((long) length);
+  }
+
   /** Memory for {@code length} bytes. */
   public ByteMemory bytes(long length) {
     return new ByteMemory(allocate(ElementType.BYTE, length));
+  }
+
+  /** As {@link #bytes(long)}. */
+  public ByteMemory bytes(int length) {
+    return bytes((long) length);
   }
 
   /** Memory for {@code length} shorts. */
@@ -163,9 +176,19 @@ public final class Gpu implements AutoCloseable {
     return new ShortMemory(allocate(ElementType.SHORT, length));
   }
 
+  /** As {@link #shorts(long)}. */
+  public ShortMemory shorts(int length) {
+    return shorts((long) length);
+  }
+
   /** Memory for {@code length} chars. */
   public CharMemory chars(long length) {
     return new CharMemory(allocate(ElementType.CHAR, length));
+  }
+
+  /** As {@link #chars(long)}. */
+  public CharMemory chars(int length) {
+    return chars((long) length);
   }
 
   /** Memory for {@code length} ints. */
@@ -173,9 +196,19 @@ public final class Gpu implements AutoCloseable {
     return new IntMemory(allocate(ElementType.INT, length));
   }
 
+  /** As {@link #ints(long)}. */
+  public IntMemory ints(int length) {
+    return ints((long) length);
+  }
+
   /** Memory for {@code length} longs. */
   public LongMemory longs(long length) {
     return new LongMemory(allocate(ElementType.LONG, length));
+  }
+
+  /** As {@link #longs(long)}. */
+  public LongMemory longs(int length) {
+    return longs((long) length);
   }
 
   /** Memory for {@code length} floats. */
@@ -183,9 +216,19 @@ public final class Gpu implements AutoCloseable {
     return new FloatMemory(allocate(ElementType.FLOAT, length));
   }
 
+  /** As {@link #floats(long)}. */
+  public FloatMemory floats(int length) {
+    return floats((long) length);
+  }
+
   /** Memory for {@code length} doubles. */
   public DoubleMemory doubles(long length) {
     return new DoubleMemory(allocate(ElementType.DOUBLE, length));
+  }
+
+  /** As {@link #doubles(long)}. */
+  public DoubleMemory doubles(int length) {
+    return doubles((long) length);
   }
 
   /** New memory that holds a copy of {@code values}. */
@@ -228,10 +271,95 @@ public final class Gpu implements AutoCloseable {
     return doubles(values.length).holding(values);
   }
 
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public BooleanMemory upload(boolean[][] rows) {
+    return holding(rows, this::booleans);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public BooleanMemory upload(boolean[][][] slices) {
+    return holding(slices, this::booleans);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public ByteMemory upload(byte[][] rows) {
+    return holding(rows, this::bytes);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public ByteMemory upload(byte[][][] slices) {
+    return holding(slices, this::bytes);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public ShortMemory upload(short[][] rows) {
+    return holding(rows, this::shorts);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public ShortMemory upload(short[][][] slices) {
+    return holding(slices, this::shorts);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public CharMemory upload(char[][] rows) {
+    return holding(rows, this::chars);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public CharMemory upload(char[][][] slices) {
+    return holding(slices, this::chars);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public IntMemory upload(int[][] rows) {
+    return holding(rows, this::ints);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public IntMemory upload(int[][][] slices) {
+    return holding(slices, this::ints);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public LongMemory upload(long[][] rows) {
+    return holding(rows, this::longs);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public LongMemory upload(long[][][] slices) {
+    return holding(slices, this::longs);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public FloatMemory upload(float[][] rows) {
+    return holding(rows, this::floats);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public FloatMemory upload(float[][][] slices) {
+    return holding(slices, this::floats);
+  }
+
+  /** New memory that holds a copy of {@code rows}, which must all be as long. */
+  public DoubleMemory upload(double[][] rows) {
+    return holding(rows, this::doubles);
+  }
+
+  /** New memory that holds a copy of {@code slices}, which must all have one shape. */
+  public DoubleMemory upload(double[][][] slices) {
+    return holding(slices, this::doubles);
+  }
+
   /** Host memory that the device copies to and from at its full rate. */
   public PinnedMemory pinned(long bytes) {
     return new PinnedMemory(
         this, Allocations.make(() -> PinnedNatives.allocate(handle, bytes)), bytes);
+  }
+
+  /** As {@link #pinned(long)}. */
+  public PinnedMemory pinned(int bytes) {
+    return pinned((long) bytes);
   }
 
   /**
@@ -302,6 +430,16 @@ public final class Gpu implements AutoCloseable {
   @Override
   public String toString() {
     return "Gpu[" + device.id() + ", " + device.name() + "]";
+  }
+
+  private static <M extends DeviceMemory> M holding(Object[] nested, LongFunction<M> allocate) {
+    NestedArray array = new NestedArray(nested);
+    M memory = allocate.apply(array.length());
+    return memory.handle.closedOnFailure(
+        () -> {
+          memory.region().upload(HostRange.ofRows(array, memory.type, array.length()));
+          return memory;
+        });
   }
 
   private Span allocate(ElementType type, long length) {

@@ -33,14 +33,69 @@ public final class Grid {
     return new Grid(1, x, 1, 1, 0, 0, 0, 0);
   }
 
+  /** As {@link #of(long)}. */
+  public static Grid of(int x) {
+    return of((long) x);
+  }
+
   /** {@code x} by {@code y} items. */
   public static Grid of(long x, long y) {
     return new Grid(2, x, y, 1, 0, 0, 0, 0);
   }
 
+  /** As {@link #of(long, long)}. */
+  public static Grid of(int x, int y) {
+    return of((long) x, (long) y);
+  }
+
+  /** As {@link #of(long, long)}. */
+  public static Grid of(int x, long y) {
+    return of((long) x, y);
+  }
+
+  /** As {@link #of(long, long)}. */
+  public static Grid of(long x, int y) {
+    return of(x, (long) y);
+  }
+
   /** {@code x} by {@code y} by {@code z} items. */
   public static Grid of(long x, long y, long z) {
     return new Grid(3, x, y, z, 0, 0, 0, 0);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(int x, int y, int z) {
+    return of((long) x, (long) y, (long) z);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(int x, int y, long z) {
+    return of((long) x, (long) y, z);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(int x, long y, int z) {
+    return of((long) x, y, (long) z);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(int x, long y, long z) {
+    return of((long) x, y, z);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(long x, int y, int z) {
+    return of(x, (long) y, (long) z);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(long x, int y, long z) {
+    return of(x, (long) y, z);
+  }
+
+  /** As {@link #of(long, long, long)}. */
+  public static Grid of(long x, long y, int z) {
+    return of(x, y, (long) z);
   }
 
   /** {@code count} groups of {@code size} items, as in CUDA's {@code <<<count, size>>>}. */
@@ -69,6 +124,11 @@ public final class Grid {
   /** This grid with that many bytes for a CUDA kernel's {@code extern __shared__} array. */
   public Grid sharedBytes(long bytes) {
     return with(SHARED, bytes);
+  }
+
+  /** As {@link #sharedBytes(long)}. */
+  public Grid sharedBytes(int bytes) {
+    return sharedBytes((long) bytes);
   }
 
   @Override

@@ -11,7 +11,7 @@ import java.util.Objects;
  *
  * <p>A kernel samples it through a {@link #texture}. Given the image itself, an OpenCL kernel gets
  * an {@code image2d_t} or its kin, and a CUDA kernel a surface object. Copies go to the first
- * mipmap level, unless this is a view of another.
+ * mipmap level, unless this is a view of another. {@link BufferedImages} copies pictures.
  */
 public final class Image extends Raster {
   private static final int ALL_LEVELS = -1;

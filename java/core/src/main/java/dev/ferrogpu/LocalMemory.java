@@ -14,6 +14,11 @@ public record LocalMemory(long bytes) {
     }
   }
 
+  /** That many bytes for each group. */
+  public LocalMemory(int bytes) {
+    this((long) bytes);
+  }
+
   /** Room for {@code count} floats or ints. */
   public static LocalMemory floats(int count) {
     return new LocalMemory((long) count * Float.BYTES);

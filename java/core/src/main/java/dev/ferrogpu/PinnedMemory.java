@@ -40,6 +40,21 @@ public final class PinnedMemory extends Resource {
     return new PinnedMemory(gpu, handle, false, offset + from, size);
   }
 
+  /** As {@link #slice(long, long)}. */
+  public PinnedMemory slice(int from, int size) {
+    return slice((long) from, (long) size);
+  }
+
+  /** As {@link #slice(long, long)}. */
+  public PinnedMemory slice(int from, long size) {
+    return slice((long) from, size);
+  }
+
+  /** As {@link #slice(long, long)}. */
+  public PinnedMemory slice(long from, int size) {
+    return slice(from, (long) size);
+  }
+
   /**
    * The contents, in the native byte order. The buffer and all views of it stay valid after this
    * memory is closed; the pages are freed once none of them is reachable.

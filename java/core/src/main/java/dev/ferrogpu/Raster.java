@@ -4,6 +4,7 @@ import dev.ferrogpu.cuda.PitchedMemory;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.HostRange;
+import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.Region;
 import dev.ferrogpu.internal.Span;
 import dev.ferrogpu.internal.TextureNatives;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>On the host, texels lie without gaps: channel by channel, then row by row, then slice by
  * slice. The array or buffer must be of exactly that size, and of the channels' type. Bytes do for
- * any format, and ints for four 8-bit channels, with the first channel in the low byte.
+ * any format, and ints for four 8-bit channels, with the first channel in the low byte. For
+ * channels wider than a byte, a {@code ByteBuffer} must be in the native order.
  */
 public abstract sealed class Raster extends Resource permits Image, PitchedMemory {
   private final TexelFormat format;
@@ -92,6 +94,17 @@ public abstract sealed class Raster extends Resource permits Image, PitchedMemor
     region().upload(range(from, ElementType.FLOAT));
   }
 
+  /**
+   * Copies from a nested array of primitives, such as a {@code float[height][width]} or a {@code
+   * float[depth][height][width]}, and has read it on return. A texel's channels lie side by side in
+   * a row, or along one more axis.
+   *
+   * @throws IllegalArgumentException if the array has another shape or type
+   */
+  public final void upload(Object[] rows) {
+    region().upload(range(new NestedArray(rows)));
+  }
+
   /** Copies what remains of a buffer, and has read it on return. */
   public final void upload(Buffer from) {
     ElementType type = typeFor(from);
@@ -116,6 +129,14 @@ public abstract sealed class Raster extends Resource permits Image, PitchedMemor
   /** Waits for the work that writes the texels, and copies them to floats. */
   public final void download(float[] to) {
     region().download(range(to, ElementType.FLOAT));
+  }
+
+  /**
+   * Waits for the work that writes the texels, and copies them to a nested array that is shaped as
+   * for {@link #upload(Object[])}.
+   */
+  public final void download(Object[] rows) {
+    region().download(range(new NestedArray(rows)));
   }
 
   /** Waits for the work that writes the texels, and copies them to what remains of a buffer. */
@@ -177,6 +198,25 @@ public abstract sealed class Raster extends Resource permits Image, PitchedMemor
   private HostRange range(Object array, ElementType given) {
     ElementType type = format.isHeldBy(given) ? given : format.type().element;
     return HostRange.ofWhole(array, type, byteSize() / type.bytes);
+  }
+
+  private HostRange range(NestedArray array) {
+    ElementType type = format.isHeldBy(array.type()) ? array.type() : format.type().element;
+    int each = format.bytes() / type.bytes;
+    if (type == array.type()
+        && !array.hasShape(depth(), height(), width() * each)
+        && !array.hasShape(depth(), height(), width(), each)) {
+      throw new IllegalArgumentException(
+          "%s needs a %s%s[%d][%d], not a %s"
+              .formatted(
+                  this,
+                  type,
+                  depth() > 1 ? "[" + depth() + "]" : "",
+                  height(),
+                  width() * each,
+                  array));
+    }
+    return HostRange.ofRows(array, type, byteSize() / type.bytes);
   }
 
   private ElementType typeFor(Buffer buffer) {

@@ -143,6 +143,11 @@ public final class Source implements Serializable {
     return define(macro, Long.toString(value));
   }
 
+  /** As {@link #define(String, long)}. */
+  public Source define(String macro, int value) {
+    return define(macro, (long) value);
+  }
+
   /**
    * This source with a macro, in place of any earlier one of that name.
    *

@@ -2,6 +2,7 @@ package dev.ferrogpu;
 
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.HostRange;
+import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.Span;
 import java.lang.reflect.Array;
 import java.util.Objects;
@@ -34,6 +35,21 @@ public abstract class TypedMemory<A, M extends TypedMemory<A, M>> extends Device
     return viewer.apply(span.slice(offset * type.bytes, length * type.bytes));
   }
 
+  /** As {@link #slice(long, long)}. */
+  public final M slice(int offset, int length) {
+    return slice((long) offset, (long) length);
+  }
+
+  /** As {@link #slice(long, long)}. */
+  public final M slice(int offset, long length) {
+    return slice((long) offset, length);
+  }
+
+  /** As {@link #slice(long, long)}. */
+  public final M slice(long offset, int length) {
+    return slice(offset, (long) length);
+  }
+
   /** The same memory, with its copies and fills going to {@code stream}. */
   public final M on(Stream stream) {
     return viewer.apply(span.on(Objects.requireNonNull(stream, "stream")));
@@ -47,6 +63,20 @@ public abstract class TypedMemory<A, M extends TypedMemory<A, M>> extends Device
   /** Copies {@link #length()} elements from {@code from[offset]} on. */
   public final void upload(A from, int offset) {
     region().upload(HostRange.of(from, type, offset, length()));
+  }
+
+  /**
+   * Copies from rows, one after the other, and has read them on return.
+   *
+   * @throws IllegalArgumentException unless they are all as long, and together as long as this
+   */
+  public final void upload(A[] rows) {
+    region().upload(range(new NestedArray(rows)));
+  }
+
+  /** As {@link #upload(Object[])}, from slices of rows. */
+  public final void upload(A[][] slices) {
+    region().upload(range(new NestedArray(slices)));
   }
 
   /**
@@ -68,6 +98,20 @@ public abstract class TypedMemory<A, M extends TypedMemory<A, M>> extends Device
   /** Waits for the work that writes this memory, and copies it to {@code to[offset]} and on. */
   public final void download(A to, int offset) {
     region().download(HostRange.of(to, type, offset, length()));
+  }
+
+  /**
+   * Waits for the work that writes this memory, and copies it to rows, one after the other.
+   *
+   * @throws IllegalArgumentException unless they are all as long, and together as long as this
+   */
+  public final void download(A[] rows) {
+    region().download(range(new NestedArray(rows)));
+  }
+
+  /** As {@link #download(Object[])}, to slices of rows. */
+  public final void download(A[][] slices) {
+    region().download(range(new NestedArray(slices)));
   }
 
   /**
@@ -100,6 +144,10 @@ public abstract class TypedMemory<A, M extends TypedMemory<A, M>> extends Device
           upload(values);
           return (M) this;
         });
+  }
+
+  private HostRange range(NestedArray array) {
+    return HostRange.ofRows(array, type, length());
   }
 
   @SuppressWarnings("unchecked") // Each subclass pairs A with its element type.

@@ -71,7 +71,7 @@ class LaunchTest {
         () -> saxpy.launch(grid, 1, 2f, x, gpu.ints(1)), "'y'", "needs float memory", "int memory");
     assertRefused(() -> saxpy.launch(grid, 1, 2f, new float[1], x), "'x'", "host float[1]");
     assertRefused(() -> saxpy.launch(grid, 1, 2f, new float[1 << 20], x), "argument 2", "upload");
-    assertRefused(() -> saxpy.launch(grid, 1, 2f, x, null), "argument 3", "null");
+    assertRefused(() -> saxpy.launch(grid, 1, 2f, x, null), "argument 3", "null", "gpu.floats(0)");
     assertRefused(() -> saxpy.launch(grid, "1", 2f, x, x), "argument 0", "String");
     assertRefused(() -> saxpy.program().kernel("daxpy"), "daxpy", "saxpy");
   }
@@ -249,5 +249,15 @@ class LaunchTest {
     size.launch(Grid.of(1000), out, new float[] {0, 0, 100});
     assertArrayEquals(new int[] {106}, out.download());
     assertRefused(() -> size.launch(Grid.of(8).group(8), out, new float[3]), "[6, 1, 1]");
+  }
+
+  @OnEachDevice
+  void emptyMemoryIsANullPointer(Gpu gpu) {
+    String text =
+        "KERNEL void k(GLOBAL const int *mask, GLOBAL int *out) { *out = mask ? *mask : 7; }";
+    Kernel optional = gpu.compile(Source.portable(text)).kernel("k");
+    IntMemory out = gpu.ints(1);
+    optional.launch(Grid.of(1), gpu.ints(0), out);
+    assertArrayEquals(new int[] {7}, out.download());
   }
 }

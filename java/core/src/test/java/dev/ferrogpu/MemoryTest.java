@@ -16,6 +16,7 @@ import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.function.Executable;
 
 class MemoryTest {
   @OnEachDevice
@@ -119,15 +120,25 @@ class MemoryTest {
   }
 
   @OnEachDevice
-  void aByteBuffersOrderCounts(Gpu gpu) {
-    for (ByteOrder order : List.of(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN)) {
-      IntMemory memory = gpu.ints(1);
-      memory.upload(ByteBuffer.allocateDirect(4).order(order).putInt(0, 258));
-      assertArrayEquals(new int[] {258}, memory.download());
-      ByteBuffer back = ByteBuffer.allocate(4).order(order);
-      memory.download(back);
-      assertEquals(258, back.getInt(0));
+  void aByteBufferInJavasDefaultOrderIsRefusedWithBothRemedies(Gpu gpu) {
+    IntMemory memory = gpu.ints(1);
+    ByteBuffer bytes = ByteBuffer.allocateDirect(4).putInt(0, 258);
+    for (Executable copy :
+        List.<Executable>of(
+            () -> memory.upload(bytes),
+            () -> memory.download(bytes),
+            () -> memory.uploadAsync(bytes).join(),
+            () -> memory.downloadAsync(bytes).join())) {
+      String message = assertThrows(IllegalArgumentException.class, copy).getMessage();
+      assertTrue(message.contains("nativeOrder()") && message.contains("asIntBuffer()"), message);
     }
+    memory.upload(bytes.asIntBuffer());
+    assertArrayEquals(new int[] {258}, memory.download());
+    memory.asBytes().upload(bytes);
+    assertArrayEquals(new int[] {Integer.reverseBytes(258)}, memory.download());
+    memory.fill(7);
+    memory.download(bytes.order(ByteOrder.nativeOrder()));
+    assertEquals(7, bytes.getInt(0));
   }
 
   @OnEachDevice

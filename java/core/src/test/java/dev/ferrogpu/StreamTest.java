@@ -111,7 +111,7 @@ class StreamTest {
     assertArrayEquals(ramp(4), result.get(60, TimeUnit.SECONDS));
     x.fill(2);
     assertEquals(2f, x.downloadAsync(pinned).join().buffer().getFloat(12));
-    assertEquals(2f, x.downloadAsync(ByteBuffer.allocate(16)).join().getFloat(12));
+    assertEquals(2f, x.downloadAsync(ByteBuffer.allocate(16).asFloatBuffer()).join().get(3));
   }
 
   @OnEachDevice

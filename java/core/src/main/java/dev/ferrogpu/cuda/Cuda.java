@@ -103,6 +103,11 @@ public final class Cuda {
     return internals.memory(gpu, CudaNatives.borrowMemory(handle, address, bytes), true);
   }
 
+  /** As {@link #borrowMemory(long, long)}. */
+  public ByteMemory borrowMemory(long address, int bytes) {
+    return borrowMemory(address, (long) bytes);
+  }
+
   /** Wraps a {@code CUarray}. Integer channels are read as integers. */
   public Image borrowArray(long array) {
     return internals.image(gpu, CudaNatives.borrowArray(handle, array));

@@ -84,7 +84,10 @@ public final class Arguments {
   }
 
   private void addRare(int index, @Nullable Object value) {
-    if (value instanceof Texture texture) {
+    if (value == null) {
+      // A null that was not meant would fault in the kernel, and lose the device or the JVM.
+      throw refusal(index, "null. For a null pointer, pass empty memory such as gpu.floats(0)");
+    } else if (value instanceof Texture texture) {
       putHandle(ArgumentTag.TEXTURE, API.handle(texture), 0);
     } else if (value instanceof Image image) {
       long level = API.texels(image)[0];
@@ -111,10 +114,10 @@ public final class Arguments {
       }
       value(index, ElementType.BYTE, struct.slice(), struct.remaining());
     } else {
-      ElementType type = value == null ? null : ElementType.ofArray(value);
-      if (value == null || type == null || type == ElementType.BOOLEAN) {
-        String given = value == null ? "null" : "a " + value.getClass().getSimpleName();
-        throw refusal(index, given + ", which no kernel can take");
+      ElementType type = ElementType.ofArray(value);
+      if (type == null || type == ElementType.BOOLEAN) {
+        throw refusal(
+            index, "a " + value.getClass().getSimpleName() + ", which no kernel can take");
       }
       value(index, type, type.wrap(value), Array.getLength(value));
     }

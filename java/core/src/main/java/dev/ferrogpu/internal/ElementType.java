@@ -37,9 +37,13 @@ public enum ElementType {
 
   /** The type of the elements, if {@code value} is an array of primitives. */
   public static @Nullable ElementType ofArray(Object value) {
-    Class<?> component = value.getClass().getComponentType();
+    return of(value.getClass().getComponentType());
+  }
+
+  /** Null for a class that is no primitive. */
+  public static @Nullable ElementType of(@Nullable Class<?> primitive) {
     for (ElementType type : ALL) {
-      if (type.primitive == component) {
+      if (type.primitive == primitive) {
         return type;
       }
     }

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The host's side of a copy, in a form that native code can reach.
  *
- * @param object a primitive array, a direct buffer, or the handle of pinned memory
+ * @param object a primitive array, an array of such rows, a direct buffer, or the handle of pinned
+ *     memory
  * @param size the bytes that {@code object} holds, or the handle's number
  * @param offset the byte at which the copy starts
  * @param afterWrite what is left to do once a download has arrived
@@ -45,6 +46,22 @@ public record HostRange(
     Runnable tidy = array instanceof boolean[] flags ? () -> tidy(flags, offset, count) : null;
     return new HostRange(
         HostKind.ARRAY, array, length * type.bytes, (long) offset * type.bytes, tidy);
+  }
+
+  public static HostRange ofRows(NestedArray array, ElementType type, long count) {
+    if (array.type() != type) {
+      throw mismatch(type, array.toString());
+    }
+    checkCount("array has", array.length(), count, type);
+    Runnable tidy =
+        () -> {
+          for (Object row : array.rows()) {
+            tidy((boolean[]) row, 0, array.rowLength());
+          }
+        };
+    long bytes = count * type.bytes;
+    return new HostRange(
+        HostKind.ROWS, array.rows(), bytes, 0, type == ElementType.BOOLEAN ? tidy : null);
   }
 
   public static HostRange toRead(Buffer buffer, ElementType type, long count) {
@@ -83,7 +100,11 @@ public record HostRange(
       throw mismatch(type, buffer.getClass().getSimpleName());
     }
     checkCount("buffer has left", buffer.remaining(), count * type.bytes / held.bytes, held);
-    if (type.bytes == 1 || order(buffer) == ByteOrder.nativeOrder()) {
+    boolean inOrder = type.bytes == 1 || order(buffer) == ByteOrder.nativeOrder();
+    if (!inOrder && buffer instanceof ByteBuffer) {
+      throw ambiguousOrder(type);
+    }
+    if (inOrder) {
       long position = (long) buffer.position() * held.bytes;
       if (buffer.isDirect() && Arenas.canHold()) {
         return new HostRange(
@@ -133,6 +154,15 @@ public record HostRange(
       throw new IllegalArgumentException(
           "the copy is of %d %ss, but the %s %d".formatted(expected, type, what, actual));
     }
+  }
+
+  /** Java gives each new ByteBuffer, slice and mapped file that order, whatever its bytes mean. */
+  private static IllegalArgumentException ambiguousOrder(ElementType type) {
+    return new IllegalArgumentException(
+        ("a ByteBuffer that is not in the native order is ambiguous for %ss. For raw bytes, as of"
+                + " Arrow or a mapped file, pass buffer.order(ByteOrder.nativeOrder()); for values"
+                + " in the buffer's own order, pass buffer.as%s()")
+            .formatted(type, type.buffer.getSimpleName()));
   }
 
   private static IllegalArgumentException mismatch(ElementType type, String given) {

@@ -227,6 +227,16 @@ public final class Device extends DeviceProperties implements AutoCloseable {
     return traits.extensions().contains(extensionName);
   }
 
+  /** Returns whether the device has {@code cl_khr_fp16}, even if {@link #halfFPConfig()} is 0. */
+  public boolean hasFP16() {
+    return isExtensionSupported("cl_khr_fp16");
+  }
+
+  /** Returns whether the device has {@code cl_khr_fp64}. */
+  public boolean hasFP64() {
+    return isExtensionSupported("cl_khr_fp64");
+  }
+
   /** Returns whether the device has {@code cl_khr_image2d_from_buffer}. */
   public boolean imageFromBufferSupport() {
     return traits.imageFromBuffer();

@@ -104,6 +104,20 @@ class AwkwardDriversTest {
   }
 
   @Test
+  void halfPrecisionGoesByTheExtensionWhenItsConfigurationIsZero() throws IOException {
+    on(
+        "wordy",
+        () -> {
+          Device device = Device.getDefault();
+          assertEquals(0, device.halfFPConfig());
+          assertEquals(List.of(true, false), List.of(device.hasFP16(), device.hasFP64()));
+          assertEquals(
+              "supported; the driver gives no details",
+              device.property(DeviceQuery.HALF_FP_CONFIG).text());
+        });
+  }
+
+  @Test
   void emptyAndBrokenPlatformsDoNotEndTheListing() throws IOException {
     on(
         "empty,broken,cpu",

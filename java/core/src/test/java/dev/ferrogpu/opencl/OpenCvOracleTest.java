@@ -9,7 +9,6 @@ import dev.ferrogpu.testkit.Oracles;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,9 +18,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class OpenCvOracleTest {
   private static final String PYTHON =
       System.getenv().getOrDefault("FERROGPU_TEST_OPENCV_PYTHON", "python3");
-
-  /** OpenCV gained these after the version that {@link Device} mirrors. */
-  private static final Set<String> NEWER = Set.of("hasFP16()", "hasFP64()");
 
   @BeforeAll
   static void requireOpenCv() {
@@ -78,9 +74,6 @@ class OpenCvOracleTest {
     for (String line : lines) {
       String[] parts = line.split("\t", 2);
       String member = parts[0];
-      if (NEWER.contains(member)) {
-        continue;
-      }
       Object ours =
           member.endsWith("()")
               ? Device.class.getMethod(member.replace("()", "")).invoke(device)

@@ -291,9 +291,11 @@ final class Walker {
     bytes.position(skipped);
     bytes.order(random.nextBoolean() ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
     IntBuffer ints = bytes.asIntBuffer();
-    pair.get(1).memory.download(random.nextBoolean() ? bytes : ints);
+    // Only a typed view may be in another order.
+    boolean raw = bytes.order() == ByteOrder.nativeOrder();
+    pair.get(1).memory.download(raw && random.nextBoolean() ? bytes : ints);
     assertEquals(IntBuffer.wrap(pair.get(1).expected()), ints);
-    pair.get(0).memory.upload(random.nextBoolean() ? bytes : ints.asReadOnlyBuffer());
+    pair.get(0).memory.upload(raw && random.nextBoolean() ? bytes : ints.asReadOnlyBuffer());
     pair.get(0).expect(pair.get(1).expected());
   }
 

@@ -118,4 +118,15 @@ abstract class LargeCopies {
     assertArrayEquals(sent, back);
     return sent;
   }
+
+  @GpuTest(leakCheck = false)
+  void rowsArriveWhole(Gpu gpu) {
+    long[][] rows = new long[301][];
+    Arrays.setAll(rows, row -> new SplittableRandom(row).longs(517).toArray());
+    long[][] back = new long[517][301];
+    gpu.upload(rows).download(back);
+    assertArrayEquals(
+        Arrays.stream(rows).flatMapToLong(Arrays::stream).toArray(),
+        Arrays.stream(back).flatMapToLong(Arrays::stream).toArray());
+  }
 }

@@ -6,20 +6,24 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Backend;
+import dev.ferrogpu.BufferedImages;
 import dev.ferrogpu.Event;
 import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
+import dev.ferrogpu.Image;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Launch;
 import dev.ferrogpu.PinnedMemory;
 import dev.ferrogpu.Recording;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.Stream;
+import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.junit.GpuTest;
+import java.awt.image.BufferedImage;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -103,5 +107,16 @@ class SafeApiPageTest {
       module.kernel("scale").launch(Grid.groups(1, 4), x);
       assertArrayEquals(new float[] {3, 6, 9, 12}, x.download());
     }
+  }
+
+  @GpuTest(images = true, leakCheck = false)
+  void pictures(Gpu gpu) {
+    BufferedImage picture = new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB);
+    picture.setRGB(0, 0, 0x123456);
+    Image image = BufferedImages.upload(gpu, picture);
+    Image floats = BufferedImages.upload(gpu, picture, TexelFormat.FLOAT4); // from 0 to 1
+    BufferedImage result = BufferedImages.download(floats);
+    assertEquals(TexelFormat.RGBA8, image.format());
+    assertEquals(0xff123456, result.getRGB(0, 0));
   }
 }

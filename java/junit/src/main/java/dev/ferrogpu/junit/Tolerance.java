@@ -43,6 +43,11 @@ public record Tolerance(double absolute, double relative, long ulps) {
     return new Tolerance(0, 0, count);
   }
 
+  /** As {@link #ulps(long)}. */
+  public static Tolerance ulps(int count) {
+    return ulps((long) count);
+  }
+
   /** Allows what either tolerance does, as in {@code relative(1e-5).or(absolute(1e-7))}. */
   public Tolerance or(Tolerance other) {
     return new Tolerance(
