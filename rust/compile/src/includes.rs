@@ -15,7 +15,7 @@ pub struct Include<'a> {
     pub name: &'a str,
     quoted: bool,
     /// The bytes from the `#` to the closing quote.
-    pub span: Range<usize>,
+    span: Range<usize>,
 }
 
 /// The includes of `text`, whatever `#if` they stand in, and whether those are all: a macro or
@@ -80,6 +80,8 @@ fn read(path: &Path) -> Result<String> {
 /// Resolves the includes of one source.
 pub struct Resolver<'a> {
     source: &'a Source,
+    /// The names of the headers in memory.
+    held: HashSet<&'a str>,
     folders: Vec<PathBuf>,
     /// Folders of another CUDA toolkit. The compiler reads these by itself, after the standard headers.
     foreign: Vec<PathBuf>,
@@ -96,21 +98,31 @@ impl<'a> Resolver<'a> {
         folders.retain(|folder| !folder.canonicalize().is_ok_and(|folder| toolkit.contains(&folder)));
         let (foreign, folders) = folders.into_iter().partition(|folder| folder.join("cuda_runtime.h").exists());
         let complete = option_values(&source.options, &["-include", "--pre-include"]).is_empty();
-        Self { source, folders, foreign, complete }
+        let held = source.headers.iter().map(|header| &*header.0).collect();
+        Self { source, held, folders, foreign, complete }
     }
 
-    pub fn scan<'t>(&mut self, text: &'t str) -> Vec<Include<'t>> {
+    /// The text with each `#include` for which `change` gives something else.
+    pub fn rewrite(&mut self, text: &str, mut change: impl FnMut(&mut Self, &Include) -> Option<String>) -> String {
         let (includes, complete) = scan(text);
         self.complete &= complete;
-        includes
+        let (mut rewritten, mut done) = (String::new(), 0);
+        for include in includes {
+            if let Some(changed) = change(self, &include) {
+                rewritten.extend([&text[done..include.span.start], &changed]);
+                done = include.span.end;
+            }
+        }
+        rewritten + &text[done..]
     }
 
     /// The one name of the header that the file `from` means. `None` leaves it to the compiler.
-    pub fn find(&mut self, include: &Include, from: &str) -> Option<String> {
-        if self.source.headers.iter().any(|header| header.0 == include.name) {
-            return Some(include.name.into());
+    fn find(&mut self, include: &Include, from: &str) -> Option<String> {
+        let is_held = self.held.contains(from);
+        let sibling = Some(sibling(from, include.name)).filter(|_| is_held && include.quoted);
+        if let Some(held) = sibling.into_iter().chain([include.name.into()]).find(|name| self.held.contains(&**name)) {
+            return Some(held);
         }
-        let is_held = self.source.headers.iter().any(|header| header.0 == from);
         let home = folder_of(&self.source.name);
         let beside = if is_held { home.clone() } else { folder_of(from) };
         let folders = Some(&beside).filter(|_| include.quoted).into_iter().chain(&self.folders);
@@ -127,32 +139,36 @@ impl<'a> Resolver<'a> {
         name
     }
 
-    /// The text for a name from `find`.
-    pub fn text(&self, name: &str) -> Result<String> {
-        let held = self.source.headers.iter().find(|header| header.0 == name);
-        held.map_or_else(|| read(Path::new(name)), |header| Ok(header.1.clone()))
-    }
-
     /// The main text, then every header that it may include, each with its name. Their includes
     /// are rewritten to those names.
     pub fn gather(&mut self) -> Result<Vec<(String, String)>> {
         let mut files = vec![(self.source.name.clone(), self.source.text.clone())];
-        files.extend(self.source.headers.iter().cloned());
-        let mut seen: HashSet<_> = self.source.headers.iter().map(|header| header.0.clone()).collect();
+        let mut seen = HashSet::new();
+        files.extend(self.source.headers.iter().filter(|header| seen.insert(header.0.clone())).cloned());
         let mut next = 0;
         while let Some((from, text)) = files.get(next).cloned() {
-            let (mut rewritten, mut done) = (String::new(), 0);
-            for include in self.scan(&text) {
-                let Some(name) = self.find(&include, &from) else { continue };
-                rewritten += &format!("{}#include \"{name}\"", &text[done..include.span.start]);
-                done = include.span.end;
-                if seen.insert(name.clone()) {
-                    files.push((name.clone(), self.text(&name)?));
-                }
+            let mut found = Vec::new();
+            files[next].1 = self.rewrite(&text, |resolver, include| {
+                found.push(resolver.find(include, &from)?);
+                Some(format!("#include \"{}\"", found.last()?))
+            });
+            for name in found.into_iter().filter(|name| seen.insert(name.clone())) {
+                files.push((name.clone(), read(Path::new(&name))?));
             }
-            files[next].1 = rewritten + &text[done..];
             next += 1;
         }
         Ok(files)
     }
+}
+
+/// The name that `relative` has beside the header `from`, which is in memory and so has no real folder.
+fn sibling(from: &str, relative: &str) -> String {
+    let mut parts: Vec<_> = from.split('/').collect();
+    parts.pop();
+    for part in relative.split('/').filter(|&part| part != ".") {
+        if part != ".." || parts.pop().is_none() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
 }

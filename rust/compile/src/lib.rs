@@ -9,6 +9,7 @@ pub mod limits;
 mod names;
 pub mod nvrtc;
 pub mod opencl;
+mod portable;
 pub mod scan;
 pub mod types;
 

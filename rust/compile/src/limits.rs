@@ -10,8 +10,6 @@ use crate::{Source, scan};
 pub const TEXT_BYTES: usize = 16 << 20;
 /// The deepest nesting of brackets.
 pub const NESTING: usize = 256;
-/// The deepest nesting of `#include`.
-pub const INCLUDE_DEPTH: usize = 64;
 /// The most operators in one expression, or branches in one `else if` chain. Compilers recurse on each.
 pub const OPERATORS: usize = 20_000;
 

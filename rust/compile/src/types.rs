@@ -17,7 +17,7 @@ pub fn opencl(name: &str) -> Option<(Scalar, u8)> {
 
 /// The same for CUDA C++, where `long` has the width that it has on the host.
 pub fn cuda(name: &str) -> Option<(Scalar, u8)> {
-    let name = name.trim_end_matches("_16a").trim_end_matches("_32a");
+    let name = name.trim_start_matches("ferrogpu_").trim_end_matches("_16a").trim_end_matches("_32a");
     match name {
         "bool" => Some((Scalar::Bool, 1)),
         "__half" => Some((Scalar::F16, 1)),

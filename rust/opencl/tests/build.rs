@@ -104,7 +104,7 @@ fn typedefs_of_samplers_and_images_are_not_mistaken_for_data() {
 }
 
 #[test]
-fn headers_are_joined_with_their_guards_and_line_numbers() {
+fn headers_keep_their_guards_and_line_numbers() {
     let Some(device) = Device::first() else { return };
     let folder = tempfile::tempdir().unwrap();
     let home = folder.path().join("mes données");
@@ -130,14 +130,15 @@ fn headers_are_joined_with_their_guards_and_line_numbers() {
 }
 
 #[test]
-fn a_log_that_counts_the_joined_lines_gets_the_users_own() {
+fn a_log_gets_the_users_own_files_and_lines() {
     let mut source = Source::new(Language::Portable, "mine.c", "#include \"a.h\"\n\nsecond");
     source.headers.push(("a.h".into(), "\nfirst".into()));
     let text = ferrogpu_compile::opencl::text::Text::of(&source).unwrap();
-    let line = |word| 1 + text.joined.lines().position(|line| line == word).unwrap();
-    let log =
-        format!("<kernel>:{}:1: error: a\n<kernel>:{}:7: note: b\n<kernel>:1:1: c\n", line("first"), line("second"));
-    assert_eq!(text.tidy_log(&log), "a.h:2:1: error: a\nmine.c:3:7: note: b\n<kernel>:1:1: c");
+    let staged = text.stage().unwrap();
+    let line = 1 + staged.text.lines().position(|line| line == "second").unwrap();
+    let header = staged.text.split("#include \"").nth(1).unwrap().split('"').next().unwrap();
+    let log = format!("{header}:2:1: error: a\n<kernel>:{line}:7: note: b\n<kernel>:1:1: c\n");
+    assert_eq!(staged.tidy_log(&log), "a.h:2:1: error: a\nmine.c:3:7: note: b\n<kernel>:1:1: c");
 }
 
 #[test]
@@ -150,9 +151,10 @@ fn errors_name_their_cause() {
     assert_eq!(device.build(&source, None).unwrap(), []);
     source.options.push("--nonsense".into());
     assert_fails(device.build(&source, None), "--nonsense");
+    source.options.clear();
     source.text = "#include \"self.h\"".into();
     source.headers.push(("self.h".into(), source.text.clone()));
-    assert_fails(device.build(&source, None), "limit of 64");
+    assert_fails(device.build(&source, None), "nested too deeply");
 }
 
 #[test]

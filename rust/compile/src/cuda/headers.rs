@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::references::UNRESOLVED;
 use crate::nvrtc::{self, Job, Nvrtc};
+use crate::portable::{self, Dialect};
 use crate::{Language, Source, scan};
 
 /// Each header's names, and its text. The first name is the one that others include.
@@ -62,23 +63,23 @@ pub fn references() -> String {
     format!("#define FERROGPU_UNRESOLVED {UNRESOLVED}ull\n{}{}", include_str!("headers/references.h"), shapes.concat())
 }
 
-fn portable() -> String {
-    let operators = ["+", "-", "*", "/"].map(|operator| include_str!("headers/operator.h").replace("$OP", operator));
-    include_str!("headers/portable.h").to_owned() + &operators.concat()
-}
-
 /// Adds the macros, the portable header, the toolkit's folders and the standard headers.
-pub fn add(job: &mut Job, source: &Source, toolkit: &[PathBuf]) {
+/// `complete` tells that the job holds all of the user's text.
+pub fn add(job: &mut Job, source: &Source, toolkit: &[PathBuf], complete: bool) {
+    if source.language == Language::Portable {
+        let texts = job.headers.iter_mut().map(|header| &mut header.1).chain([&mut job.text]);
+        let prelude = portable::lower(Dialect::NVRTC, source, texts, &mut job.options, complete);
+        prepend(job, "macros.h", prelude.macros);
+        prepend(job, "portable.h", prelude.words);
+    } else {
+        prepend(job, "macros.h", source.define_lines());
+    }
     job.options.extend(toolkit.iter().map(|folder| format!("-I{}", folder.display())));
     for (names, text) in STANDARD {
         job.headers.push((private_name(names[0]), (*text).into()));
         let free = names.iter().filter(|&name| source.headers.iter().all(|own| own.0 != *name));
         job.headers.extend(free.map(|&name| (name.into(), format!("#include <{}>\n", private_name(names[0])))));
     }
-    if source.language == Language::Portable {
-        prepend(job, "portable.h", portable());
-    }
-    prepend(job, "macros.h", source.define_lines());
 }
 
 /// Makes the compiler read `text` before all else.

@@ -100,7 +100,7 @@ fn job(nvrtc: &Nvrtc, source: &Source, architecture: Option<&str>) -> Result<(Jo
         job.options.extend(architecture.map(|architecture| format!("-arch={architecture}")));
     }
     job.require_modern_cpp(nvrtc);
-    headers::add(&mut job, source, &toolkit);
+    headers::add(&mut job, source, &toolkit, includes.complete);
     Ok((job, includes.complete))
 }
 

@@ -1,170 +1,143 @@
-//! Joins a source and its headers into the one text that the driver sees.
+//! What an OpenCL driver is given for a source: one text, and its headers as files.
 //!
-//! Drivers differ in how they read folders with spaces or accents, and some cache by the main text
-//! alone and so miss a changed header. One text avoids both.
+//! The headers are copies in a new folder, which each `#include` names in full. Drivers differ in
+//! how they read an `-I` with spaces or accents, and some cache by the main text alone and so would
+//! miss a changed header.
 
-use std::collections::HashSet;
-use std::fmt::Write;
+use std::collections::HashMap;
+use std::path::{Component, Path};
 
 use ferrogpu_device::{Error, Result};
+use serde::Serialize;
+use tempfile::TempDir;
 
-use crate::includes::Resolver;
-use crate::{Language, Source, limits, scan};
+use crate::includes::{Resolver, folder_of};
+use crate::portable::{self, Dialect};
+use crate::{Language, Source};
 
-const PORTABLE: &str = include_str!("portable.h");
+/// Stands for the headers' folder until there is one, so that the cache's key doesn't depend on it.
+const FOLDER: &str = "ferrogpu-headers";
 
-pub struct Text<'a> {
-    pub includes: Resolver<'a>,
-    /// The files that are being expanded, outermost first.
-    open: Vec<String>,
-    /// Files with `#pragma once`, each with a guard macro of its index.
-    once: Vec<String>,
-    /// Guarded files that the compiler has certainly read by now.
-    done: HashSet<String>,
-    /// For each `#line`: the lines of `joined` up to and with it, and the file and line that follow.
-    marks: Vec<(usize, String, usize)>,
-    /// How much of `joined` the last mark has counted.
-    counted: usize,
-    pub joined: String,
+/// Portable source has what it needs of these without them.
+const STANDARD: [&str; 7] = ["float.h", "inttypes.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdint.h"];
+
+#[derive(Clone, Serialize)]
+pub struct Text {
+    /// The portable language's words, if the source is in that.
+    pub words: String,
+    pub macros: String,
+    /// The main text and then the headers, each with its name.
+    pub files: Vec<(String, String)>,
+    pub options: Vec<String>,
+    /// Whether the compiler will read no other file of the user's.
+    pub complete: bool,
 }
 
-impl<'a> Text<'a> {
-    pub fn of(source: &'a Source) -> Result<Self> {
-        let portable = if source.language == Language::Portable { PORTABLE } else { "" };
-        let mut text = Self {
-            includes: Resolver::new(source, &[]),
-            open: Vec::new(),
-            once: Vec::new(),
-            done: HashSet::new(),
-            marks: Vec::new(),
-            counted: 0,
-            joined: source.define_lines() + portable,
-        };
-        text.expand(&source.name, &source.text, true)?;
-        Ok(text)
+impl Text {
+    pub fn of(source: &Source) -> Result<Self> {
+        let mut includes = Resolver::new(source, &[]);
+        let mut files = includes.gather()?;
+        let is_portable = source.language == Language::Portable;
+        let numbers: HashMap<_, _> = files.iter().map(|file| file.0.clone()).zip(0..).skip(1).collect();
+        for (_, text) in &mut files {
+            *text = includes.rewrite(text, |_, include| match numbers.get(include.name) {
+                Some(number) => Some(format!("#include \"{FOLDER}/{number}.h\"")),
+                None => (is_portable && STANDARD.contains(&include.name)).then(String::new),
+            });
+        }
+        let (mut options, complete) = (source.options.clone(), includes.complete);
+        let (mut words, mut macros) = (String::new(), source.define_lines());
+        if is_portable {
+            let texts = files.iter_mut().map(|file| &mut file.1);
+            portable::Prelude { words, macros } =
+                portable::lower(Dialect::OpenCl, source, texts, &mut options, complete);
+        }
+        // An include that a macro names is left to the driver.
+        if !complete {
+            let home = Some(folder_of(&source.name)).filter(|home| home.is_absolute());
+            options.extend(home.iter().chain(&source.include_folders).map(|folder| include_option(folder)));
+        }
+        Ok(Self { words, macros, files, options, complete })
     }
 
-    /// Appends one file. It is `certain` if no `#if` can hide it from the compiler.
-    fn expand(&mut self, name: &str, text: &str, certain: bool) -> Result<()> {
-        if self.open.len() > limits::INCLUDE_DEPTH {
-            let limit = limits::INCLUDE_DEPTH;
-            return Err(Error::argument(format!("{name}: includes nest deeper than the limit of {limit}")));
+    /// Writes the headers, which last as long as the result.
+    pub fn stage(&self) -> Result<Staged<'_>> {
+        let prelude = format!("{}\n{}", self.words, self.macros);
+        let (name, text) = &self.files[0];
+        let name = name.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "_");
+        let mut staged = Staged {
+            source: self,
+            // The empty line ends a line splice.
+            text: format!("{prelude}\n#line 1 \"{name}\"\n{text}\n\n"),
+            options: self.options.join(" "),
+            prelude_lines: prelude.matches('\n').count() + 2,
+            folder: None,
+        };
+        if self.files.len() > 1 {
+            staged.write_headers().map_err(|error| {
+                Error::state(format!("can't write the headers of {name} to the temporary folder: {error}"))
+            })?;
         }
-        let masked = scan::mask(text);
-        let guard = Guard::of(&masked);
-        if guard != Guard::None && self.open.iter().any(|open| open == name) {
-            return Ok(());
-        }
-        if guard != Guard::None && certain {
-            self.done.insert(name.into());
-        }
-        if guard == Guard::Pragma {
-            let index = self.once.iter().position(|once| once == name).unwrap_or(self.once.len());
-            self.once.extend((index == self.once.len()).then(|| name.into()));
-            let _ = writeln!(self.joined, "#ifndef FERROGPU_ONCE_{index}\n#define FERROGPU_ONCE_{index}");
-        }
-        self.open.push(name.into());
-        self.mark(name, 1);
+        Ok(staged)
+    }
+}
 
-        let mut found = self.includes.scan(text).into_iter().peekable();
-        let mut depth = -i32::from(guard == Guard::Macro);
-        for (number, (start, line)) in scan::lines(&masked).enumerate() {
-            let (mut from, end) = (start, start + line.len());
-            match scan::directive(line) {
-                Some(("pragma", rest)) if rest.trim() == "once" => from = end - rest.len() + "once".len(),
-                directive => depth += nesting(directive),
-            }
-            let include = found.next_if(|include| include.span.start < end);
-            match include.and_then(|include| Some((self.includes.find(&include, name)?, include.span))) {
-                Some((header, span)) => {
-                    // What shares the line may be the end or the start of a comment.
-                    let _ = writeln!(self.joined, "{}", &text[start..span.start]);
-                    if !self.done.contains(&header) {
-                        self.expand(&header, &self.includes.text(&header)?, certain && depth == 0)?;
-                    }
-                    self.mark(name, number + 1);
-                    from = span.end;
-                }
-                None if from > start => self.joined.push_str(&text[start..start + line.find('#').unwrap_or(0)]),
-                None => {}
-            }
-            let _ = writeln!(self.joined, "{}", &text[from..end]);
-            // A skipped branch hides the `#line` marks inside it.
-            let ends_branch = matches!(scan::directive(line), Some(("else" | "elif" | "endif", _)));
-            let runs_on = text[start..end].rfind("/*") > text[start..end].rfind("*/") || text[..end].ends_with('\\');
-            if ends_branch && !runs_on {
-                self.mark(name, number + 2);
-            }
-            if self.joined.len() > 2 * limits::TEXT_BYTES {
-                return Err(limits::too_large(&format!("{} with its includes", self.open[0])));
+fn include_option(folder: &Path) -> String {
+    let folder = folder.display().to_string();
+    if folder.contains(' ') { format!("-I \"{folder}\"") } else { format!("-I {folder}") }
+}
+
+/// A source that a compiler can read.
+pub struct Staged<'a> {
+    source: &'a Text,
+    pub text: String,
+    pub options: String,
+    prelude_lines: usize,
+    /// With the path as the includes spell it.
+    folder: Option<(TempDir, String)>,
+}
+
+impl Staged<'_> {
+    fn write_headers(&mut self) -> std::io::Result<()> {
+        let folder = tempfile::Builder::new().prefix("ferrogpu-").tempdir()?;
+        let path = std::path::absolute(folder.path())?.display().to_string().replace('\\', "/");
+        let place = |text: &str| text.replace(&format!("#include \"{FOLDER}/"), &format!("#include \"{path}/"));
+        let by_name = folder.path().join("named");
+        for (number, (name, text)) in self.source.files.iter().enumerate().skip(1) {
+            std::fs::write(folder.path().join(format!("{number}.h")), place(text) + "\n\n")?;
+            // A macro may name a header that the source holds in memory.
+            if !self.source.complete && Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+                std::fs::create_dir_all(folder_of(by_name.join(name)))?;
+                std::fs::write(by_name.join(name), format!("#include \"{path}/{number}.h\"\n"))?;
             }
         }
-        self.open.pop();
-        // The empty line ends a line splice.
-        self.joined.push_str(if guard == Guard::Pragma { "\n#endif\n" } else { "\n" });
+        if by_name.exists() {
+            self.options = format!("{} {}", include_option(&by_name), self.options);
+        }
+        self.text = place(&self.text);
+        self.folder = Some((folder, path));
         Ok(())
     }
 
-    /// Makes messages give the user's own file and line.
-    fn mark(&mut self, name: &str, line: usize) {
-        let name = name.replace('\\', "/").replace(|c: char| c == '"' || c.is_control(), "_");
-        let _ = writeln!(self.joined, "#line {line} \"{name}\"");
-        let before = self.marks.last().map_or(0, |mark| mark.0);
-        self.marks.push((before + self.joined[self.counted..].matches('\n').count(), name, line));
-        self.counted = self.joined.len();
-    }
-
-    /// NVIDIA's compiler and Oclgrind's ignore the marks. NVIDIA's also remarks on every kernel.
+    /// The log with the user's own files and lines. NVIDIA's compiler and Oclgrind's ignore `#line`, and NVIDIA's
+    /// remarks on every kernel.
     pub fn tidy_log(&self, log: &str) -> String {
-        let locate = |message: &str| {
+        let in_main_text = |message: &str| {
             let (number, rest) =
                 ["<kernel>:", "input.cl:"].iter().find_map(|own| message.strip_prefix(own))?.split_once(':')?;
-            let number: usize = number.parse().ok()?;
-            let (at, name, line) = self.marks[..self.marks.partition_point(|mark| mark.0 < number)].last()?;
-            Some(format!("{name}:{}:{rest}", line + (number - at - 1)))
+            let line = number.parse::<usize>().ok()?.checked_sub(self.prelude_lines).filter(|&line| line > 0)?;
+            Some(format!("{}:{line}:{rest}", self.source.files[0].0))
         };
         let messages = log.lines().filter(|message| !message.contains("is a kernel, so overriding noinline"));
-        let messages: Vec<_> = messages.map(|message| locate(message).unwrap_or_else(|| message.into())).collect();
-        messages.join("\n").trim().into()
-    }
-}
-
-/// How a preprocessor line changes the depth of conditionals.
-fn nesting(directive: Option<(&str, &str)>) -> i32 {
-    match directive {
-        Some(("if" | "ifdef" | "ifndef", _)) => 1,
-        Some(("endif", _)) => -1,
-        _ => 0,
-    }
-}
-
-/// What keeps a file from being read twice.
-#[derive(Clone, Copy, PartialEq)]
-enum Guard {
-    None,
-    Pragma,
-    Macro,
-}
-
-impl Guard {
-    fn of(masked: &str) -> Self {
-        let lines: Vec<_> = masked.lines().filter(|line| !line.trim().is_empty()).map(scan::directive).collect();
-        if lines.iter().flatten().any(|&(word, rest)| (word, rest.trim()) == ("pragma", "once")) {
-            return Self::Pragma;
-        }
-        let [Some(("ifndef", tested)), Some(("define", defined)), body @ .., Some(("endif", _))] = &lines[..] else {
-            return Self::None;
+        let messages: Vec<_> =
+            messages.map(|message| in_main_text(message).unwrap_or_else(|| message.into())).collect();
+        let log = messages.join("\n");
+        let Some((_, path)) = &self.folder else { return log.trim().into() };
+        let named = |piece: &str| {
+            let (number, rest) = piece.strip_prefix('/')?.split_once(".h")?;
+            Some(self.source.files.get(number.parse::<usize>().ok()?)?.0.clone() + rest)
         };
-        let mut depth = 0;
-        let encloses_all = body.iter().all(|&line| {
-            depth += nesting(line);
-            let escapes = match line {
-                Some(("else" | "elif", _)) => depth == 0,
-                Some(("undef", name)) => name.trim() == tested.trim(),
-                _ => false,
-            };
-            depth >= 0 && !escapes
-        });
-        if encloses_all && defined.split_whitespace().next() == Some(tested.trim()) { Self::Macro } else { Self::None }
+        let pieces = log.split(path).map(|piece| named(piece).unwrap_or_else(|| piece.into()));
+        pieces.collect::<String>().trim().into()
     }
 }

@@ -80,6 +80,8 @@ impl Signature {
         for (param, declared) in self.params.iter_mut().zip(declared) {
             let expected = match declared.kind {
                 ParamKind::Scalar(scalar) => Some(scalar.size()),
+                // The portable language gives three lanes the room of four.
+                ParamKind::Vector(scalar, 3) if param.size == Some(scalar.size() * 4) => param.size,
                 ParamKind::Vector(scalar, lanes) => Some(scalar.size() * usize::from(lanes)),
                 ParamKind::Pointer { .. } | ParamKind::Texture => Some(8),
                 ParamKind::Local => Some(4),

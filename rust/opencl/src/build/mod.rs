@@ -8,7 +8,7 @@ use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::types::{cl_context, cl_device_id, cl_program};
 use cl3::{device, platform};
 use ferrogpu_compile::cache::{Cache, Key};
-use ferrogpu_compile::opencl::text::Text;
+use ferrogpu_compile::opencl::text::{Staged, Text};
 use ferrogpu_compile::{Language, Signature, Source, limits};
 use ferrogpu_device::{Error, Result};
 use ferrogpu_dylib::signals;
@@ -69,12 +69,14 @@ pub unsafe fn build_with(
 }
 
 fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Result<(Program, Built)> {
-    let text = Text::of(source)?;
+    let mut text = Text::of(source)?;
     let identity = identity(target.device);
     let [version, extensions, ..] = &identity;
-    let options = options(source, &text);
-    let key = Key::of(&(&identity, &text.joined, &options));
-    let slot = cache.zip(key).filter(|_| text.includes.complete);
+    if source.language == Language::Portable {
+        fit_to_device(&mut text, target.device);
+    }
+    let options = text.options.join(" ");
+    let slot = cache.zip(Key::of(&(&identity, &text))).filter(|_| text.complete);
     let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key)).and_then(|built| {
         let program = Program::of_binary(target, &built.binary)?;
         program.build(&options).is_ok().then_some((program, built))
@@ -83,12 +85,14 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
         return Ok(cached);
     }
 
+    let text = text.stage()?;
+    let options = text.options.clone();
     let has_argument_info = !["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| version.starts_with(old));
     let described = if has_argument_info { format!("{options} -cl-kernel-arg-info") } else { options.clone() };
     let (program, mut kernels) = match compile(target, source, &text, &described) {
         Err(error) if arguments::is_empty_list_fault(&error) => {
             let program = compile(target, source, &text, &options)?;
-            let kernels = arguments::signatures_around_empty_lists(target, &program, &text.joined, &described)?;
+            let kernels = arguments::signatures_around_empty_lists(target, &program, &text.text, &described)?;
             (program, kernels)
         }
         program => {
@@ -97,7 +101,7 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
             (program, kernels)
         }
     };
-    typedefs::resolve(target, extensions, &text.joined, &options, &mut kernels);
+    typedefs::resolve(target, extensions, &text.text, &options, &mut kernels);
     let mut built = Built { binary: Vec::new(), kernels, log: text.tidy_log(&program.log()) };
     if let Some(((cache, key), binary)) = slot.and_then(|slot| Some((slot, program.binary()?))) {
         built.binary = binary;
@@ -106,8 +110,8 @@ fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Resul
     Ok((program, built))
 }
 
-fn compile(target: Target, source: &Source, text: &Text, options: &str) -> Result<Program> {
-    let program = Program::of_text(target, &text.joined)?;
+fn compile(target: Target, source: &Source, text: &Staged, options: &str) -> Result<Program> {
+    let program = Program::of_text(target, &text.text)?;
     match program.build(options) {
         Ok(()) => Ok(program),
         Err(CL_INVALID_BUILD_OPTIONS) => {
@@ -128,14 +132,14 @@ fn identity(id: cl_device_id) -> [String; 5] {
         .map(|fact| fact.map(String::from).unwrap_or_default())
 }
 
-fn options(source: &Source, text: &Text) -> String {
-    let mut options = source.options.clone();
-    // An include that a macro names is left to the driver.
-    if !text.includes.complete {
-        let home = Some(ferrogpu_compile::includes::folder_of(&source.name)).filter(|home| home.is_absolute());
-        for folder in home.iter().chain(&source.include_folders).map(|folder| folder.display().to_string()) {
-            options.push(if folder.contains(' ') { format!("-I \"{folder}\"") } else { format!("-I {folder}") });
-        }
+/// Adds to portable source what only the host can know of the device.
+fn fit_to_device(text: &mut Text, id: cl_device_id) {
+    let largest =
+        device::get_device_info(id, device::CL_DEVICE_MAX_WORK_GROUP_SIZE).map_or(1024, |size| size.to_size());
+    text.words.insert_str(0, &format!("#define FERROGPU_LARGEST_GROUP {largest}\n"));
+    // Unasked, NVIDIA's compiler makes 33 / 33 less than 1.
+    let abilities = device::get_device_info(id, device::CL_DEVICE_SINGLE_FP_CONFIG);
+    if abilities.is_ok_and(|bits| bits.to_ulong() & device::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
+        text.options.push("-cl-fp32-correctly-rounded-divide-sqrt".into());
     }
-    options.join(" ")
 }
