@@ -1,7 +1,9 @@
 package dev.ferrogpu.spark;
 
 import dev.ferrogpu.DeviceInfo;
+import dev.ferrogpu.FatalGpuException;
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Source;
 import java.util.LinkedHashMap;
@@ -26,6 +28,29 @@ final class SharedGpu {
 
   static SharedGpu of(DeviceInfo device) {
     return OPEN.computeIfAbsent(device, SharedGpu::new);
+  }
+
+  /**
+   * Finds out whether a task has lost the device, even one that caught the exception or never
+   * waited. If a new Gpu would do, the next task gets one.
+   *
+   * @param mayExit whether this process is only an executor, which Spark would replace
+   */
+  void checkHealth(boolean mayExit) {
+    try {
+      // Unlike a query, this reaches the driver however idle the stream is.
+      gpu.stream().record().close();
+    } catch (FatalGpuException lost) {
+      if (lost.restartRequired()) {
+        if (mayExit) {
+          ExecutorExit.begin(lost);
+        }
+      } else if (OPEN.remove(gpu.device(), this)) {
+        gpu.close();
+      }
+    } catch (GpuException | IllegalStateException e) {
+      // The device is not lost, or another task has closed it for that already.
+    }
   }
 
   Program compile(Source source) {

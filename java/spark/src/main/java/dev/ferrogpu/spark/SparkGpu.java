@@ -16,6 +16,9 @@ import org.apache.spark.util.TaskCompletionListener;
  *
  * <p>Each method throws {@link IllegalStateException} outside a task, and in a task to which Spark
  * assigned no GPU. With a {@code local} master, which assigns none, tasks get the default device.
+ *
+ * <p>If a kernel's fault leaves the device needing a new process, the executor exits once that task
+ * has ended, and Spark replaces it.
  */
 public final class SparkGpu {
   private static final String DRIVER = "driver";
@@ -51,12 +54,18 @@ public final class SparkGpu {
     if (scope != null && scope.isOpen()) {
       return scope;
     }
-    Gpu opened = SharedGpu.of(assigned(task, index)).gpu.scope();
+    DeviceInfo device = assigned(task, index);
+    // A kernel that an earlier task left running may have failed since.
+    SharedGpu.of(device).checkHealth(isExecutor());
+    ExecutorExit.awaitIfBegun();
+    SharedGpu shared = SharedGpu.of(device);
+    Gpu opened = shared.gpu.scope();
     SCOPES.put(attempt, opened);
     TaskCompletionListener free =
         ended -> {
           SCOPES.remove(attempt, opened);
           opened.close();
+          shared.checkHealth(isExecutor());
         };
     task.addTaskCompletionListener(free);
     return opened;
@@ -78,9 +87,15 @@ public final class SparkGpu {
     return SharedGpu.of(scope.device()).compile(source).sharedWith(scope);
   }
 
+  /** With a local master, tasks run in the driver's own process. */
+  private static boolean isExecutor() {
+    SparkEnv spark = SparkEnv.get();
+    return spark != null && !spark.executorId().equals(DRIVER);
+  }
+
   private static DeviceInfo assigned(TaskContext task, int index) {
     ResourceInformation gpus = task.resourcesJMap().get(Addresses.RESOURCE);
-    if (gpus == null && !SparkEnv.get().executorId().equals(DRIVER)) {
+    if (gpus == null && isExecutor()) {
       throw new IllegalStateException(
           "Spark assigned this task no GPU; set spark.executor.resource.gpu.amount and"
               + " spark.task.resource.gpu.amount");
