@@ -11,6 +11,7 @@ pub mod nvrtc;
 pub mod opencl;
 mod portable;
 pub mod scan;
+pub mod structs;
 pub mod types;
 
 pub use binary::CudaBinary;

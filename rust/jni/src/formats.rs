@@ -132,3 +132,18 @@ pub struct MemoryTexels {
     /// Zero for a single row.
     pub pitch: usize,
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MemberContent {
+    Integer,
+    Float,
+    Parts,
+}
+
+/// Where a record has one member of a struct.
+pub struct StructMember {
+    /// Negative where C can't tell it.
+    pub offset: i64,
+    pub bytes: usize,
+    pub content: MemberContent,
+}

@@ -23,4 +23,5 @@ pub mod program;
 pub mod recording;
 pub mod reference;
 pub mod stream;
+pub mod structs;
 pub mod texture;

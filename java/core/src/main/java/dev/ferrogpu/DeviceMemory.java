@@ -3,6 +3,7 @@ package dev.ferrogpu;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Region;
 import dev.ferrogpu.internal.Span;
 import java.nio.Buffer;
@@ -22,8 +23,14 @@ import java.util.concurrent.CompletableFuture;
 public abstract class DeviceMemory extends Resource {
   final Span span;
   final ElementType type;
+  private final int elementBytes;
 
   DeviceMemory(Span span, ElementType type) {
+    this(span, type, type.bytes);
+  }
+
+  /** Each element is {@code elementBytes} long, and made of values of {@code type}. */
+  DeviceMemory(Span span, ElementType type, int elementBytes) {
     super(span.gpu(), span.handle(), span.owner());
     if ((span.offset() | span.bytes()) % type.bytes != 0) {
       throw new IllegalArgumentException(
@@ -31,11 +38,12 @@ public abstract class DeviceMemory extends Resource {
     }
     this.span = span;
     this.type = type;
+    this.elementBytes = elementBytes;
   }
 
   /** The number of elements. */
   public final long length() {
-    return span.bytes() / type.bytes;
+    return span.bytes() / elementBytes;
   }
 
   /** The size in bytes. */
@@ -45,7 +53,7 @@ public abstract class DeviceMemory extends Resource {
 
   /** Copies from a buffer, and has read it on return. */
   public final void upload(Buffer from) {
-    region().upload(HostRange.toRead(from, type, length()));
+    region().upload(HostRange.toRead(from, type, byteSize() / type.bytes));
   }
 
   /** Copies from the start of pinned memory, and has read it on return. */
@@ -55,7 +63,7 @@ public abstract class DeviceMemory extends Resource {
 
   /** Waits for the work that writes this memory, and copies it into a buffer. */
   public final void download(Buffer to) {
-    region().download(HostRange.toWrite(to, type, length()));
+    region().download(HostRange.toWrite(to, type, byteSize() / type.bytes));
   }
 
   /** Waits for the work that writes this memory, and copies it to the start of pinned memory. */
@@ -65,7 +73,7 @@ public abstract class DeviceMemory extends Resource {
 
   /** Queues a copy from a buffer, which must not change until the future completes. */
   public final CompletableFuture<Void> uploadAsync(Buffer from) {
-    return region().uploadAsync(HostRange.toRead(from, type, length()));
+    return region().uploadAsync(HostRange.toRead(from, type, byteSize() / type.bytes));
   }
 
   /** Queues a copy from pinned memory, which must not change until the future completes. */
@@ -75,7 +83,7 @@ public abstract class DeviceMemory extends Resource {
 
   /** Queues a copy into a buffer. Work that is queued later doesn't change what arrives. */
   public final <B extends Buffer> CompletableFuture<B> downloadAsync(B to) {
-    return region().downloadAsync(HostRange.toWrite(to, type, length()), to);
+    return region().downloadAsync(HostRange.toWrite(to, type, byteSize() / type.bytes), to);
   }
 
   /** Queues a copy into pinned memory. Work that is queued later doesn't change what arrives. */
@@ -136,6 +144,16 @@ public abstract class DeviceMemory extends Resource {
   /** The same bytes as doubles. */
   public final DoubleMemory asDoubles() {
     return new DoubleMemory(span);
+  }
+
+  /** The same bytes as structs, which the host sees as records. */
+  public final <R extends Record> StructMemory<R> asStructs(Class<R> recordType) {
+    RecordLayout<R> layout = RecordLayout.of(recordType);
+    if (span.bytes() % layout.bytes() != 0) {
+      throw new IllegalArgumentException(
+          "%d bytes are not whole structs of %d".formatted(span.bytes(), layout.bytes()));
+    }
+    return new StructMemory<>(span, layout);
   }
 
   @Override

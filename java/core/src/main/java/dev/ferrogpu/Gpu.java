@@ -12,6 +12,7 @@ import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.PinnedNatives;
 import dev.ferrogpu.internal.ProgramNatives;
+import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import dev.ferrogpu.internal.StreamNatives;
 import dev.ferrogpu.internal.Timeouts;
@@ -140,7 +141,8 @@ public final class Gpu implements AutoCloseable {
   public Program compile(Source source) {
     String[] encoded = Objects.requireNonNull(source, "source").encode();
     try {
-      return new Program(this, Allocations.make(() -> ProgramNatives.compile(handle, encoded)));
+      return new Program(
+          this, Allocations.make(() -> ProgramNatives.compile(handle, encoded)), source);
     } catch (CompileException e) {
       throw e.about(source);
     }
@@ -229,6 +231,31 @@ public final class Gpu implements AutoCloseable {
   /** As {@link #doubles(long)}. */
   public DoubleMemory doubles(int length) {
     return doubles((long) length);
+  }
+
+  /**
+   * Memory for {@code length} structs, which the host sees as records.
+   *
+   * @throws IllegalArgumentException if C has no struct for such records
+   */
+  public <R extends Record> StructMemory<R> structs(Class<R> type, long length) {
+    RecordLayout<R> layout = RecordLayout.of(type);
+    return new StructMemory<>(allocate(layout.bytes(), "struct", length), layout);
+  }
+
+  /** As {@link #structs(Class, long)}. */
+  public <R extends Record> StructMemory<R> structs(Class<R> type, int length) {
+    return structs(type, (long) length);
+  }
+
+  /** New memory that holds {@code records} as structs. */
+  public <R extends Record> StructMemory<R> upload(Class<R> type, List<R> records) {
+    StructMemory<R> memory = structs(type, records.size());
+    return memory.handle.closedOnFailure(
+        () -> {
+          memory.upload(records);
+          return memory;
+        });
   }
 
   /** New memory that holds a copy of {@code values}. */
@@ -443,10 +470,14 @@ public final class Gpu implements AutoCloseable {
   }
 
   private Span allocate(ElementType type, long length) {
-    if (length < 0 || length > Long.MAX_VALUE / type.bytes) {
+    return allocate(type.bytes, type, length);
+  }
+
+  private Span allocate(int elementBytes, Object type, long length) {
+    if (length < 0 || length > Long.MAX_VALUE / elementBytes) {
       throw new IllegalArgumentException("can't allocate " + length + " " + type + "s");
     }
-    long bytes = length * type.bytes;
+    long bytes = length * elementBytes;
     return Span.of(
         this, Allocations.make(() -> MemoryNatives.allocate(handle, bytes)), bytes, true);
   }

@@ -5,6 +5,7 @@ import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ImageNatives;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -48,7 +49,7 @@ final class InternalsImpl extends Internals {
 
   @Override
   public Program program(Gpu gpu, Handle handle) {
-    return new Program(gpu, handle);
+    return new Program(gpu, handle, null);
   }
 
   @Override
@@ -124,5 +125,15 @@ final class InternalsImpl extends Internals {
   public <T extends @Nullable Object> CompletableFuture<T> after(
       Stream stream, Supplier<T> finish, Runnable... cleanUp) {
     return stream.after(finish, cleanUp);
+  }
+
+  @Override
+  public RecordLayout<?> layout(StructMemory<?> memory) {
+    return memory.layout;
+  }
+
+  @Override
+  public @Nullable String structDifference(Kernel kernel, int parameter, RecordLayout<?> layout) {
+    return kernel.program.recordChecks.difference(kernel.program, kernel.index, parameter, layout);
   }
 }

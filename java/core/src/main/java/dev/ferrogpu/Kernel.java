@@ -18,8 +18,9 @@ import java.util.List;
  *       a float, and {@code bool} a boolean.
  *   <li>A pointer takes {@link DeviceMemory} of its element type. A pointer to {@code void} or to a
  *       struct takes any. Empty memory is a null pointer.
- *   <li>A vector such as {@code float4} takes an array of its lanes. A struct takes an array, or a
- *       {@code ByteBuffer} in the native order, of its size.
+ *   <li>A vector such as {@code float4} takes an array of its lanes. A struct takes a {@linkplain
+ *       StructMemory record}, or else an array or a {@code ByteBuffer} in the native order, of its
+ *       size.
  *   <li>The rest take a {@link Texture}, {@link Image}, {@link Sampler} or {@link LocalMemory}.
  * </ul>
  *

@@ -77,7 +77,7 @@ public final class Launch extends Resource {
   /** Changes an argument to anything that {@link Kernel#launch} takes. */
   public Launch set(int index, Object value) {
     synchronized (scratch) {
-      scratch.clear().add(index, value);
+      scratch.clear().add(index, value, arguments);
       send(index);
       arguments[index] = value;
     }

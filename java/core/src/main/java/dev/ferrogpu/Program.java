@@ -3,21 +3,28 @@ package dev.ferrogpu;
 import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ProgramNatives;
+import dev.ferrogpu.internal.RecordChecks;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Kernels that are loaded on a device. Closing it ends them. */
 public sealed class Program extends Resource permits CudaModule {
-  Program(Gpu gpu, Handle handle) {
+  final RecordChecks recordChecks;
+
+  Program(Gpu gpu, Handle handle, @Nullable Source source) {
     super(gpu, handle, true);
+    recordChecks = new RecordChecks(source);
   }
 
   /** The same program as {@code same}, for the subclass that adds what CUDA has. */
   protected Program(Program same) {
     super(same.gpu, same.handle, same.owner);
+    recordChecks = same.recordChecks;
   }
 
   private Program(Program shared, Gpu scope) {
     super(scope, shared.handle, false);
+    recordChecks = shared.recordChecks;
   }
 
   /**

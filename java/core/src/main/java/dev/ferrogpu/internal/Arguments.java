@@ -1,11 +1,13 @@
 package dev.ferrogpu.internal;
 
+import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.Image;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.LocalMemory;
 import dev.ferrogpu.Sampler;
+import dev.ferrogpu.StructMemory;
 import dev.ferrogpu.Texture;
 import dev.ferrogpu.cuda.PitchedMemory;
 import dev.ferrogpu.internal.Wire.ArgumentTag;
@@ -14,6 +16,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +43,7 @@ public final class Arguments {
     Arguments arguments = new Arguments(kernel, sizes.length + 4 * values.length);
     arguments.put(sizes);
     for (int i = 0; i < values.length; i++) {
-      arguments.add(i, values[i]);
+      arguments.add(i, values[i], values);
     }
     return arguments;
   }
@@ -63,8 +66,12 @@ public final class Arguments {
     return this;
   }
 
-  public void add(int index, @Nullable Object value) {
+  /** {@code all} holds the arguments before this one. */
+  public void add(int index, @Nullable Object value, Object[] all) {
     if (value instanceof DeviceMemory memory) {
+      if (memory instanceof StructMemory<?> structs) {
+        checkStruct(index, API.layout(structs), all);
+      }
       memory(API.span(memory), API.type(memory));
     } else if (value instanceof Integer number) {
       scalar(ElementType.INT, number);
@@ -74,6 +81,8 @@ public final class Arguments {
       scalar(ElementType.LONG, number);
     } else if (value instanceof Double number) {
       scalar(ElementType.DOUBLE, Double.doubleToRawLongBits(number));
+    } else if (value instanceof Record struct && !(value instanceof LocalMemory)) {
+      addStruct(index, struct, all);
     } else {
       addRare(index, value);
     }
@@ -120,6 +129,35 @@ public final class Arguments {
             index, "a " + value.getClass().getSimpleName() + ", which no kernel can take");
       }
       value(index, type, type.wrap(value), Array.getLength(value));
+    }
+  }
+
+  private void addStruct(int index, Record struct, Object[] all) {
+    RecordLayout<?> layout;
+    ByteBuffer bytes;
+    try {
+      layout = RecordLayout.of(struct.getClass());
+      bytes = layout.pack(List.of(struct), 1);
+    } catch (IllegalArgumentException e) {
+      throw refusal(index, "a record that can't be a struct: " + e.getMessage());
+    }
+    checkStruct(index, layout, all);
+    ElementType type = layout.elementType();
+    value(index, type, type.view(bytes), layout.bytes() / type.bytes);
+  }
+
+  private void checkStruct(int index, RecordLayout<?> layout, Object[] all) {
+    int parameter = index;
+    if (kernel.program().gpu().device().backend() == Backend.OPENCL) {
+      // There a texture fills two parameters, an image and a sampler.
+      for (int i = 0; i < Math.min(index, all.length); i++) {
+        parameter += all[i] instanceof Texture ? 1 : 0;
+      }
+    }
+    String difference = API.structDifference(kernel, parameter, layout);
+    if (difference != null) {
+      String record = layout.type().getSimpleName();
+      throw refusal(index, "not laid out as the record " + record + ": " + difference);
     }
   }
 

@@ -6,12 +6,14 @@ import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.Image;
+import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Raster;
 import dev.ferrogpu.Resource;
 import dev.ferrogpu.Sampler;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.Stream;
+import dev.ferrogpu.StructMemory;
 import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.Texture;
 import java.lang.invoke.MethodHandles;
@@ -92,4 +94,9 @@ public abstract class Internals {
 
   public abstract <T extends @Nullable Object> CompletableFuture<T> after(
       Stream stream, Supplier<T> finish, Runnable... cleanUp);
+
+  public abstract RecordLayout<?> layout(StructMemory<?> memory);
+
+  public abstract @Nullable String structDifference(
+      Kernel kernel, int parameter, RecordLayout<?> layout);
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.ferrogpu.ArrayLength;
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.BufferedImages;
 import dev.ferrogpu.Event;
@@ -18,16 +19,20 @@ import dev.ferrogpu.PinnedMemory;
 import dev.ferrogpu.Recording;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.Stream;
+import dev.ferrogpu.StructMemory;
 import dev.ferrogpu.TexelFormat;
+import dev.ferrogpu.VectorType;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.cuda.CudaModule;
 import dev.ferrogpu.junit.GpuTest;
 import java.awt.image.BufferedImage;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** The snippets of docs/safe-api.md. */
+@SuppressWarnings("ArrayRecordComponent") // Bodies are never compared.
 class SafeApiPageTest {
   @GpuTest
   void scopes(Gpu gpu) {
@@ -118,5 +123,33 @@ class SafeApiPageTest {
     BufferedImage result = BufferedImages.download(floats);
     assertEquals(TexelFormat.RGBA8, image.format());
     assertEquals(0xff123456, result.getRGB(0, 0));
+  }
+
+  @VectorType
+  record Float4(float x, float y, float z, float w) {}
+
+  record Body(int id, Float4 position, @ArrayLength(2) float[] charges) {}
+
+  record Step(float timeStep, int count) {}
+
+  @GpuTest(leakCheck = false)
+  void structs(Gpu gpu) {
+    List<Body> start = List.of(new Body(7, new Float4(1, 2, 3, 4), new float[] {5, 6}));
+    Kernel move =
+        gpu.compile(
+                Source.portable(
+                    """
+                    typedef struct { int id; float4 position; float charges[2]; } Body;
+                    typedef struct { float time_step; int count; } Step;
+                    KERNEL void move(Step step, GLOBAL Body *bodies) {
+                      int i = GLOBAL_ID(0);
+                      if (i < step.count) bodies[i].position.x += step.time_step * bodies[i].charges[1];
+                    }
+                    """))
+            .kernel("move");
+    StructMemory<Body> bodies = gpu.upload(Body.class, start);
+    move.launch(Grid.of(start.size()), new Step(0.5f, start.size()), bodies);
+    List<Body> moved = bodies.download();
+    assertEquals(new Float4(4, 2, 3, 4), moved.get(0).position());
   }
 }

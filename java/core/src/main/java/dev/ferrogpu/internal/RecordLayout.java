@@ -1,0 +1,93 @@
+package dev.ferrogpu.internal;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** How the records of one class lie in memory as C structs. */
+public final class RecordLayout<R extends Record> {
+  private static final ClassValue<RecordLayout<?>> LAYOUTS =
+      new ClassValue<>() {
+        @Override
+        protected RecordLayout<?> computeValue(Class<?> type) {
+          return new RecordLayout<>(type.asSubclass(Record.class));
+        }
+      };
+
+  private final Class<R> type;
+  private final CType.Struct struct;
+
+  private RecordLayout(Class<R> type) {
+    this.type = type;
+    struct = CType.Struct.of(type, Set.of());
+  }
+
+  /**
+   * The layout of a class of records.
+   *
+   * @throws IllegalArgumentException if C has no such struct
+   */
+  @SuppressWarnings("unchecked") // Each class maps to its own layout.
+  public static <R extends Record> RecordLayout<R> of(Class<R> type) {
+    return (RecordLayout<R>) LAYOUTS.get(type);
+  }
+
+  public Class<R> type() {
+    return type;
+  }
+
+  /** The size of one struct, with its padding. */
+  public int bytes() {
+    return struct.bytes();
+  }
+
+  /** What a launch checks against the parameter: a vector's lanes, or else bytes. */
+  public ElementType elementType() {
+    return struct.isVector() && struct.fields().get(0).type() instanceof CType.Primitive lane
+        ? lane.type()
+        : ElementType.BYTE;
+  }
+
+  /** Zeros for {@code count} structs. */
+  public ByteBuffer room(long count) {
+    if (count > (Integer.MAX_VALUE - 8) / bytes()) {
+      throw new IllegalStateException(count + " structs are over 2 GiB; copy them in slices");
+    }
+    return ByteBuffer.allocate((int) count * bytes()).order(ByteOrder.nativeOrder());
+  }
+
+  /** The records as structs. There must be {@code count}. */
+  public ByteBuffer pack(List<? extends Record> records, long count) {
+    Object[] all = records.toArray();
+    if (all.length != count) {
+      throw new IllegalArgumentException(
+          "the copy is of %d structs, but the list has %d".formatted(count, all.length));
+    }
+    ByteBuffer bytes = room(count);
+    for (int i = 0; i < all.length; i++) {
+      if (!type.isInstance(all[i])) {
+        throw new IllegalArgumentException(
+            "element %d is %s, not a %s".formatted(i, all[i], type.getSimpleName()));
+      }
+      struct.write(bytes, i * bytes(), all[i]);
+    }
+    return bytes;
+  }
+
+  public List<R> unpack(ByteBuffer bytes) {
+    List<R> records = new ArrayList<>(bytes.capacity() / bytes());
+    for (int at = 0; at < bytes.capacity(); at += bytes()) {
+      records.add(type.cast(struct.read(bytes, at)));
+    }
+    return records;
+  }
+
+  /** The whole, and all that lies within it. */
+  List<CType.Member> members() {
+    List<CType.Member> members = new ArrayList<>();
+    struct.describe("", 0, members);
+    return members;
+  }
+}
