@@ -23,6 +23,7 @@ record KernelCell(String language, List<String> words, String text) {
   static final String DEFAULT_GPU = "gpu";
   static final String PROGRAM = "ferrogpuSession.program()";
 
+  private static final String HEADER = "earlier_cells.h";
   private static final Pattern HEAD =
       Pattern.compile("\\uFEFF?(\\s*+)%%(cuda|opencl|gpu)(?!\\S)(.*)");
   private static final Pattern WORD = Pattern.compile("\\S+");
@@ -38,16 +39,24 @@ record KernelCell(String language, List<String> words, String text) {
     return new KernelCell(head.group(2), words, head.group(1) + code.substring(head.end()));
   }
 
-  Program compile(Function<String, Gpu> gpuNamed) {
+  /** Compiles the cell with what it uses of {@code earlier}, to which it then adds its own. */
+  Program compile(Function<String, Gpu> gpuNamed, EarlierCells earlier) {
     List<String> rest = new ArrayList<>(words);
     boolean named = !rest.isEmpty() && !rest.get(0).startsWith("-");
     Gpu gpu = gpuNamed.apply(named ? rest.remove(0) : DEFAULT_GPU);
-    String[] options = rest.toArray(String[]::new);
-    return switch (language) {
-      case "cuda" -> Cuda.of(gpu).compile(Source.cuda(text).withOptions(options));
-      case "opencl" -> gpu.compile(Source.openCl(text).withOptions(options));
-      default -> gpu.compile(Source.portable(text).withOptions(options));
-    };
+    String header = earlier.headerFor(text);
+    String whole = header.isEmpty() ? text : "#include \"" + HEADER + "\"" + text;
+    Source source =
+        switch (language) {
+          case "cuda" -> Source.cuda(whole);
+          case "opencl" -> Source.openCl(whole);
+          default -> Source.portable(whole);
+        };
+    source = source.withOptions(rest.toArray(String[]::new));
+    source = header.isEmpty() ? source : source.header(HEADER, header);
+    Program program = language.equals("cuda") ? Cuda.of(gpu).compile(source) : gpu.compile(source);
+    earlier.add(text);
+    return program;
   }
 
   /** Kotlin that declares a variable for each kernel with a plain name, and ends in the program. */

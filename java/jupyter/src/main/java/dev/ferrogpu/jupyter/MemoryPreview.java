@@ -1,6 +1,7 @@
 package dev.ferrogpu.jupyter;
 
 import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.StructMemory;
 import dev.ferrogpu.TypedMemory;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
@@ -14,14 +15,13 @@ record MemoryPreview(String title, List<String> indices, List<String> values) {
   static MemoryPreview of(DeviceMemory memory) {
     MemoryPreview preview =
         new MemoryPreview(memory.toString(), new ArrayList<>(), new ArrayList<>());
-    TypedMemory<?, ?> typed = (TypedMemory<?, ?>) memory;
     if (memory.length() <= HEAD + TAIL) {
-      preview.add(typed, 0, memory.length());
+      preview.add(memory, 0, memory.length());
     } else {
-      preview.add(typed, 0, HEAD);
+      preview.add(memory, 0, HEAD);
       preview.indices.add("…");
       preview.values.add("…");
-      preview.add(typed, memory.length() - TAIL, TAIL);
+      preview.add(memory, memory.length() - TAIL, TAIL);
     }
     return preview;
   }
@@ -34,8 +34,11 @@ record MemoryPreview(String title, List<String> indices, List<String> values) {
     return Html.element("code", title) + Html.table(List.of(indices, values));
   }
 
-  private void add(TypedMemory<?, ?> memory, long start, long count) {
-    Object elements = memory.slice(start, count).download();
+  private void add(DeviceMemory memory, long start, long count) {
+    Object elements =
+        memory instanceof StructMemory<?> structs
+            ? structs.slice(start, count).download().toArray()
+            : ((TypedMemory<?, ?>) memory).slice(start, count).download();
     for (int i = 0; i < count; i++) {
       Object element = Array.get(elements, i);
       indices.add(Long.toString(start + i));

@@ -10,8 +10,10 @@ import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.NativeLibrary;
 import dev.ferrogpu.internal.PrintedNatives;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Session implements AutoCloseable {
   private final Variables variables = new Variables();
   private final Set<String> cellsRun = new HashSet<>();
+  private final Map<String, EarlierCells> earlier = new HashMap<>();
   private final boolean capturing = capture();
   private @Nullable Gpu gpu;
   private @Nullable Supplier<Program> compiled;
@@ -51,7 +54,10 @@ public final class Session implements AutoCloseable {
       return code;
     }
     try {
-      Program program = cell.compile(this::gpuNamed);
+      Program program =
+          cell.compile(
+              this::gpuNamed,
+              earlier.computeIfAbsent(cell.language(), unused -> new EarlierCells()));
       compiled = () -> program;
       return KernelCell.bindings(program);
     } catch (RuntimeException e) {

@@ -4,6 +4,7 @@ import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.ferrogpu.internal.Bindings;
 import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.Oracles;
 import dev.ferrogpu.testkit.TestFiles;
@@ -17,7 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The tutorial followed by {@code cells.txt}, as the real Kotlin kernel ran them. */
+/**
+ * The tutorial followed by {@link KotlinCalls} and {@code cells.txt}, as the real Kotlin kernel ran
+ * them.
+ */
 final class NotebookRun {
   /** A cell's text, and all of its outputs of each kind. */
   record Cell(String name, String source, String printed, String text, String html, String error) {}
@@ -42,8 +46,16 @@ final class NotebookRun {
     JsonObject notebook = tutorial();
     JsonArray cells = notebook.getAsJsonArray("cells");
     Map<String, String> sources = new HashMap<>();
-    for (String part :
-        Oracles.resource(NotebookRun.class, "cells.txt").substring(5).split("(?m)^#### ", -1)) {
+    Path root = TestFiles.checkout();
+    Path jar =
+        root.resolve(
+            "java/core/build/libs/ferrogpu-" + Bindings.VERSION.split("[+]", -1)[0] + ".jar");
+    String checks =
+        "whole API\n"
+            + KotlinCalls.ofTheWholeApi(jar)
+            + "\n"
+            + Oracles.resource(NotebookRun.class, "cells.txt");
+    for (String part : checks.split("(?m)^#### ", -1)) {
       // A name alone runs that cell again.
       String[] nameAndSource = part.split("\n", 2);
       JsonObject cell =
@@ -57,7 +69,6 @@ final class NotebookRun {
       cells.add(cell);
     }
 
-    Path root = TestFiles.checkout();
     Path file = Files.writeString(root.resolve("build/tutorial.ipynb"), notebook.toString());
     Files.createSymbolicLink(
         Files.createDirectory(home.resolve(".m2")).resolve("repository"),

@@ -128,6 +128,17 @@ class NotebookTest {
   }
 
   @Test
+  void kotlinCallsEachMethodWithIntsForSizes() {
+    assertEquals("", cell("whole API").error());
+    assertTrue(Integer.parseInt(cell("whole API").text()) > 200, cell("whole API").text());
+  }
+
+  @Test
+  void aKotlinRecordIsAStructOfAnEarlierCell() {
+    assertHas(cell("records").error() + cell("records").text(), "[Dot(x=6.0, id=7)]");
+  }
+
+  @Test
   void kotlinKnowsWhatMayBeNull() {
     assertHas(cell("nullness").error(), "ReplCompilerException", "non-null");
   }

@@ -30,7 +30,8 @@ class TutorialMipmapsTest {
             .findFirst()
             .orElseThrow();
     try (Gpu gpu = device.scope()) {
-      Kernel ground = KernelCell.parse(cell).compile(name -> gpu).kernel("ground");
+      Kernel ground =
+          KernelCell.parse(cell).compile(name -> gpu, new EarlierCells()).kernel("ground");
       Image tiles = gpu.image(ImageShape.of(TexelFormat.RGBA8, 64, 64).mipmapped());
       for (int level = 0; level < tiles.shape().levels(); level++) {
         int side = 64 >> level;
