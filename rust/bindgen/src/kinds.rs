@@ -24,9 +24,14 @@ impl Kind {
         self.java == "Handle"
     }
 
+    /// A token that the Java method supplies itself, as it repeats a suspended call.
+    pub fn is_resume(self) -> bool {
+        self.java == "Resume"
+    }
+
     /// The type in the `native` method.
     pub fn native(self) -> &'static str {
-        if self.is_handle() { "long" } else { self.java }
+        if self.is_handle() || self.is_resume() { "long" } else { self.java }
     }
 }
 
@@ -39,6 +44,7 @@ const KINDS: &[(&str, &str, &str)] = &[
     ("f32", "float", "jfloat"),
     ("f64", "double", "jdouble"),
     ("Handle", "Handle", "jlong"),
+    ("Resume", "Resume", "jlong"),
     ("String", "String", "jobject"),
     ("Option<String>", "@org.jspecify.annotations.Nullable String", "jobject"),
     ("Vec<u8>", "byte[]", "jobject"),

@@ -159,11 +159,12 @@ impl Function {
         if !self.has_handles() {
             return format!("  public {native}");
         }
-        let params = list(&self.params, |(name, kind)| format!("{} {name}", kind.java));
+        let (resume, given): (Vec<_>, Vec<_>) = self.params.iter().partition(|(_, kind)| kind.is_resume());
+        let params = list(&given, |(name, kind)| format!("{} {name}", kind.java));
         let arguments =
             list(&self.params, |(name, kind)| format!("{name}{}", if kind.is_handle() { ".id()" } else { "" }));
         let call = match self.returns.java {
-            "void" => format!("{native_name}({arguments})"),
+            "void" => format!("{native_name}({arguments}); return"),
             "Handle" => format!("return new Handle({native_name}({arguments}))"),
             _ => format!("return {native_name}({arguments})"),
         };
@@ -171,8 +172,16 @@ impl Function {
         let handles = self.params.iter().filter(|(_, kind)| kind.is_handle());
         let fences: String =
             handles.map(|(name, _)| format!(" java.lang.ref.Reference.reachabilityFence({name});")).collect();
+        let body = match resume.first() {
+            Some((token, _)) => format!(
+                "long {token} = Waits.begin();\n    try {{ while (true) {{ try {{ {call}; }} \
+                 catch (Waits.Suspended e) {{ {token} = Waits.park({token}); }} }} }} \
+                 finally {{ Waits.end({token});{fences} }}"
+            ),
+            None => format!("try {{ {call}; }} finally {{{fences} }}"),
+        };
         format!(
-            "  private {native}  public static {} {}({params}) {{\n    try {{ {call}; }} finally {{{fences} }}\n  }}\n",
+            "  private {native}  public static {} {}({params}) {{\n    {body}\n  }}\n",
             self.returns.java,
             self.name.to_lower_camel_case(),
         )

@@ -13,6 +13,7 @@ mod portable;
 pub mod scan;
 pub mod structs;
 pub mod types;
+mod variables;
 
 pub use binary::CudaBinary;
 pub use ferrogpu_device::kernel::{
@@ -21,3 +22,4 @@ pub use ferrogpu_device::kernel::{
 pub use image::inspect;
 pub use image::ptx::mark_written;
 pub use names::{find_kernel, find_reference};
+pub use variables::may_have_variables;

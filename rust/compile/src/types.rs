@@ -67,8 +67,14 @@ pub fn demangled_params(list: &str) -> Vec<Param> {
 
 fn demangled_kind(name: &str) -> ParamKind {
     if let Some(pointee) = name.strip_suffix('*') {
-        let element = cuda(pointee.trim_end_matches(" const")).map(|number| number.0);
-        return ParamKind::Pointer { element, constant: pointee.ends_with(" const") };
+        let bare = pointee.trim_end_matches(" const");
+        let value = cuda(bare).map(|(scalar, lanes)| ParamKind::number(scalar, lanes));
+        let alignment = if bare == "void" { Some(1) } else { value.and_then(ParamKind::alignment) };
+        return ParamKind::Pointer {
+            element: value.and_then(ParamKind::lane),
+            alignment,
+            constant: pointee.ends_with(" const"),
+        };
     }
     // Without typedefs, this one may be a texture object. Any other name is a struct or an enum.
     let number = cuda(name).filter(|_| name != "unsigned long long");

@@ -9,7 +9,10 @@ use ferrogpu_device::{Error, Result};
 use memmap2::MmapMut;
 
 use crate::context::output;
-use crate::sys::{CU_MEMHOSTREGISTER_PORTABLE, CUDA_MEMCPY3D, CUarray, CUevent_flags, CUmemorytype, CUstream};
+use crate::sys::{
+    CU_MEMHOSTALLOC_PORTABLE, CU_MEMHOSTREGISTER_PORTABLE, CUDA_MEMCPY3D, CUarray, CUevent_flags, CUmemorytype,
+    CUstream,
+};
 use crate::{CudaBackend, Status, status};
 
 const MOST_SPARE_FENCES: usize = 256;
@@ -35,6 +38,36 @@ impl Drop for Registration {
     }
 }
 
+/// Pinned memory that the driver allocated.
+struct HostAllocation {
+    backend: Arc<CudaBackend>,
+    address: usize,
+}
+
+impl Drop for HostAllocation {
+    fn drop(&mut self) {
+        // SAFETY: `allocate_pinned` got this address from the driver. A context that is gone has taken it along.
+        _ = self.backend.enter().map(|driver| unsafe { driver.cuMemFreeHost(self.address as _) });
+    }
+}
+
+impl CudaBackend {
+    /// For a device that can't register the host's own pages, as some Jetsons can't.
+    fn allocate_pinned(self: Arc<Self>, bytes: usize) -> Result<Pinned> {
+        let driver = self.enter()?;
+        // SAFETY: writes one address, which stays valid until its owner frees it.
+        unsafe {
+            let address = output(|out| driver.cuMemHostAlloc(out, bytes, CU_MEMHOSTALLOC_PORTABLE))?;
+            Ok(Pinned::new(
+                address.cast(),
+                bytes,
+                Box::new(HostAllocation { backend: self, address: address as usize }),
+                None,
+            ))
+        }
+    }
+}
+
 impl Backend for CudaBackend {
     /// The pages are ours and not the driver's, since a reset would unmap those under Java's views.
     fn pin(self: Arc<Self>, bytes: usize) -> Result<Pinned> {
@@ -45,7 +78,11 @@ impl Backend for CudaBackend {
         let address = pages.as_mut_ptr();
         // SAFETY: the pages stay mapped for as long as their owner lives, and the registration ends first.
         unsafe {
-            self.enter()?.cuMemHostRegister(address.cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE).check()?;
+            let registered = self.enter()?.cuMemHostRegister(address.cast(), bytes, CU_MEMHOSTREGISTER_PORTABLE);
+            if registered.code() == status::NOT_SUPPORTED {
+                return self.allocate_pinned(bytes);
+            }
+            registered.check()?;
             let pages = Arc::new(pages);
             let registration = Registration { backend: self, pages: pages.clone() };
             Ok(Pinned::new(address, bytes, Box::new(pages), Some(Box::new(registration))))

@@ -1,16 +1,18 @@
 //! One CUDA context, and making it current around each call.
 
+use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock, Weak};
 
 use ferrogpu_device::backend::RawFence;
 use ferrogpu_device::{Error, Result};
 use memmap2::MmapMut;
 use parking_lot::Mutex;
 
+use crate::buffers::BufferPool;
 use crate::sys::{CUcontext, CUdevice, CUdevice_attribute, CUpointer_attribute, CUstreamCaptureMode};
 use crate::{Driver, Status, status};
 
@@ -30,12 +32,14 @@ pub struct CudaBackend {
     /// Whether a module here calls `printf`, whose output only the driver's own waits flush.
     pub(crate) prints: AtomicBool,
     abandoned: AtomicBool,
+    /// Made at the first allocation; `None` if the driver has no pools.
+    pub(crate) buffer_pool: OnceLock<Option<BufferPool>>,
 }
 
 /// The driver, with a context current on this thread.
 pub struct Entered {
     driver: &'static Driver,
-    previous: Option<CUcontext>,
+    pushed: bool,
     capture_mode: Option<u32>,
 }
 
@@ -47,7 +51,7 @@ pub struct Entered {
 pub(crate) unsafe fn output<T>(call: impl FnOnce(*mut T) -> Status) -> Result<T> {
     let mut value = MaybeUninit::zeroed();
     call(value.as_mut_ptr()).check()?;
-    // SAFETY: the caller vouches for it.
+    // SAFETY: the call has succeeded, and so has written a valid value.
     Ok(unsafe { value.assume_init() })
 }
 
@@ -61,7 +65,17 @@ pub fn knows(driver: &Driver, address: *const u8) -> bool {
 
 impl CudaBackend {
     /// Shares the device's primary context, as the runtime API and most libraries do.
+    /// All callers get the same back end, until the context is reset.
     pub fn open(ordinal: i32) -> Result<Arc<Self>> {
+        static OPEN: Mutex<BTreeMap<i32, Weak<CudaBackend>>> = Mutex::new(BTreeMap::new());
+        let mut open = OPEN.lock();
+        if let Some(known) = open.get(&ordinal).and_then(Weak::upgrade).filter(|known| known.enter_to_queue().is_ok()) {
+            return Ok(known);
+        }
+        Self::retain(ordinal).inspect(|backend| _ = open.insert(ordinal, Arc::downgrade(backend)))
+    }
+
+    fn retain(ordinal: i32) -> Result<Arc<Self>> {
         let driver = crate::init()?;
         // SAFETY: each call writes one value, and the context has just been retained.
         unsafe {
@@ -105,7 +119,7 @@ impl CudaBackend {
     }
 
     fn new(driver: &'static Driver, context: CUcontext) -> Self {
-        let (spare_fences, prints, abandoned) = Default::default();
+        let (spare_fences, prints, abandoned, buffer_pool) = Default::default();
         Self {
             driver,
             context: context as usize,
@@ -118,6 +132,7 @@ impl CudaBackend {
             spare_fences,
             prints,
             abandoned,
+            buffer_pool,
         }
     }
 
@@ -154,15 +169,9 @@ impl CudaBackend {
         if self.abandoned.load(Relaxed) {
             return Err(status::error("cuCtxSetCurrent", status::CONTEXT_IS_DESTROYED));
         }
-        let driver = self.driver;
-        let mut entered = Entered { driver, previous: None, capture_mode: None };
-        // SAFETY: each call writes one value, and a primary context's handle outlives a reset.
+        let (driver, entered) = (self.driver, self.make_current()?);
+        // SAFETY: writes one value, and a primary context's handle outlives a reset.
         unsafe {
-            let current = output(|out| driver.cuCtxGetCurrent(out))?;
-            if current != self.raw() {
-                driver.cuCtxSetCurrent(self.raw()).check()?;
-                entered.previous = (!current.is_null() || !self.retained).then_some(current);
-            }
             // A reset frees every object, and the driver doesn't check the handles that it is given.
             let reset = match self.id {
                 Some(id) => output(|out| driver.cuCtxGetId(self.raw(), out))? != id,
@@ -173,6 +182,29 @@ impl CudaBackend {
             }
         }
         Ok(entered)
+    }
+
+    #[inline]
+    fn make_current(&self) -> Result<Entered> {
+        let driver = self.driver;
+        // SAFETY: writes one value, and a primary context's handle outlives a reset.
+        unsafe {
+            let current = output(|out| driver.cuCtxGetCurrent(out))?;
+            // The thread's own context may have been destroyed. Replacing it would free its handle, which then couldn't
+            // be put back, so it stays on the stack.
+            let pushed = current != self.raw() && (!current.is_null() || !self.retained);
+            if pushed {
+                driver.cuCtxPushCurrent(self.raw()).check()?;
+            } else if current.is_null() {
+                driver.cuCtxSetCurrent(self.raw()).check()?;
+            }
+            Ok(Entered { driver, pushed, capture_mode: None })
+        }
+    }
+
+    /// Makes the context current for freeing what outlives a reset.
+    pub(crate) fn enter_after_reset(&self) -> Result<Entered> {
+        self.make_current()
     }
 
     /// Makes the context current for any call. Allocations and queries would spoil a stream capture that other code
@@ -204,6 +236,10 @@ impl Drop for CudaBackend {
                 spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
                 self.canary.iter().for_each(|page| _ = driver.cuMemHostUnregister(page.as_ptr() as _));
             }
+            if let Some(Some(pool)) = self.buffer_pool.get() {
+                let entered = self.enter();
+                pool.destroy(self.driver, entered.is_ok());
+            }
             if self.retained {
                 _ = self.driver.cuDevicePrimaryCtxRelease(self.device);
             }
@@ -226,8 +262,8 @@ impl Drop for Entered {
             if let Some(mode) = &mut self.capture_mode {
                 _ = self.driver.cuThreadExchangeStreamCaptureMode(mode);
             }
-            if let Some(previous) = self.previous {
-                _ = self.driver.cuCtxSetCurrent(previous);
+            if self.pushed {
+                _ = self.driver.cuCtxPopCurrent(&mut std::ptr::null_mut());
             }
         }
     }

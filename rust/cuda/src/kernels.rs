@@ -68,6 +68,7 @@ impl Kernel {
             required_group: None,
             local_bytes,
             one_local_block: true,
+            runs_alone: false,
         };
         Ok(Self { backend, function: function as u64, limits })
     }

@@ -6,8 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use ferrogpu_compile::cuda::CudaTarget;
 use ferrogpu_compile::{CudaBinary, Signature};
 use ferrogpu_device::capabilities::Modules;
-use ferrogpu_device::runtime::{Built, Kind, Runtime};
+use ferrogpu_device::runtime::{Built, Compiled, Kind, Runtime};
 use ferrogpu_device::{Error, Result};
+use sha2::{Digest, Sha256};
 
 use crate::context::output;
 use crate::sys::CUdevice_attribute::*;
@@ -21,7 +22,14 @@ impl CudaBackend {
         Ok(CudaTarget { capability: (major as u32, minor as u32), driver: crate::driver()?.version()? as u32 })
     }
 
-    pub(crate) fn load(&self, binary: CudaBinary) -> Result<Built> {
+    pub(crate) fn loadable(&self, binary: CudaBinary) -> Compiled<'_> {
+        // One image can have other names and warnings from another source.
+        let digest =
+            Sha256::new().chain_update(&binary.image).chain_update(format!("{:?}{}", binary.kernels, binary.log));
+        Compiled::Image { digest: digest.finalize().into(), load: Box::new(move || self.load(binary)) }
+    }
+
+    fn load(&self, binary: CudaBinary) -> Result<Built> {
         let mut log = vec![0_u8; 16 << 10];
         let mut options =
             [CUjit_option::CU_JIT_ERROR_LOG_BUFFER as u32, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES as u32];
@@ -48,6 +56,7 @@ impl CudaBackend {
         // A compressed fatbin hides both its kernels and whether they print.
         let opaque = binary.kernels.is_empty();
         self.prints.fetch_or(opaque || memchr::memmem::find(&binary.image, b"vprintf").is_some(), Relaxed);
+        let has_state = !binary.references.is_empty() || ferrogpu_compile::may_have_variables(&binary.image);
         let module = Kind::Module.of(module as u64);
         let kernels = if opaque {
             // SAFETY: the module has just been loaded, and nothing else knows of it.
@@ -55,7 +64,7 @@ impl CudaBackend {
         } else {
             binary.kernels
         };
-        Ok(Built { module, kernels, references: binary.references, log: binary.log })
+        Ok(Built { module, kernels, references: binary.references, log: binary.log, has_state })
     }
 
     /// The kernels of a module, as far as the driver can tell. One from before 12.4 tells nothing.
@@ -107,8 +116,8 @@ impl CudaBackend {
 }
 
 impl Modules for CudaBackend {
-    fn load_image(&self, image: &[u8]) -> Result<Built> {
-        self.load(ferrogpu_compile::inspect(image)?)
+    fn inspect(&self, image: &[u8]) -> Result<Compiled<'_>> {
+        Ok(self.loadable(ferrogpu_compile::inspect(image)?))
     }
 
     unsafe fn global(&self, module: u64, name: &str) -> Result<(u64, usize)> {

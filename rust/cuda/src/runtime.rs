@@ -6,23 +6,34 @@ use ferrogpu_compile::{Signature, Source};
 use ferrogpu_device::backend::{RawBuffer, RawFence, RawImage, RawQueue};
 use ferrogpu_device::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
 use ferrogpu_device::imaging::{ImageShape, Sampler};
-use ferrogpu_device::runtime::{Built, Function, Kind, Raw, RawTexels, Runtime, doublings};
+use ferrogpu_device::runtime::{Compiled, Function, Kind, Raw, RawTexels, Runtime};
 use ferrogpu_device::{Error, Result};
 
 use crate::context::output;
 use crate::sys::CUstream_flags;
-use crate::{CudaBackend, kernels};
-
-/// The driver has no fill for 64-bit values. This many bytes are set as two strided ones, and then copied on.
-const STRIDED_FILL_BYTES: usize = 256 << 10;
+use crate::{CudaBackend, fills, kernels};
 
 impl Runtime for CudaBackend {
     fn capacity(&self) -> usize {
         self.capacity
     }
 
-    fn shared_context(&self) -> Option<u64> {
-        Some(self.device as u64)
+    fn has_addresses(&self) -> bool {
+        true
+    }
+
+    fn freeing_stops_device(&self, kind: Kind) -> bool {
+        !matches!(kind, Kind::Unowned | Kind::Queue | Kind::PooledBuffer)
+    }
+
+    fn flush_releases(&self) {
+        self.trim_pool();
+    }
+
+    unsafe fn is_capturing(&self, queue: RawQueue) -> Result<bool> {
+        let driver = self.enter_to_queue()?;
+        // SAFETY: the stream is live, and the call writes one integer.
+        unsafe { output(|out| driver.cuStreamIsCapturing(queue.0 as _, out)) }.map(|status| status != 0)
     }
 
     fn graphs(&self) -> Option<&dyn Graphs> {
@@ -48,14 +59,16 @@ impl Runtime for CudaBackend {
         unsafe { output(|out| driver.cuStreamCreate(out, flags as u32)) }.map(|stream| Kind::Queue.of(stream as u64))
     }
 
-    fn allocate(&self, bytes: usize) -> Result<Raw> {
-        let driver = self.enter()?;
-        // SAFETY: writes one address.
-        unsafe { output(|out| driver.cuMemAlloc(out, bytes)) }.map(|address| Kind::Buffer.of(address))
+    fn allocate(&self, bytes: usize, exact: bool) -> Result<Raw> {
+        self.allocate_buffer(bytes, exact)
     }
 
-    unsafe fn view(&self, buffer: RawBuffer, offset: usize, _: usize) -> Result<Option<Raw>> {
-        Ok(Some(Kind::Unowned.of(buffer.0 + offset as u64)))
+    fn view_alignment(&self) -> Option<usize> {
+        Some(1)
+    }
+
+    unsafe fn view(&self, buffer: RawBuffer, offset: usize, _: usize) -> Result<Raw> {
+        Ok(Kind::Unowned.of(buffer.0 + offset as u64))
     }
 
     unsafe fn fill(
@@ -66,25 +79,8 @@ impl Runtime for CudaBackend {
         bytes: usize,
         pattern: &[u8],
     ) -> Result<()> {
-        let (driver, stream, start) = (self.enter_to_queue()?, queue.0 as _, buffer.0 + offset as u64);
-        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|index| pattern[(at + index) % pattern.len()]));
-        let (low, high) = (word(0), word(4));
-        // SAFETY: the caller vouches for the range, and each step stays within it.
-        unsafe {
-            match pattern.len() {
-                1 => driver.cuMemsetD8Async(start, low as u8, bytes, stream).check(),
-                2 => driver.cuMemsetD16Async(start, low as u16, bytes / 2, stream).check(),
-                _ if low == high => driver.cuMemsetD32Async(start, low, bytes / 4, stream).check(),
-                _ => {
-                    let done = bytes.min(STRIDED_FILL_BYTES);
-                    driver.cuMemsetD2D32Async(start, 8, low, 1, done / 8, stream).check()?;
-                    driver.cuMemsetD2D32Async(start + 4, 8, high, 1, done / 8, stream).check()?;
-                    doublings(done, bytes).try_for_each(|(at, step)| {
-                        driver.cuMemcpyDtoDAsync(start + at as u64, start, step, stream).check()
-                    })
-                }
-            }
-        }
+        // SAFETY: the range lies within the buffer, and the stream is of this context.
+        unsafe { fills::fill(&*self.enter_to_queue()?, queue.0 as _, buffer.0 + offset as u64, bytes, pattern) }
     }
 
     unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64> {
@@ -122,8 +118,8 @@ impl Runtime for CudaBackend {
         Err(Error::unsupported("a CUDA kernel takes no sampler of its own; pass image.texture(sampler)"))
     }
 
-    fn build(&self, source: &Source) -> Result<Built> {
-        self.load(ferrogpu_compile::cuda::compile(source, &self.target()?)?)
+    fn compile(&self, source: &Source) -> Result<Compiled<'_>> {
+        Ok(self.loadable(ferrogpu_compile::cuda::compile(source, &self.target()?)?))
     }
 
     unsafe fn function(self: Arc<Self>, module: Raw, signature: &Signature) -> Result<Box<dyn Function>> {
@@ -132,12 +128,16 @@ impl Runtime for CudaBackend {
     }
 
     unsafe fn release(&self, Raw { kind, value }: Raw) {
+        if let Kind::PooledBuffer | Kind::SharedPooledBuffer = kind {
+            // SAFETY: the address is the pool's, and its work is done.
+            return unsafe { self.free_pooled(value, kind == Kind::SharedPooledBuffer) };
+        }
         // A context that was reset has taken its objects with it.
         let Ok(driver) = self.enter() else { return };
         // SAFETY: the caller gives the object up.
         _ = unsafe {
             match kind {
-                Kind::Unowned => return,
+                Kind::Unowned | Kind::PooledBuffer | Kind::SharedPooledBuffer => return,
                 Kind::Queue => driver.cuStreamDestroy(value as _),
                 Kind::Buffer => driver.cuMemFree(value),
                 Kind::Image => driver.cuArrayDestroy(value as _),

@@ -9,6 +9,7 @@ pub const OUT_OF_MEMORY: i32 = 2;
 pub const NOT_FOUND: i32 = 500;
 pub const NOT_READY: i32 = 600;
 pub const CONTEXT_IS_DESTROYED: i32 = 709;
+pub const NOT_SUPPORTED: i32 = 801;
 
 #[cold]
 pub fn error(call: &'static str, code: i32) -> Error {

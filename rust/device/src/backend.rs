@@ -1,6 +1,8 @@
 //! What the transfer engine needs from a driver. Handles here are raw: the layers above own them.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::Result;
 use crate::pinned::Pinned;
@@ -118,12 +120,13 @@ pub trait Backend: Send + Sync {
     /// Marks the work queued so far, and sends it to the device.
     unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence>;
 
+    /// Once this has said true, the host and all queues see what the work before the fence wrote.
     unsafe fn reached(&self, fence: RawFence) -> Result<bool>;
 
     /// Waits for a fence, however long that takes.
     unsafe fn block(&self, fence: RawFence) -> Result<()> {
-        // SAFETY: passed on from the caller.
-        Waiter::PATIENT.until(|| unsafe { self.reached(fence) })
+        // SAFETY: the fence is live for the whole call.
+        Waiter::PATIENT.until(self.shares_host_memory(), || unsafe { self.reached(fence) })
     }
 
     /// Makes later work on `queue` wait for `fence`.
@@ -150,34 +153,60 @@ pub trait Backend: Send + Sync {
     unsafe fn unmap(&self, queue: RawQueue, buffer: RawBuffer, address: *mut u8) -> Result<()>;
 }
 
-/// A point in a queue.
+/// Queued work whose end can be asked about.
+pub trait Completion: Send + Sync {
+    /// Answers without asking the driver.
+    fn known_reached(&self) -> bool;
+
+    fn reached(&self) -> Result<bool>;
+
+    /// Whether the work will touch no memory again. A query that fails says that only if the context is lost.
+    fn is_over(&self) -> Result<bool> {
+        self.reached().or_else(|error| if error.is_fatal() { Ok(true) } else { Err(error) })
+    }
+}
+
+/// A driver's event, which marks the work that was queued before it.
 pub struct Fence {
     backend: Arc<dyn Backend>,
     raw: RawFence,
     timed: bool,
+    reached: AtomicBool,
 }
 
 impl Fence {
     /// # Safety
     /// `queue` must be a live queue of `backend`.
     pub unsafe fn new(backend: &Arc<dyn Backend>, queue: RawQueue, timed: bool) -> Result<Self> {
-        // SAFETY: the caller vouches for the queue.
+        // SAFETY: `queue` is a live queue of this back end.
         let raw = unsafe { backend.fence(queue, timed) }?;
-        Ok(Self { backend: backend.clone(), raw, timed })
+        Ok(Self { backend: backend.clone(), raw, timed, reached: AtomicBool::new(false) })
     }
 
     pub fn raw(&self) -> RawFence {
         self.raw
     }
 
-    pub fn reached(&self) -> Result<bool> {
+    pub fn wait(&self, waiter: &Waiter) -> Result<()> {
+        if !waiter.is_patient() {
+            return waiter.until(self.backend.shares_host_memory(), || self.reached());
+        }
         // SAFETY: `self` owns the fence.
-        unsafe { self.backend.reached(self.raw) }
+        unsafe { self.backend.block(self.raw) }.inspect(|()| self.reached.store(true, Release))
+    }
+}
+
+impl Completion for Fence {
+    fn known_reached(&self) -> bool {
+        self.reached.load(Acquire)
     }
 
-    pub fn wait(&self, waiter: &Waiter) -> Result<()> {
+    fn reached(&self) -> Result<bool> {
         // SAFETY: `self` owns the fence.
-        if waiter.is_patient() { unsafe { self.backend.block(self.raw) } } else { waiter.until(|| self.reached()) }
+        if !self.known_reached() && unsafe { self.backend.reached(self.raw) }? {
+            self.reached.store(true, Release);
+        }
+        Ok(self.known_reached())
     }
 }
 

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::backend::RawQueue;
 use crate::imaging::{ImageShape, Sampler, TexelFormat};
 use crate::kernel::Signature;
-use crate::runtime::{Built, Function, Packed, Raw, RawTexels, Shape, Storage};
+use crate::runtime::{Compiled, Function, Packed, Raw, RawTexels, Shape, Storage};
 
 /// Sequences of launches that the driver queues in one call.
 pub trait Graphs {
@@ -21,8 +21,8 @@ pub trait Graphs {
 
 /// Modules that were built beforehand, and their variables.
 pub trait Modules {
-    /// Loads PTX, a cubin or a fatbin.
-    fn load_image(&self, image: &[u8]) -> Result<Built>;
+    /// Checks PTX, a cubin or a fatbin.
+    fn inspect(&self, image: &[u8]) -> Result<Compiled<'_>>;
 
     /// The address and size of a variable.
     unsafe fn global(&self, module: u64, name: &str) -> Result<(u64, usize)>;

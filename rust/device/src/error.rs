@@ -31,6 +31,12 @@ pub enum ErrorKind {
     Interrupted,
     #[error("timed out while waiting for the device; its queued work goes on")]
     Timeout,
+    /// A kernel did something wrong, and checked mode has kept that from doing harm.
+    #[error("{0}")]
+    Kernel(String),
+    /// The call would sleep, and is to be repeated: see [`Suspension`](crate::wait::Suspension).
+    #[error("the call is suspended")]
+    Suspended,
     /// The JVM has already raised an exception on this thread.
     #[error("the JVM raised an exception")]
     Pending,
@@ -125,6 +131,11 @@ impl Error {
 
     pub fn is_out_of_memory(&self) -> bool {
         self.as_driver().is_some_and(|error| error.severity == Severity::OutOfMemory)
+    }
+
+    /// Whether the context is lost, so that none of its work will ever run again.
+    pub fn is_fatal(&self) -> bool {
+        self.as_driver().is_some_and(|error| matches!(error.severity, Severity::ContextLost | Severity::ProcessLost))
     }
 
     /// Replaces the advice of a driver error, for a caller that knows more about the cause.

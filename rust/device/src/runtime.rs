@@ -19,9 +19,19 @@ pub trait Runtime: Backend {
     /// The device's memory in bytes.
     fn capacity(&self) -> usize;
 
-    /// A number that all runtimes on one driver context share; `None` if this has a context of its own.
-    fn shared_context(&self) -> Option<u64> {
-        None
+    /// Whether a buffer is a range of addresses, as on CUDA. A kernel can then be given any part of one, and two queues
+    /// may write different parts at once. OpenCL defines neither.
+    fn has_addresses(&self) -> bool;
+
+    /// Whether freeing such an object waits for all running kernels, and holds up other threads' launches meanwhile.
+    fn freeing_stops_device(&self, kind: Kind) -> bool;
+
+    /// Gives the memory of the buffers that were released back to the system.
+    fn flush_releases(&self) {}
+
+    /// Whether other code is capturing the queue's commands into a graph, so that they don't run.
+    unsafe fn is_capturing(&self, _queue: RawQueue) -> Result<bool> {
+        Ok(false)
     }
 
     fn graphs(&self) -> Option<&dyn Graphs> {
@@ -48,10 +58,15 @@ pub trait Runtime: Backend {
         Ok(None)
     }
 
-    fn allocate(&self, bytes: usize) -> Result<Raw>;
+    /// An `exact` buffer is one whose bounds a driver's checker knows.
+    fn allocate(&self, bytes: usize, exact: bool) -> Result<Raw>;
 
-    /// What to pass a kernel for part of a buffer; `None` if the driver can't start one at that offset.
-    unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Option<Raw>>;
+    /// What the offset of a [`view`](Self::view) must be a multiple of; `None` if the driver fails on views that are
+    /// made and freed while other work on their buffer runs.
+    fn view_alignment(&self) -> Option<usize>;
+
+    /// What to pass a kernel for part of a buffer.
+    unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Raw>;
 
     /// Queues a fill with a pattern of 1, 2, 4 or 8 bytes, whose size divides the offset and the length.
     unsafe fn fill(
@@ -79,7 +94,7 @@ pub trait Runtime: Backend {
     /// What to pass a kernel for a sampler of its own.
     fn sampler(&self, sampler: &Sampler) -> Result<Raw>;
 
-    fn build(&self, source: &Source) -> Result<Built>;
+    fn compile(&self, source: &Source) -> Result<Compiled<'_>>;
 
     unsafe fn function(self: Arc<Self>, module: Raw, signature: &Signature) -> Result<Box<dyn Function>>;
 
@@ -107,6 +122,10 @@ pub enum Kind {
     Unowned,
     Queue,
     Buffer,
+    /// A buffer from the driver's stream-ordered pool.
+    PooledBuffer,
+    /// One whose handle other code has had, and may still have queued work on.
+    SharedPooledBuffer,
     Image,
     Mipmaps,
     Texture,
@@ -136,6 +155,13 @@ impl Owned {
 
     pub fn raw(&self) -> Raw {
         self.raw
+    }
+
+    /// Makes the release wait for other code's work too, as the driver's plain free does.
+    pub fn share(&mut self) {
+        if self.raw.kind == Kind::PooledBuffer {
+            self.raw.kind = Kind::SharedPooledBuffer;
+        }
     }
 
     /// Moves the object out, and leaves one that frees nothing.
@@ -172,12 +198,24 @@ pub enum Storage {
     Pitched { address: u64, width: usize, height: usize, pitch: usize },
 }
 
+/// What a compiler gave.
+pub enum Compiled<'a> {
+    Loaded(Built),
+    /// An image that has yet to be loaded, which waits for running kernels. Equal digests mean equal modules.
+    Image {
+        digest: [u8; 32],
+        load: Box<dyn FnOnce() -> Result<Built> + 'a>,
+    },
+}
+
 /// A loaded module.
 pub struct Built {
     pub module: Raw,
     pub kernels: Vec<Signature>,
     pub references: Vec<Reference>,
     pub log: String,
+    /// False only if the module surely has no variables or references, so that programs may share it.
+    pub has_state: bool,
 }
 
 /// One kernel of a loaded module.
@@ -204,6 +242,8 @@ pub struct Limits {
     pub local_bytes: usize,
     /// Whether a launch has one block of local memory, as on CUDA, and not one for each argument.
     pub one_local_block: bool,
+    /// Whether the driver fails if two kernels of this name run at once.
+    pub runs_alone: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -232,6 +272,11 @@ impl Packed {
     pub fn push(&mut self, words: &[u64], bytes: usize) {
         self.slots.push(Slot { at: Some(self.words.len() as u16), bytes: bytes as u32 });
         self.words.extend_from_slice(words);
+    }
+
+    /// Replaces an argument of one word.
+    pub fn set(&mut self, index: usize, word: u64) {
+        self.slots[index].at.into_iter().for_each(|at| self.words[usize::from(at)] = word);
     }
 
     pub fn value(&self, slot: Slot) -> &[u64] {

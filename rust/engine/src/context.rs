@@ -1,126 +1,119 @@
-//! An open device.
+//! What all Gpus on one driver context share.
 
-use std::mem::ManuallyDrop;
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock, Weak};
 
-use ferrogpu_device::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
-use ferrogpu_device::host_use::HostUse;
-use ferrogpu_device::runtime::{Owned, Raw, Runtime};
-use ferrogpu_device::wait::Waiter;
-use ferrogpu_device::{Error, Result};
+use ferrogpu_device::Result;
+use ferrogpu_device::runtime::{Kind, Owned, Raw, Runtime};
 use ferrogpu_transfer::Staging;
+use parking_lot::Mutex;
 
-use crate::line::{Backlog, Line};
-use crate::pinned::Registry;
-use crate::pool::Pool;
-use crate::retirement::{Lines, Retirement};
+use crate::module::LoadedModules;
+use crate::order::{Order, Resource};
+use crate::queue::OpenQueue;
+use crate::release::Closed;
 
-/// How long closing waits for queued work, before it leaves the freeing to the background.
-const CLOSING_GRACE: Duration = Duration::from_secs(2);
+const MOST_SPARE_COPY_QUEUES: usize = 8;
 
-pub struct Gpu {
-    pub(crate) runtime: Arc<dyn Runtime>,
-    /// Retired like any other object, since unpinning its chunks waits for the device.
-    pub(crate) staging: ManuallyDrop<Staging>,
-    pub(crate) pool: Arc<Pool>,
-    pub(crate) retirement: Arc<Retirement>,
-    pub(crate) pinned: Registry,
-    pub(crate) lines: Lines,
-    /// For uploads and for downloads that must not queue behind kernels.
-    side_lines: [OnceLock<Arc<Line>>; 2],
+static CONTEXTS: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());
+
+pub struct Context {
+    pub runtime: Arc<dyn Runtime>,
+    pub order: Arc<Order>,
+    pub staging: Staging,
+    pub modules: LoadedModules,
+    pub closed: Mutex<Closed>,
+    pub collecting: Mutex<()>,
+    spare_copy_queues: Mutex<Vec<OpenQueue>>,
+    clearing_queue: OnceLock<OpenQueue>,
+    kernels_that_run_alone: Mutex<HashMap<String, Weak<Resource>>>,
 }
 
-impl Gpu {
-    pub fn new(runtime: Arc<dyn Runtime>) -> Result<Arc<Self>> {
-        let retirement = runtime.shared_context().map(Retirement::shared).unwrap_or_default();
-        Ok(Arc::new(Self {
-            staging: ManuallyDrop::new(Staging::new(runtime.clone())),
-            lines: Lines::default(),
-            pool: Pool::new(runtime.clone(), retirement.clone()),
-            runtime,
-            retirement,
-            pinned: Registry::default(),
-            side_lines: Default::default(),
-        }))
+/// A queue that one copy has to itself, so that no kernel holds it up.
+pub struct CopyQueue<'a> {
+    context: &'a Arc<Context>,
+    pub open: OpenQueue,
+}
+
+impl Context {
+    pub fn of(runtime: Arc<dyn Runtime>) -> Arc<Self> {
+        let mut contexts = CONTEXTS.lock();
+        contexts.retain(|context| context.strong_count() > 0);
+        let live: Vec<_> = contexts.iter().filter_map(Weak::upgrade).collect();
+        let known = live.iter().find(|context| Arc::ptr_eq(&context.runtime, &runtime)).cloned();
+        let context = known.unwrap_or_else(|| {
+            let context = Arc::new(Self {
+                order: Order::new(runtime.clone()),
+                staging: Staging::new(runtime.clone()),
+                runtime,
+                modules: LoadedModules::default(),
+                closed: Mutex::default(),
+                collecting: Mutex::default(),
+                spare_copy_queues: Mutex::default(),
+                clearing_queue: OnceLock::new(),
+                kernels_that_run_alone: Mutex::default(),
+            });
+            contexts.push(Arc::downgrade(&context));
+            context
+        });
+        // Letting go of another context may end it, which takes time.
+        drop(contexts);
+        context
     }
 
-    pub fn graphs(&self) -> Result<&dyn Graphs> {
-        self.runtime.graphs().ok_or_else(|| Error::unsupported("this needs a CUDA device"))
-    }
-
-    pub fn modules(&self) -> Result<&dyn Modules> {
-        self.runtime.modules().ok_or_else(|| Error::unsupported("this needs a CUDA device"))
-    }
-
-    pub fn texture_references(&self) -> Result<&dyn TextureReferences> {
-        self.runtime.texture_references().ok_or_else(|| Error::unsupported("this needs a CUDA device"))
-    }
-
-    pub fn borrowing(&self) -> Result<&dyn Borrowing> {
-        self.runtime.borrowing().ok_or_else(|| Error::unsupported("this needs a CUDA device"))
+    pub fn all() -> Vec<Arc<Self>> {
+        CONTEXTS.lock().iter().filter_map(Weak::upgrade).collect()
     }
 
     /// Takes charge of an object that this context's runtime has just made.
-    pub(crate) fn own(&self, raw: Raw) -> Owned {
+    pub fn own(&self, raw: Raw) -> Owned {
         // SAFETY: every caller passes the result of a call to `self.runtime`.
         unsafe { Owned::new(&self.runtime, raw) }
     }
 
-    /// Counts device memory that is really the host's.
-    pub(crate) fn host_use(&self, bytes: usize) -> Option<HostUse> {
-        self.runtime.shares_host_memory().then(|| HostUse::new(bytes))
+    fn new_queue(&self) -> Result<OpenQueue> {
+        Ok(OpenQueue::new(&self.runtime, self.own(self.runtime.create_queue(false)?), 0))
     }
 
-    pub(crate) fn line(&self, queue: Raw) -> Arc<Line> {
-        let line = Line::new(self.runtime.clone(), self.own(queue));
-        self.lines.watch(&line);
-        self.retirement.lines.watch(&line);
-        line
+    pub fn copy_queue(self: &Arc<Self>) -> Result<CopyQueue<'_>> {
+        let spare = self.spare_copy_queues.lock().pop();
+        Ok(CopyQueue { context: self, open: spare.map_or_else(|| self.new_queue(), Ok)? })
     }
 
-    pub(crate) fn side_line(&self, upload: bool) -> Result<&Arc<Line>> {
-        let slot = &self.side_lines[usize::from(upload)];
-        if let Some(line) = slot.get() {
-            return Ok(line);
-        }
-        let line = self.line(self.runtime.create_queue(false)?);
-        Ok(slot.get_or_init(|| line))
-    }
-
-    /// Fails unless `other`, which a `what` belongs to, is this very context.
-    #[inline]
-    pub(crate) fn check_owns(&self, other: &Self, what: &str) -> Result<()> {
-        if std::ptr::eq(self, other) {
-            Ok(())
-        } else {
-            Err(Error::argument(format!("the {what} belongs to another Gpu")))
+    /// The queue that clears new images.
+    pub fn clearing_queue(&self) -> Result<&OpenQueue> {
+        match self.clearing_queue.get() {
+            Some(queue) => Ok(queue),
+            None => self.new_queue().map(|queue| self.clearing_queue.get_or_init(|| queue)),
         }
     }
 
-    /// All work queued so far, on every stream.
-    pub fn backlog(&self) -> Backlog {
-        Backlog(self.lines.pending())
+    /// Frees a queue once its work is done.
+    pub fn close_queue(self: &Arc<Self>, queue: &OpenQueue) {
+        self.release(queue.clone(), Kind::Queue, 0, [queue.queue.end()].into_iter().collect());
     }
 
-    /// Lets queued work end, so that what is closed next is freed at once.
-    pub fn wind_down(&self, waiter: &Waiter) {
-        _ = self.retirement.drain(&self.lines, &waiter.within(CLOSING_GRACE));
-    }
-
-    pub fn pooled_bytes(&self) -> usize {
-        self.pool.spare_bytes()
-    }
-
-    pub fn trim(&self) {
-        self.pool.trim();
+    /// What all kernels of one name write, on a driver that fails if two of them run at once.
+    pub fn kernel_resource(&self, symbol: &str) -> Arc<Resource> {
+        let mut kernels = self.kernels_that_run_alone.lock();
+        kernels.get(symbol).and_then(Weak::upgrade).unwrap_or_else(|| {
+            if kernels.len() == kernels.capacity() {
+                kernels.retain(|_, resource| resource.strong_count() > 0);
+            }
+            let resource = Arc::new(Resource::new(&self.order));
+            kernels.insert(symbol.to_owned(), Arc::downgrade(&resource));
+            resource
+        })
     }
 }
 
-impl Drop for Gpu {
+impl Drop for CopyQueue<'_> {
     fn drop(&mut self) {
-        // SAFETY: the field is not used again.
-        let staging = unsafe { ManuallyDrop::take(&mut self.staging) };
-        self.retirement.retire((std::mem::take(&mut self.side_lines), staging));
+        let mut spares = self.context.spare_copy_queues.lock();
+        if spares.len() < MOST_SPARE_COPY_QUEUES {
+            return spares.push(self.open.clone());
+        }
+        drop(spares);
+        self.context.close_queue(&self.open);
     }
 }

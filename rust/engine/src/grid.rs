@@ -31,6 +31,17 @@ impl Grid {
         }
     }
 
+    /// So many items along each of one to three axes, in groups of that size or of a default one.
+    pub fn of(items: &[usize], group: Option<[usize; 3]>) -> Self {
+        let (dimensions, group) = (items.len().clamp(1, 3), group.filter(|group| !group.contains(&0)));
+        Self {
+            dimensions,
+            items: std::array::from_fn(|axis| items.get(axis).copied().unwrap_or(1)),
+            group,
+            local_bytes: 0,
+        }
+    }
+
     /// `local_bytes` is all the local memory that the launch needs. The error has no subject.
     #[inline]
     pub(crate) fn shape(&self, limits: &Limits, local_bytes: usize) -> Result<Shape, String> {
@@ -80,6 +91,7 @@ mod tests {
             required_group: None,
             local_bytes: 100,
             one_local_block: true,
+            runs_alone: false,
         };
         Grid::decode(&words).unwrap().shape(&limits, words[7] as usize)
     }

@@ -1,37 +1,44 @@
 //! The safe API's objects, on any back end. Each keeps alive what it uses, and work on one keeps its order.
+//!
+//! Start at [`order`], which all work goes through.
 
 mod argument;
 mod call;
 mod context;
 mod copy;
+mod gpu;
 mod grid;
 mod image;
 mod janitor;
-mod line;
+mod launch;
 mod memory;
+mod module;
+pub mod order;
 mod pinned;
 mod pool;
 mod program;
+mod queue;
 mod recording;
 mod references;
 mod region;
-mod retirement;
+mod release;
 mod stream;
 mod texture;
-mod usage;
-mod zeroing;
+mod wait;
 
 pub use argument::{Argument, Arguments, Slice};
 pub use call::Call;
-pub use context::Gpu;
-pub use copy::Host;
+pub use copy::{Download, Host};
+pub use gpu::{Checking, Gpu};
 pub use grid::Grid;
 pub use image::Image;
-pub use line::Backlog;
+pub use launch::Launch;
 pub use memory::Memory;
+pub use order::{Access, DeferredRead};
 pub use pinned::PinnedMemory;
 pub use program::Program;
 pub use recording::{Recorder, Recording};
 pub use region::Region;
 pub use stream::{Event, Stream};
 pub use texture::{Texels, Texture};
+pub use wait::{Backlog, Subscription};

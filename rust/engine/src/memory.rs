@@ -1,46 +1,79 @@
 //! Linear device memory. Types and slices are Java's business; this checks bytes.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
-use ferrogpu_device::backend::RawBuffer;
+use ferrogpu_device::backend::{RawBuffer, RawQueue};
 use ferrogpu_device::host_use::HostUse;
+use ferrogpu_device::runtime::Owned;
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 
-use crate::line::Line;
-use crate::pool::Block;
-use crate::usage::{Access, Usage};
-use crate::zeroing::Zeroing;
+use crate::order::{Access, DeferredRead, Resource};
+use crate::pool::{Block, Reuse};
 use crate::{Gpu, Program, Stream};
+
+/// How many sub-buffers a block keeps. Making one costs NVIDIA's driver as much as a launch.
+const MOST_VIEWS: usize = 4096;
 
 pub struct Memory {
     pub(crate) gpu: Arc<Gpu>,
     pub(crate) buffer: RawBuffer,
     bytes: usize,
     origin: Origin,
-    pub(crate) zeroing: Zeroing,
+    /// Whether other code may know the memory's address.
+    shared: AtomicBool,
     _host_use: Option<HostUse>,
 }
 
 enum Origin {
-    Pooled(Box<Block>),
+    /// `None` only while it is dropped.
+    Pooled(Option<Box<Block>>),
     Global(Arc<Program>),
     /// Empty, or owned by other code.
-    Unowned(Usage),
+    Unowned(Resource),
+}
+
+/// A checked fill of some memory.
+#[derive(Clone)]
+pub(crate) struct Fill {
+    buffer: RawBuffer,
+    range: Range<usize>,
+    pattern: [u8; 8],
+    element_bytes: usize,
+    pub access: Access,
 }
 
 impl Memory {
+    /// Memory that reads as zeros.
     pub fn new(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
-        Self::pooled(gpu, bytes, false, waiter)
+        let reuse = if gpu.open_streams.load(Relaxed) > 1 { Reuse::PreferIdle } else { Reuse::Busy };
+        Self::pooled(gpu, bytes, reuse, waiter)
     }
 
-    pub(crate) fn pooled(gpu: &Arc<Gpu>, bytes: usize, idle: bool, waiter: &Waiter) -> Result<Self> {
+    /// Memory that holds any bytes, for a caller that writes all that is later read.
+    pub fn uninitialized(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
+        Self::new(gpu, bytes, waiter).inspect(|memory| memory.resource().assume_initialized())
+    }
+
+    /// As [`new`](Self::new), and its first use waits for no earlier work.
+    pub(crate) fn zeroed_and_idle(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
+        Self::pooled(gpu, bytes, Reuse::Idle, waiter)
+    }
+
+    /// The same for [`uninitialized`](Self::uninitialized).
+    pub(crate) fn idle(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
+        Self::zeroed_and_idle(gpu, bytes, waiter).inspect(|memory| memory.resource().assume_initialized())
+    }
+
+    fn pooled(gpu: &Arc<Gpu>, bytes: usize, reuse: Reuse, waiter: &Waiter) -> Result<Self> {
         if bytes == 0 {
-            return Ok(Self::at(gpu, 0, 0, Origin::Unowned(Usage::default())));
+            return Ok(Self::at(gpu, 0, 0, Origin::Unowned(Resource::new(&gpu.context.order))));
         }
-        let block = gpu.pool.take(bytes, idle, waiter)?;
-        Ok(Self::at(gpu, block.buffer.raw().value, bytes, Origin::Pooled(block)))
+        let block = gpu.pool.take(bytes, reuse, waiter)?;
+        Ok(Self::at(gpu, block.buffer.raw().value, bytes, Origin::Pooled(Some(block))))
     }
 
     pub(crate) fn global(program: &Arc<Program>, address: u64, bytes: usize) -> Self {
@@ -53,24 +86,42 @@ impl Memory {
     /// It must outlive this object and the work queued on it.
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, address: u64, bytes: usize) -> Result<Self> {
         gpu.borrowing()?.check_allocated(address, bytes)?;
-        Ok(Self::at(gpu, address, bytes, Origin::Unowned(Usage::default())))
+        Ok(Self::at(gpu, address, bytes, Origin::Unowned(Resource::new(&gpu.context.order))))
     }
 
     fn at(gpu: &Arc<Gpu>, buffer: u64, bytes: usize, origin: Origin) -> Self {
-        let zeroing = Zeroing::new(matches!(origin, Origin::Pooled(_)));
-        Self { gpu: gpu.clone(), buffer: RawBuffer(buffer), bytes, origin, zeroing, _host_use: gpu.host_use(bytes) }
+        let shared = AtomicBool::new(!matches!(origin, Origin::Pooled(_)));
+        Self { gpu: gpu.clone(), buffer: RawBuffer(buffer), bytes, origin, shared, _host_use: gpu.host_use(bytes) }
+    }
+
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
     }
 
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
+    /// The driver's handle, for use within [`Stream::enqueue`].
+    pub fn buffer(&self) -> RawBuffer {
+        self.buffer
+    }
+
+    /// Whether a kernel may reach this memory other than through an argument.
+    pub fn is_shared(&self) -> bool {
+        self.shared.load(Relaxed)
+    }
+
     /// The `CUdeviceptr` or `cl_mem`, once all work queued on it is done, since other code can't know of that work.
     pub fn expose(&self, stream: &Stream, waiter: &Waiter) -> Result<u64> {
         self.gpu.check_owns(&stream.gpu, "stream")?;
-        self.initialise(&stream.line)?;
-        waiter.until(|| self.usage().is_idle())?;
-        Ok(self.buffer.0)
+        self.shared.store(true, Relaxed);
+        stream.settle(self.resource().whole(true), waiter).map(|()| self.buffer.0)
+    }
+
+    /// Makes each call that writes this memory, or gives out its handle, run `read` first, for as long as that lives.
+    pub fn defer_read(&self, read: Weak<dyn DeferredRead>) {
+        self.resource().defer(read);
     }
 
     #[inline]
@@ -82,32 +133,42 @@ impl Memory {
     }
 
     #[inline]
-    pub(crate) fn usage(&self) -> &Usage {
+    pub(crate) fn resource(&self) -> &Resource {
         match &self.origin {
-            Origin::Pooled(block) => &block.usage,
-            Origin::Global(program) => &program.globals,
-            Origin::Unowned(usage) => usage,
+            Origin::Pooled(block) => &block.as_ref().expect("the block is there until the drop").resource,
+            Origin::Global(program) => &program.variables,
+            Origin::Unowned(resource) => resource,
         }
     }
 
+    /// What a command declares that reads or writes these bytes.
     #[inline]
-    pub(crate) fn access(&self, range: Range<usize>, write: bool) -> Access<'_> {
-        Access { usage: self.usage(), range, write }
+    pub fn access(&self, range: Range<usize>, write: bool) -> Access {
+        match self.origin {
+            // Launches from before the variable was asked for are logged as reads, and may have written it.
+            Origin::Global(_) => self.resource().whole(true),
+            _ if self.gpu.has_addresses => self.resource().access(range, write),
+            _ => self.resource().whole(write),
+        }
     }
 
-    #[inline]
-    pub(crate) fn initialise(&self, line: &Arc<Line>) -> Result<()> {
-        self.zeroing.ensure(|| self.queue_fill(line, 0..self.bytes, &[0]))
-    }
-
-    /// Runs `work`, which writes that many bytes, on memory that has been cleared unless that is all of them.
-    pub(crate) fn initialised<T>(
-        &self,
-        line: &Arc<Line>,
-        written: usize,
-        work: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        self.zeroing.around(written == self.bytes, || self.initialise(line).and_then(|()| work()))
+    /// An OpenCL sub-buffer for a range that has been checked.
+    pub(crate) fn view(&self, range: Range<usize>) -> Result<Arc<Owned>> {
+        let Origin::Pooled(Some(block)) = &self.origin else {
+            return Err(Error::unsupported("only memory that this Gpu allocated has views"));
+        };
+        let (mut views, key) = (block.views.lock(), (range.start, range.len()));
+        if let Some(view) = views.get(&key) {
+            return Ok(view.clone());
+        }
+        if views.len() >= MOST_VIEWS {
+            let old = std::mem::take(&mut *views);
+            self.gpu.context.release(old, block.buffer.raw().kind, 0, block.resource.pending());
+        }
+        // SAFETY: the range lies within the buffer, which outlives the view or is kept by it.
+        let view = Arc::new(self.gpu.own(unsafe { self.gpu.runtime.view(self.buffer, range.start, range.len()) }?));
+        views.insert(key, view.clone());
+        Ok(view)
     }
 
     /// Sets each element of `element_bytes` bytes in the range to the low bytes of `bits`.
@@ -120,35 +181,40 @@ impl Memory {
         waiter: &Waiter,
     ) -> Result<()> {
         self.gpu.check_owns(&stream.gpu, "stream")?;
+        let Some(fill) = self.plan_fill(range, bits, element_bytes)? else { return Ok(()) };
+        // SAFETY: `self` is the fill's memory, and the queue is the stream's.
+        stream.enqueue(std::slice::from_ref(&fill.access), waiter, |queue| unsafe { fill.queue(&self.gpu, queue) })
+    }
+
+    /// `None` if the range is empty.
+    pub(crate) fn plan_fill(&self, range: Range<usize>, bits: u64, element_bytes: usize) -> Result<Option<Fill>> {
         let range = self.range(range.start, range.len())?;
         let whole = |bytes: usize| bytes.is_multiple_of(element_bytes);
         if ![1, 2, 4, 8].contains(&element_bytes) || !whole(range.start) || !whole(range.end) {
             return Err(Error::argument(format!("bytes {range:?} are not whole elements of {element_bytes} bytes")));
         }
-        if range.is_empty() {
-            return Ok(());
-        }
-        stream.line.pace(waiter)?;
-        self.initialised(&stream.line, range.len(), || {
-            self.queue_fill(&stream.line, range, &bits.to_le_bytes()[..element_bytes])
-        })
-    }
-
-    fn queue_fill(&self, line: &Arc<Line>, range: Range<usize>, pattern: &[u8]) -> Result<()> {
+        let pattern = std::array::from_fn(|index| bits.to_le_bytes()[index % element_bytes]);
         // Drivers fill faster with a longer pattern, and PoCL's speed is in proportion to it.
-        let repeated: [u8; 8] = std::array::from_fn(|index| pattern[index % pattern.len()]);
-        let pattern = if (range.start | range.end).is_multiple_of(8) { &repeated } else { pattern };
-        // SAFETY: the callers have checked the range against this memory.
-        line.submit([self.access(range.clone(), true)], |queue| unsafe {
-            self.gpu.runtime.fill(queue, self.buffer, range.start, range.len(), pattern)
-        })
+        let element_bytes = if (range.start | range.end).is_multiple_of(8) { 8 } else { element_bytes };
+        let access = self.access(range.clone(), true).overwriting_all(range.len() == self.bytes);
+        Ok((!range.is_empty()).then_some(Fill { buffer: self.buffer, range, pattern, element_bytes, access }))
+    }
+}
+
+impl Fill {
+    /// # Safety
+    /// The memory must still be open, and `queue` must be a live queue of `gpu`.
+    pub unsafe fn queue(&self, gpu: &Gpu, queue: RawQueue) -> Result<()> {
+        let Self { buffer, range, pattern, element_bytes, .. } = self;
+        // SAFETY: the range was checked against the memory.
+        unsafe { gpu.runtime.fill(queue, *buffer, range.start, range.len(), &pattern[..*element_bytes]) }
     }
 }
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if let Origin::Pooled(block) = std::mem::replace(&mut self.origin, Origin::Unowned(Usage::default())) {
-            self.gpu.pool.put(block);
+        if let Origin::Pooled(block) = &mut self.origin {
+            block.take().into_iter().for_each(|block| self.gpu.pool.put(block, *self.shared.get_mut()));
         }
     }
 }

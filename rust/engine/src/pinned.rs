@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use ferrogpu_device::pinned::{Pages, Pinned};
+use ferrogpu_device::runtime::Kind;
 use ferrogpu_device::wait::Waiter;
-use ferrogpu_device::{Error, Result};
+use ferrogpu_device::{Result, host_use};
 use parking_lot::Mutex;
 
 use crate::Gpu;
+use crate::order::Resource;
 use crate::pool::making_room;
-use crate::usage::Usage;
 
 pub struct PinnedMemory {
     pub(crate) gpu: Arc<Gpu>,
-    pub(crate) usage: Usage,
+    pub(crate) resource: Resource,
     pages: Arc<Pages>,
     bytes: usize,
     pinned: Option<Pinned>,
@@ -26,18 +27,19 @@ pub(crate) struct Registry(Mutex<BTreeMap<usize, Weak<PinnedMemory>>>);
 
 impl PinnedMemory {
     pub fn new(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Arc<Self>> {
-        // Pinning touches every page, and the kernel answers too many by killing the process.
-        if let Some(available) = available_host_memory().filter(|&available| bytes > available) {
-            return Err(Error::out_of_memory(
-                "pinning",
-                format!("the host has {available} bytes to spare, not {bytes}"),
-            ));
-        }
-        let pinned = making_room(waiter, || gpu.runtime.clone().pin(bytes.max(1)))?;
+        // Pinning touches every page.
+        let pinned =
+            making_room(waiter, || host_use::promise(bytes).and_then(|_room| gpu.runtime.clone().pin(bytes.max(1))))?;
         // SAFETY: the pages are new, so nothing else uses them.
         unsafe { pinned.address().write_bytes(0, bytes) };
         let pages = pinned.pages().clone();
-        let memory = Arc::new(Self { gpu: gpu.clone(), usage: Usage::default(), pages, bytes, pinned: Some(pinned) });
+        let memory = Arc::new(Self {
+            gpu: gpu.clone(),
+            resource: Resource::new(&gpu.context.order),
+            pages,
+            bytes,
+            pinned: Some(pinned),
+        });
         gpu.pinned.0.lock().insert(memory.pages.address() as usize, Arc::downgrade(&memory));
         Ok(memory)
     }
@@ -64,13 +66,6 @@ impl PinnedMemory {
 impl Drop for PinnedMemory {
     fn drop(&mut self) {
         self.gpu.pinned.0.lock().remove(&(self.pages.address() as usize));
-        self.gpu.retirement.retire(self.pinned.take());
+        self.gpu.context.release(self.pinned.take(), Kind::Buffer, self.bytes, self.resource.pending());
     }
-}
-
-fn available_host_memory() -> Option<usize> {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(limit) as usize).filter(|&bytes| bytes > 0)
 }

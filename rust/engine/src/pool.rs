@@ -1,97 +1,119 @@
-//! Keeps freed device memory for a second or two, since drivers take 70 µs to allocate and free.
+//! Keeps closed device memory for a second or two, since drivers are slow to allocate and free.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use ferrogpu_device::runtime::{Owned, Runtime};
+use ferrogpu_device::backend::{Completion, RawBuffer};
+use ferrogpu_device::host_use::{self, HostUse};
+use ferrogpu_device::runtime::Owned;
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 use parking_lot::Mutex;
 
+use crate::context::Context;
 use crate::janitor;
-use crate::retirement::Retirement;
-use crate::usage::Usage;
+use crate::order::{Positions, Resource, Uninitialized};
 
 const GRANULE: usize = 512;
 /// A spare block that outlasts two sweeps goes back to the driver.
 const SWEEP: Duration = Duration::from_secs(1);
-const MOST_CANDIDATES: usize = 8;
+/// How many sizes, from the one that is wanted upwards, are looked at.
+const MOST_SIZES: usize = 8;
+/// Once spare blocks take this share of the device, a busy one is better than a new one.
+const PLENTY: usize = 16;
 
 /// Every pool of this process, since one that has spare blocks may share a card with one that has run out.
 static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 
 pub struct Pool {
-    runtime: Arc<dyn Runtime>,
-    retirement: Arc<Retirement>,
+    context: Arc<Context>,
+    capacity: usize,
+    exact_sizes: bool,
     stock: Mutex<Stock>,
 }
 
-/// A block keeps its usage from one owner to the next, so it can be reused while work on it is still queued.
+/// A block keeps its resource from one owner to the next, so it can be reused while work on it is still queued.
 pub struct Block {
+    /// OpenCL's sub-buffers, by offset and size. Declared first, so that they are freed before their buffer.
+    pub views: Mutex<HashMap<(usize, usize), Arc<Owned>>>,
     pub buffer: Owned,
-    pub usage: Usage,
-    pub bytes: usize,
+    pub resource: Resource,
+    bytes: usize,
+}
+
+/// Whether a new owner may have to wait for the last one's work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    /// Yes, since all work goes to one stream anyway.
+    Busy,
+    /// Only if memory is getting short, since it could tie two unrelated streams together.
+    PreferIdle,
+    Idle,
 }
 
 struct Spare {
     block: Box<Block>,
-    thread: usize,
+    work: Positions,
     swept: bool,
 }
 
 #[derive(Default)]
 struct Stock {
-    /// By size, the latest first.
-    spares: BTreeMap<(usize, Reverse<u64>), Spare>,
-    returns: u64,
+    /// By size, each list with its oldest first. A sweep removes the empty lists.
+    spares: BTreeMap<usize, VecDeque<Spare>>,
     spare_bytes: usize,
     lent_bytes: usize,
     sweeping: bool,
 }
 
-fn this_thread() -> usize {
-    thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| std::ptr::from_ref(mark) as usize)
+impl Block {
+    fn contents(&self, untouched: Option<HostUse>) -> Uninitialized {
+        Uninitialized { buffer: RawBuffer(self.buffer.raw().value), bytes: self.bytes, _untouched: untouched }
+    }
 }
 
 impl Pool {
-    pub fn new(runtime: Arc<dyn Runtime>, retirement: Arc<Retirement>) -> Arc<Self> {
-        let pool = Arc::new(Self { runtime, retirement, stock: Mutex::default() });
+    pub fn new(context: Arc<Context>, exact_sizes: bool) -> Arc<Self> {
+        let pool =
+            Arc::new(Self { capacity: context.runtime.capacity(), context, exact_sizes, stock: Mutex::default() });
         let mut pools = POOLS.lock();
         pools.retain(|pool| pool.strong_count() > 0);
         pools.push(Arc::downgrade(&pool));
         pool
     }
 
-    /// A block of at least `bytes`. If it must be `idle`, its first use waits for no earlier work.
-    pub fn take(&self, bytes: usize, idle: bool, waiter: &Waiter) -> Result<Box<Block>> {
-        let bytes = bytes.next_multiple_of(GRANULE);
-        if let Some(block) = self.reuse(bytes, idle) {
+    /// A block of at least `bytes`, which its first command clears.
+    pub fn take(&self, bytes: usize, reuse: Reuse, waiter: &Waiter) -> Result<Box<Block>> {
+        let bytes = if self.exact_sizes { bytes } else { bytes.next_multiple_of(GRANULE) };
+        if let Some(block) = self.reuse(bytes, reuse) {
             return Ok(block);
         }
-        if self.spare_bytes() > self.runtime.capacity() / 4 {
+        if self.spare_bytes() > self.capacity / 4 {
             self.trim();
         }
         // No amount of trimming makes room for this.
-        self.check_room(bytes, 0)?;
-        let buffer = making_room(waiter, || {
+        self.check_fits(bytes, 0)?;
+        let runtime = &self.context.runtime;
+        let (buffer, untouched) = making_room(waiter, || {
             let held = {
                 let stock = self.stock.lock();
                 stock.lent_bytes + stock.spare_bytes
             };
-            self.check_room(bytes, held)?;
-            self.runtime.allocate(bytes)
+            self.check_fits(bytes, held)?;
+            let untouched = runtime.shares_host_memory().then(|| host_use::promise(bytes)).transpose()?;
+            Ok((runtime.allocate(bytes, self.exact_sizes)?, untouched))
         })?;
         self.stock.lock().lent_bytes += bytes;
-        // SAFETY: the runtime has just made it.
-        Ok(Box::new(Block { buffer: unsafe { Owned::new(&self.runtime, buffer) }, usage: Usage::default(), bytes }))
+        let (buffer, resource) = (self.context.own(buffer), Resource::new(&self.context.order));
+        let block = Box::new(Block { views: Mutex::default(), buffer, resource, bytes });
+        block.resource.recycle(block.contents(untouched));
+        Ok(block)
     }
 
     /// Drivers for CPUs promise any amount, and the kernel then kills the process that uses it.
-    pub fn check_room(&self, bytes: usize, held: usize) -> Result<()> {
-        let capacity = self.runtime.capacity();
+    pub fn check_fits(&self, bytes: usize, held: usize) -> Result<()> {
+        let capacity = self.capacity;
         if bytes <= capacity.saturating_sub(held) {
             return Ok(());
         }
@@ -100,26 +122,42 @@ impl Pool {
         Err(Error::out_of_memory("allocation", advice))
     }
 
-    fn reuse(&self, bytes: usize, idle: bool) -> Option<Box<Block>> {
-        let mut stock = self.stock.lock();
-        let fitting = stock.spares.range((bytes, Reverse(u64::MAX))..=(bytes.saturating_add(bytes / 8), Reverse(0)));
-        // A busy block from another thread would tie two unrelated streams together.
-        let usable =
-            |spare: &Spare| !idle && spare.thread == this_thread() || spare.block.usage.is_idle().unwrap_or(false);
-        let (&key, _) = fitting.take(MOST_CANDIDATES).find(|(_, spare)| usable(spare))?;
-        let block = stock.spares.remove(&key)?.block;
-        stock.spare_bytes -= block.bytes;
-        stock.lent_bytes += block.bytes;
-        Some(block)
+    fn reuse(&self, bytes: usize, reuse: Reuse) -> Option<Box<Block>> {
+        let stock = &mut *self.stock.lock();
+        let busy_will_do =
+            reuse == Reuse::Busy || reuse == Reuse::PreferIdle && stock.spare_bytes > self.capacity / PLENTY;
+        let fitting = stock.spares.range_mut(bytes..=bytes.saturating_add(bytes / 8));
+        let spare = fitting.filter(|(_, spares)| !spares.is_empty()).take(MOST_SIZES).find_map(|(_, spares)| {
+            // The latest is the likeliest to be in a cache, and the oldest to be idle.
+            spares
+                .pop_back_if(|latest| reuse == Reuse::Busy || latest.work.iter().all(Completion::known_reached))
+                .or_else(|| {
+                    let oldest = spares.pop_front()?;
+                    if busy_will_do || oldest.work.iter().all(|work| work.reached().unwrap_or(false)) {
+                        return Some(oldest);
+                    }
+                    // One that a long kernel holds must not hide the others.
+                    spares.insert(spares.len() / 2, oldest);
+                    None
+                })
+        })?;
+        stock.spare_bytes -= spare.block.bytes;
+        stock.lent_bytes += spare.block.bytes;
+        Some(spare.block)
     }
 
-    pub fn put(self: &Arc<Self>, block: Box<Block>) {
+    /// Takes a block back. One that is `shared` with other code may have work that no log knows, so it isn't reused.
+    pub fn put(self: &Arc<Self>, mut block: Box<Block>, shared: bool) {
+        let work = block.resource.recycle(block.contents(None));
         let mut stock = self.stock.lock();
         stock.lent_bytes -= block.bytes;
+        if shared || self.exact_sizes {
+            drop(stock);
+            block.buffer.share();
+            return self.free(vec![Spare { block, work, swept: true }]);
+        }
         stock.spare_bytes += block.bytes;
-        stock.returns += 1;
-        let key = (block.bytes, Reverse(stock.returns));
-        stock.spares.insert(key, Spare { block, thread: this_thread(), swept: false });
+        stock.spares.entry(block.bytes).or_default().push_back(Spare { block, work, swept: false });
         if !std::mem::replace(&mut stock.sweeping, true) {
             let pool = Arc::downgrade(self);
             janitor::every(SWEEP, move || pool.upgrade().is_some_and(|pool| pool.sweep()));
@@ -140,14 +178,29 @@ impl Pool {
     }
 
     fn give_back(&self, mut chosen: impl FnMut(&mut Spare) -> bool) {
-        let mut stock = self.stock.lock();
-        let blocks: Vec<_> =
-            stock.spares.extract_if(.., |_, spare| chosen(spare)).map(|(_, spare)| spare.block).collect();
-        stock.spare_bytes -= blocks.iter().map(|block| block.bytes).sum::<usize>();
+        let (mut stock, mut given) = (self.stock.lock(), Vec::new());
+        stock.spares.retain(|_, spares| {
+            let mut kept = Vec::from(std::mem::take(spares));
+            given.extend(kept.extract_if(.., &mut chosen));
+            *spares = kept.into();
+            !spares.is_empty()
+        });
+        stock.spare_bytes -= given.iter().map(|spare| spare.block.bytes).sum::<usize>();
         drop(stock);
-        if !blocks.is_empty() {
-            self.retirement.retire(blocks);
+        self.free(given);
+    }
+
+    fn free(&self, spares: Vec<Spare>) {
+        if spares.is_empty() {
+            return;
         }
+        for Spare { block, work, .. } in spares {
+            let Block { views, buffer, resource, bytes } = *block;
+            drop(resource);
+            let kind = buffer.raw().kind;
+            self.context.release((views, buffer), kind, bytes, work);
+        }
+        self.context.runtime.flush_releases();
     }
 
     pub fn spare_bytes(&self) -> usize {
@@ -168,11 +221,7 @@ pub fn making_room<T>(waiter: &Waiter, allocate: impl Fn() -> Result<T>) -> Resu
         result => return result,
     }
     let pools: Vec<_> = POOLS.lock().iter().filter_map(Weak::upgrade).collect();
-    for pool in pools {
-        pool.trim();
-        if !pool.retirement.collect() {
-            pool.retirement.drain(&pool.retirement.lines, waiter)?;
-        }
-    }
+    pools.iter().for_each(|pool| pool.trim());
+    Context::all().iter().try_for_each(|context| context.free_closed(waiter))?;
     allocate()
 }

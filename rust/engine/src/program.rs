@@ -1,50 +1,44 @@
-//! Loaded modules.
+//! Kernels that are loaded on a device.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
-use ferrogpu_compile::{Language, Signature, Source};
-use ferrogpu_device::runtime::{Built, Function, Kind, Owned};
+use ferrogpu_device::kernel::{Language, Signature, Source};
+use ferrogpu_device::runtime::{Built, Function, Kind};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 use parking_lot::Mutex;
 
+use crate::module::Module;
+use crate::order::{Access, Resource};
 use crate::references::ReferenceState;
-use crate::usage::{Access, Usage};
 use crate::{Gpu, Memory};
 
 pub struct Program {
     pub(crate) gpu: Arc<Gpu>,
-    pub(crate) module: Owned,
-    signatures: Vec<Signature>,
-    /// One for each signature, made when it is first asked for.
-    functions: Vec<OnceLock<Box<dyn Function>>>,
+    module: Arc<Module>,
     /// Whether the source was portable, which reads all texels as floats.
     pub(crate) portable: bool,
-    /// Held during each launch that may use one, which so never sees half a binding.
+    /// Held while a launch that may use one is handed to the driver, so that it never sees half a binding.
     pub(crate) references: Mutex<Vec<ReferenceState>>,
     /// Whether some reference was known to the driver alone, so that any kernel may use it.
     pub(crate) has_discovered: AtomicBool,
-    /// Stands for all of the module's variables, once one has been asked for.
-    pub(crate) globals: Usage,
-    has_globals: AtomicBool,
-    log: String,
+    /// Stands for the module's code and variables. Launches read it, and write it once a variable has been asked for.
+    pub(crate) variables: Resource,
+    has_variables: AtomicBool,
+    /// For each kernel that must run alone, what its launches write.
+    exclusive: Vec<OnceLock<Arc<Resource>>>,
 }
 
 impl Program {
     pub fn compile(gpu: &Arc<Gpu>, source: &Source, waiter: &Waiter) -> Result<Self> {
-        Self::before_loading(gpu, waiter)?;
-        let mut program = Self::of(gpu, gpu.runtime.build(source)?);
-        program.portable = source.language == Language::Portable;
-        Ok(program)
+        Ok(Self::of(gpu, gpu.context.compile(source, waiter)?, source.language == Language::Portable))
     }
 
     /// Loads PTX, a cubin or a fatbin.
     pub fn load(gpu: &Arc<Gpu>, image: &[u8], waiter: &Waiter) -> Result<Self> {
-        let modules = gpu.modules()?;
-        Self::before_loading(gpu, waiter)?;
-        Ok(Self::of(gpu, modules.load_image(image)?))
+        Ok(Self::of(gpu, gpu.context.load(gpu.modules()?.inspect(image)?, waiter)?, false))
     }
 
     /// A `CUmodule` that other code owns.
@@ -52,85 +46,86 @@ impl Program {
     /// # Safety
     /// It must belong to this context, and outlive this object and the work queued from it.
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, module: u64) -> Result<Self> {
-        // SAFETY: the caller vouches for the module.
+        // SAFETY: the module is loaded in this context.
         let kernels = unsafe { gpu.borrowing()?.signatures(module) }?;
-        Ok(Self::of(
-            gpu,
-            Built { module: Kind::Unowned.of(module), kernels, references: Vec::new(), log: String::new() },
-        ))
+        let (module, references, log) = (Kind::Unowned.of(module), Vec::new(), String::new());
+        Ok(Self::of(gpu, gpu.context.module(Built { module, kernels, references, log, has_state: true }), false))
     }
 
-    /// CUDA's loader waits for running kernels, and that can't be interrupted.
-    fn before_loading(gpu: &Gpu, waiter: &Waiter) -> Result<()> {
-        if gpu.modules().is_ok() { gpu.retirement.drain(&gpu.retirement.lines, waiter) } else { Ok(()) }
-    }
-
-    fn of(gpu: &Arc<Gpu>, built: Built) -> Self {
+    fn of(gpu: &Arc<Gpu>, module: Arc<Module>, portable: bool) -> Self {
+        let order = &gpu.context.order;
         Self {
             gpu: gpu.clone(),
-            module: gpu.own(built.module),
-            functions: built.kernels.iter().map(|_| OnceLock::new()).collect(),
-            signatures: built.kernels,
-            portable: false,
+            portable,
             has_discovered: AtomicBool::new(false),
-            references: Mutex::new(built.references.into_iter().map(ReferenceState::new).collect()),
-            globals: Usage::default(),
-            has_globals: AtomicBool::new(false),
-            log: built.log,
+            references: Mutex::new(module.references.iter().map(|it| ReferenceState::new(it.clone(), order)).collect()),
+            variables: Resource::new(order),
+            has_variables: AtomicBool::new(false),
+            exclusive: module.signatures.iter().map(|_| OnceLock::new()).collect(),
+            module,
         }
     }
 
     pub fn log(&self) -> &str {
-        &self.log
+        &self.module.log
     }
 
     pub fn raw(&self) -> u64 {
-        self.module.raw().value
+        self.module.raw.raw().value
     }
 
     pub fn kernel_names(&self) -> Vec<String> {
-        self.signatures.iter().map(|signature| signature.name.clone()).collect()
+        self.module.signatures.iter().map(|signature| signature.name.clone()).collect()
     }
 
     /// The index of a kernel, which is then ready to launch.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let index = ferrogpu_compile::find_kernel(&self.signatures, name)?;
+        let index = ferrogpu_compile::find_kernel(&self.module.signatures, name)?;
         self.kernel(index).map(|_| index)
     }
 
     #[inline]
     pub fn kernel(&self, index: usize) -> Result<(&Signature, &dyn Function)> {
-        let signature =
-            self.signatures.get(index).ok_or_else(|| Error::argument(format!("there is no kernel {index}")))?;
-        let function = match self.functions[index].get() {
+        let Module { signatures, functions, raw, .. } = &*self.module;
+        let signature = signatures.get(index).ok_or_else(|| Error::argument(format!("there is no kernel {index}")))?;
+        let function = match functions[index].get() {
             Some(function) => function,
             None => {
-                // SAFETY: the module is ours, and outlives its kernels.
-                let function = unsafe { self.gpu.runtime.clone().function(self.module.raw(), signature) }?;
-                self.functions[index].get_or_init(|| function)
+                // SAFETY: the module is loaded, and outlives its kernels.
+                let function = unsafe { self.gpu.runtime.clone().function(raw.raw(), signature) }?;
+                functions[index].get_or_init(|| function)
             }
         };
         Ok((signature, &**function))
     }
 
     pub fn global(self: &Arc<Self>, name: &str) -> Result<Memory> {
-        // SAFETY: the module is ours.
+        // SAFETY: the module is loaded.
         let (address, bytes) = unsafe { self.gpu.modules()?.global(self.raw(), name) }?;
-        if !self.has_globals.swap(true, SeqCst) {
-            self.globals.written_by(self.gpu.lines.pending());
-        }
+        self.has_variables.store(true, SeqCst);
         Ok(Memory::global(self, address, bytes))
     }
 
-    /// What any launch does to the module's variables, as far as that needs tracking.
+    /// What any launch does to the module.
     #[inline]
-    pub(crate) fn access(&self) -> Option<Access<'_>> {
-        self.has_globals.load(SeqCst).then(|| self.globals.whole(true))
+    pub(crate) fn access(&self) -> Access {
+        self.variables.whole(self.has_variables.load(SeqCst))
+    }
+
+    /// What keeps a kernel from running beside another of its name.
+    pub(crate) fn exclusive_access(&self, index: usize) -> Access {
+        let symbol = &self.module.signatures[index].symbol;
+        self.exclusive[index].get_or_init(|| self.gpu.context.kernel_resource(symbol)).whole(true)
     }
 }
 
 impl Drop for Program {
     fn drop(&mut self) {
-        self.gpu.retirement.retire((std::mem::take(&mut self.functions), self.module.take()));
+        let (context, launches) = (&self.gpu.context, self.variables.pending());
+        for resource in std::mem::take(&mut self.exclusive).into_iter().filter_map(OnceLock::into_inner) {
+            // The next program with a kernel of this name must find these launches.
+            context.release(resource, Kind::Unowned, 0, launches.clone());
+        }
+        context.release_module(&self.module, launches);
     }
 }

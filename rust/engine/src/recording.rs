@@ -1,98 +1,201 @@
-//! Sequences of launches.
+//! Sequences of launches, fills and copies. A replay is one command.
 
-use std::collections::HashSet;
+use std::any::Any;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::{Acquire, Release};
 
 use ferrogpu_device::Result;
-use ferrogpu_device::runtime::Owned;
+use ferrogpu_device::backend::RawQueue;
+use ferrogpu_device::runtime::{Kind, Owned};
 use ferrogpu_device::wait::Waiter;
 use parking_lot::Mutex;
 
-use crate::usage::Access;
-use crate::{Call, Gpu, Stream};
+use crate::copy::DeviceCopy;
+use crate::memory::Fill;
+use crate::order::{Access, Reservation, Resource};
+use crate::references::Bindings;
+use crate::{Call, Gpu, Memory, Program, Region, Stream};
+
+/// The memory or image that a step works on.
+type Owner = Arc<dyn Any + Send + Sync>;
 
 pub struct Recorder {
     gpu: Arc<Gpu>,
-    calls: Mutex<Vec<Arc<Call>>>,
+    steps: Mutex<Vec<Step>>,
 }
 
 pub struct Recording {
     gpu: Arc<Gpu>,
-    calls: Vec<Arc<Call>>,
-    graph: Option<Graph>,
+    steps: Vec<Step>,
+    /// Those that never change.
+    accesses: Vec<Access>,
+    programs: Vec<Arc<Program>>,
+    /// Each replay reads this, so that the graphs outlive them all.
+    resource: Resource,
 }
 
-struct Graph {
-    /// The driver lets one thread at a time use a graph.
-    executable: Mutex<Owned>,
-    /// The calls that touch something which no earlier one touches in the same way, or that start on another module.
-    distinct: Vec<Arc<Call>>,
-    initialised: AtomicBool,
+enum Step {
+    Launch(Arc<Call>),
+    /// Launches in a row. The driver lets one thread at a time use a graph.
+    Graph {
+        executable: Mutex<Owned>,
+        _calls: Vec<Arc<Call>>,
+    },
+    Fill {
+        fill: Fill,
+        _memory: Arc<Memory>,
+    },
+    Copy {
+        copy: Box<DeviceCopy>,
+        _owners: [Owner; 2],
+    },
 }
 
 impl Recorder {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        Self { gpu: gpu.clone(), calls: Mutex::default() }
+        Self { gpu: gpu.clone(), steps: Mutex::default() }
     }
 
     pub fn add(&self, call: Arc<Call>) -> Result<()> {
         self.gpu.check_owns(&call.program.gpu, "kernel")?;
-        if !call.is_empty() {
-            self.calls.lock().push(call);
-        }
+        self.steps.lock().extend((!call.is_empty()).then_some(Step::Launch(call)));
+        Ok(())
+    }
+
+    /// Adds what [`Memory::fill`] would queue.
+    pub fn add_fill(
+        &self,
+        memory: Arc<Memory>,
+        range: std::ops::Range<usize>,
+        bits: u64,
+        element_bytes: usize,
+    ) -> Result<()> {
+        self.gpu.check_owns(&memory.gpu, "memory")?;
+        let fill = memory.plan_fill(range, bits, element_bytes)?;
+        self.steps.lock().extend(fill.map(|fill| Step::Fill { fill, _memory: memory }));
+        Ok(())
+    }
+
+    /// Adds what [`Stream::copy`] would queue.
+    ///
+    /// # Safety
+    /// `owners` must be the memory or images that the two regions lie in.
+    pub unsafe fn add_copy(&self, to: &Region, from: &Region, owners: [Owner; 2], waiter: &Waiter) -> Result<()> {
+        [to, from].iter().try_for_each(|region| self.gpu.check_owns(region.gpu(), "memory or image"))?;
+        let copy = Box::new(DeviceCopy::plan(to, from, waiter)?);
+        self.steps.lock().push(Step::Copy { copy, _owners: owners });
         Ok(())
     }
 
     pub fn finish(&self) -> Result<Recording> {
-        let calls = std::mem::take(&mut *self.calls.lock());
-        let graph = match self.gpu.graphs() {
-            // A graph would keep the references' bindings as they are now.
-            Ok(cuda) if !calls.is_empty() && !calls.iter().any(|call| call.is_dynamic()) => {
-                let launches = calls.iter().map(|call| call.parts()).collect::<Result<Vec<_>>>()?;
-                // SAFETY: each call has been checked, and the recording keeps it.
-                let executable = Mutex::new(self.gpu.own(unsafe { cuda.graph(&launches) }?));
-                Some(Graph { executable, distinct: distinct(&calls), initialised: AtomicBool::new(false) })
+        let (steps, resource) = (std::mem::take(&mut *self.steps.lock()), Resource::new(&self.gpu.context.order));
+        let (mut accesses, mut programs) = (vec![resource.whole(false)], Vec::<Arc<Program>>::new());
+        for step in &steps {
+            match step {
+                Step::Launch(call) => {
+                    accesses.extend(call.accesses(&Bindings::default()));
+                    if !programs.iter().any(|known| Arc::ptr_eq(known, &call.program)) {
+                        programs.push(call.program.clone());
+                    }
+                }
+                Step::Fill { fill, .. } => accesses.push(fill.access.clone()),
+                Step::Copy { copy, .. } => accesses.extend(copy.accesses.iter().cloned()),
+                Step::Graph { .. } => {}
             }
-            _ => None,
-        };
-        Ok(Recording { gpu: self.gpu.clone(), calls, graph })
+        }
+        let accesses = Access::merged(accesses);
+        let mut recording = Recording { gpu: self.gpu.clone(), steps: Vec::new(), accesses, programs, resource };
+        let mut run = Vec::new();
+        for step in steps {
+            match step {
+                Step::Launch(call) if self.gpu.graphs().is_ok() && call.fits_a_graph()? => run.push(call),
+                step => {
+                    recording.add_graph(std::mem::take(&mut run))?;
+                    recording.steps.push(step);
+                }
+            }
+        }
+        recording.add_graph(run).map(|()| recording)
     }
 }
 
-fn distinct(calls: &[Arc<Call>]) -> Vec<Arc<Call>> {
-    let (mut accesses, mut programs) = (HashSet::new(), HashSet::new());
-    let mut is_new = |call: &Call| {
-        let key = |access: Access| (std::ptr::from_ref(access.usage), access.range, access.write);
-        let new_accesses = call.accesses().filter(|access| accesses.insert(key(access.clone()))).count();
-        programs.insert(Arc::as_ptr(&call.program)) || new_accesses > 0
-    };
-    calls.iter().filter(|call| is_new(call)).cloned().collect()
-}
-
 impl Recording {
+    fn add_graph(&mut self, calls: Vec<Arc<Call>>) -> Result<()> {
+        if !calls.is_empty() {
+            let launches = calls.iter().map(|call| call.parts()).collect::<Result<Vec<_>>>()?;
+            // SAFETY: each call has been checked, and the step keeps it.
+            let executable = Mutex::new(self.gpu.own(unsafe { self.gpu.graphs()?.graph(&launches) }?));
+            self.steps.push(Step::Graph { executable, _calls: calls });
+        }
+        Ok(())
+    }
+
     pub fn replay(&self, stream: &Stream, waiter: &Waiter) -> Result<()> {
         self.gpu.check_owns(&stream.gpu, "stream")?;
-        stream.line.pace(waiter)?;
-        let Some(graph) = &self.graph else {
-            return self.calls.iter().try_for_each(|call| call.run(stream, waiter));
-        };
-        if !graph.initialised.load(Acquire) {
-            self.calls.iter().try_for_each(|call| call.initialise(stream, waiter))?;
-            graph.initialised.store(true, Release);
+        let bindings =
+            |step: &Step| if let Step::Launch(call) = step { call.bindings() } else { Ok(Bindings::default()) };
+        let mut rest = &self.steps[..];
+        let mut waiter = *waiter;
+        // A replay starts again from the launch at which another thread has changed a texture reference.
+        while !rest.is_empty() {
+            let bindings = rest.iter().map(bindings).collect::<Result<Vec<_>>>()?;
+            let mut accesses = self.accesses.clone();
+            accesses.extend(self.programs.iter().map(|program| program.access()));
+            accesses.extend(bindings.iter().flat_map(Bindings::accesses));
+            if let [Step::Graph { executable, .. }] = rest {
+                return stream.enqueue(&accesses, &waiter, |queue| self.launch_graph(executable, queue));
+            }
+            let command = stream.order().begin_promptly(&stream.open, &accesses, &waiter)?;
+            waiter = waiter.blocking();
+            for bindings in &bindings {
+                command.pace(&stream.open, &waiter)?;
+                if !self.submit(&rest[0], bindings, &accesses, stream, &command, &waiter)? {
+                    break;
+                }
+                rest = &rest[1..];
+            }
+            command.finish();
         }
-        let cuda = self.gpu.graphs()?;
-        // SAFETY: the calls keep alive all that the graph uses, and the lock keeps other threads out.
-        let launch = |queue| unsafe { cuda.launch_graph(queue, graph.executable.lock().raw()) };
-        stream.line.submit(graph.distinct.iter().flat_map(|call| call.accesses()), launch)
+        Ok(())
+    }
+
+    fn launch_graph(&self, executable: &Mutex<Owned>, queue: RawQueue) -> Result<()> {
+        // SAFETY: the step keeps alive all that the graph uses, and the lock keeps other threads out.
+        unsafe { self.gpu.graphs()?.launch_graph(queue, executable.lock().raw()) }
+    }
+
+    fn submit(
+        &self,
+        step: &Step,
+        bindings: &Bindings,
+        all: &[Access],
+        stream: &Stream,
+        command: &Reservation,
+        waiter: &Waiter,
+    ) -> Result<bool> {
+        let queue = &stream.open;
+        // SAFETY: each step keeps its memory and images open, and the queue is the stream's.
+        unsafe {
+            match step {
+                Step::Launch(call) => return call.submit(bindings, stream, command, waiter),
+                Step::Graph { executable, .. } => {
+                    command.submit(queue, all, |it| self.launch_graph(executable, it.raw()))
+                }
+                Step::Fill { fill, .. } => {
+                    command.submit(queue, std::slice::from_ref(&fill.access), |it| fill.queue(&self.gpu, it.raw()))
+                }
+                Step::Copy { copy, .. } => command.submit(queue, &copy.accesses, |it| copy.queue(&self.gpu, it.raw())),
+            }
+        }
+        .map(|()| true)
     }
 }
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        if let Some(graph) = self.graph.take() {
-            self.gpu.retirement.retire(graph.executable);
+        for step in &mut self.steps {
+            if let Step::Graph { executable, .. } = step {
+                self.gpu.context.release(executable.get_mut().take(), Kind::Graph, 0, self.resource.pending());
+            }
         }
     }
 }

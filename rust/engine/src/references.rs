@@ -3,14 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
-use ferrogpu_compile::{ReadMode, Reference, ReferenceKind, Scalar};
+use ferrogpu_compile::{ReadMode, Reference, ReferenceKind, Scalar, Signature};
 use ferrogpu_device::capabilities::Binding;
 use ferrogpu_device::imaging::{ChannelType, Sampler, TexelFormat};
-use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, ErrorKind, Result};
 
-use crate::line::Line;
-use crate::usage::{Access, Usage};
+use crate::order::{Access, Order, Resource};
 use crate::{Program, Texels};
 
 pub(crate) struct ReferenceState {
@@ -20,21 +18,24 @@ pub(crate) struct ReferenceState {
     texels: Option<Texels>,
     sampler: Sampler,
     /// The driver keeps one descriptor for all launches, so the first after a change follows those before it.
-    descriptor: Usage,
-    changed: bool,
+    descriptor: Resource,
+    /// Counts changes.
+    version: u64,
+    launched_version: u64,
     /// Whether only the driver knew of it, so that any kernel may use it.
     pub discovered: bool,
 }
 
 impl ReferenceState {
-    pub fn new(declared: Reference) -> Self {
+    pub fn new(declared: Reference, order: &Arc<Order>) -> Self {
         Self {
             declared,
             raw: 0,
             texels: None,
             sampler: Sampler::default(),
-            descriptor: Usage::default(),
-            changed: false,
+            descriptor: Resource::new(order),
+            version: 0,
+            launched_version: 0,
             discovered: false,
         }
     }
@@ -47,28 +48,17 @@ impl ReferenceState {
         format!("{} reference '{}'", if self.is_surface() { "surface" } else { "texture" }, self.declared.name)
     }
 
-    /// Readies the reference for a launch of `kernel`.
-    pub fn prepare(&self, kernel: &str, line: &Arc<Line>, waiter: &Waiter) -> Result<()> {
+    /// Fails unless `kernel` can use the reference as it is.
+    fn check(&self, kernel: &str) -> Result<()> {
         let refusal =
             |problem: &dyn std::fmt::Display| Error::state(format!("{kernel} uses {}, {problem}", self.title()));
         match &self.texels {
             None if !self.discovered => Err(refusal(&"which is not bound")),
-            None => Ok(()),
-            Some(texels) => {
-                if !self.is_surface() {
-                    texels.check(&self.sampler).map_err(|error| refusal(&format_args!("but {error}")))?;
-                }
-                texels.initialise(line, waiter)
+            Some(texels) if !self.is_surface() => {
+                texels.check(&self.sampler).map_err(|error| refusal(&format_args!("but {error}")))
             }
+            _ => Ok(()),
         }
-    }
-
-    pub fn accesses(&self) -> impl Iterator<Item = Access<'_>> {
-        self.texels.iter().flat_map(|texels| [texels.access(self.is_surface()), self.descriptor.whole(self.changed)])
-    }
-
-    pub fn launched(&mut self) {
-        self.changed = false;
     }
 
     /// `texels` with the declaration's read mode, if they match it.
@@ -99,7 +89,57 @@ impl ReferenceState {
     }
 }
 
+/// What the references of one kernel were bound to at one moment.
+#[derive(Default)]
+pub(crate) struct Bindings(Vec<Bound>);
+
+struct Bound {
+    index: usize,
+    version: u64,
+    accesses: [Access; 2],
+    _texels: Texels,
+}
+
+impl Bindings {
+    pub fn accesses(&self) -> impl Iterator<Item = Access> {
+        self.0.iter().flat_map(|bound| bound.accesses.clone())
+    }
+}
+
 impl Program {
+    pub(crate) fn bindings(&self, kernel: &Signature) -> Result<Bindings> {
+        let (references, mut bindings) = (self.references.lock(), Vec::new());
+        let discovered = (0..references.len()).filter(|&index| references[index].discovered);
+        for index in kernel.references.iter().copied().chain(discovered) {
+            let state = &references[index];
+            state.check(&kernel.name)?;
+            bindings.extend(state.texels.clone().map(|texels| Bound {
+                index,
+                version: state.version,
+                accesses: [
+                    texels.access(state.is_surface()),
+                    state.descriptor.whole(state.version != state.launched_version),
+                ],
+                _texels: texels,
+            }));
+        }
+        Ok(Bindings(bindings))
+    }
+
+    /// Runs `launch` while the references are as `bindings` found them; false if they no longer are.
+    pub(crate) fn with_bindings(&self, bindings: &Bindings, launch: impl FnOnce() -> Result<()>) -> Result<bool> {
+        if bindings.0.is_empty() {
+            return launch().map(|()| true);
+        }
+        let mut references = self.references.lock();
+        if bindings.0.iter().any(|bound| references[bound.index].version != bound.version) {
+            return Ok(false);
+        }
+        launch()?;
+        bindings.0.iter().for_each(|bound| references[bound.index].launched_version = bound.version);
+        Ok(true)
+    }
+
     /// The index of a reference, which is then ready to use.
     pub fn find_reference(&self, name: &str, surface: bool) -> Result<usize> {
         let (cuda, mut references) = (self.gpu.texture_references()?, self.references.lock());
@@ -127,7 +167,10 @@ impl Program {
         };
         let index = known.unwrap_or_else(|_| {
             let kind = if surface { ReferenceKind::Surface } else { ReferenceKind::Texture };
-            references.push(ReferenceState { discovered: true, ..ReferenceState::new(Reference::new(name, kind)) });
+            references.push(ReferenceState {
+                discovered: true,
+                ..ReferenceState::new(Reference::new(name, kind), &self.gpu.context.order)
+            });
             self.has_discovered.store(true, SeqCst);
             references.len() - 1
         });
@@ -154,7 +197,7 @@ impl Program {
         let _old = self.with_reference(index, |state| {
             let texels = state.fit(if state.is_surface() { texels.first_level()? } else { texels })?;
             let old = state.texels.take();
-            state.changed = true;
+            state.version += 1;
             // SAFETY: the module is ours, and `texels` keeps what it describes alive.
             unsafe {
                 if state.is_surface() {
@@ -171,7 +214,11 @@ impl Program {
     }
 
     pub fn unbind(&self, index: usize) -> Result<()> {
-        self.with_reference(index, |state| Ok(state.texels.take())).map(drop)
+        self.with_reference(index, |state| {
+            state.version += 1;
+            Ok(state.texels.take())
+        })
+        .map(drop)
     }
 
     pub fn is_bound(&self, index: usize) -> Result<bool> {
@@ -183,7 +230,7 @@ impl Program {
         let cuda = self.gpu.texture_references()?;
         self.with_reference(index, |state| {
             let texels = state.texels.take();
-            state.changed = true;
+            state.version += 1;
             // SAFETY: the module is ours.
             unsafe { cuda.set_sampler(state.raw, &sampler, texels.as_ref().map(|texels| &texels.raw)) }?;
             (state.sampler, state.texels) = (sampler, texels);

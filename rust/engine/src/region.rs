@@ -4,24 +4,23 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ferrogpu_device::backend::{Extent, Pitch, Place};
-use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 
-use crate::line::Line;
-use crate::usage::{Access, WHOLE};
+use crate::order::{Access, overlap};
 use crate::{Gpu, Image, Memory};
 
 pub struct Region<'a> {
     target: Target<'a>,
     pub(crate) place: Place,
     pub(crate) extent: Extent,
+    /// In memory, from the first byte to the last.
     range: Range<usize>,
 }
 
 #[derive(Clone, Copy)]
 enum Target<'a> {
     Memory(&'a Memory),
-    Image(&'a Image, usize),
+    Image(&'a Image),
 }
 
 impl<'a> Region<'a> {
@@ -31,12 +30,8 @@ impl<'a> Region<'a> {
         let pitch = Pitch { row: pitch, slice: pitch.saturating_mul(rows) };
         let span = extent.span(pitch).filter(|_| pitch.row >= row_bytes);
         let range = memory.range(offset, span.ok_or_else(|| Error::argument("the rows don't fit their pitch"))?)?;
-        Ok(Self {
-            target: Target::Memory(memory),
-            place: Place::Buffer { buffer: memory.buffer, offset, pitch },
-            extent,
-            range,
-        })
+        let place = Place::Buffer { buffer: memory.buffer, offset, pitch };
+        Ok(Self { target: Target::Memory(memory), place, extent, range })
     }
 
     /// `origin` and `size` are in texels.
@@ -48,11 +43,15 @@ impl<'a> Region<'a> {
         let texel_bytes = image.shape.format.bytes();
         let place = Place::Image { image: raw, origin: [origin[0] * texel_bytes, origin[1], origin[2]], texel_bytes };
         let extent = Extent { row_bytes: size[0] * texel_bytes, rows: size[1], slices: size[2] };
-        Ok(Self { target: Target::Image(image, level), place, extent, range: WHOLE })
+        Ok(Self { target: Target::Image(image), place, extent, range: 0..usize::MAX })
+    }
+
+    pub(crate) fn of_range(memory: &'a Memory, range: Range<usize>) -> Result<Self> {
+        Self::of_memory(memory, range.start, range.len(), 1, range.len())
     }
 
     pub(crate) fn all_of(memory: &'a Memory) -> Result<Self> {
-        Self::of_memory(memory, 0, memory.bytes(), 1, memory.bytes())
+        Self::of_range(memory, 0..memory.bytes())
     }
 
     pub fn bytes(&self) -> usize {
@@ -62,34 +61,21 @@ impl<'a> Region<'a> {
     pub(crate) fn gpu(&self) -> &'a Arc<Gpu> {
         match self.target {
             Target::Memory(memory) => &memory.gpu,
-            Target::Image(image, _) => &image.gpu,
+            Target::Image(image) => &image.gpu,
         }
     }
 
-    pub(crate) fn access(&self, write: bool) -> Access<'a> {
+    pub(crate) fn access(&self, write: bool) -> Access {
         match self.target {
-            Target::Memory(memory) => memory.access(self.range.clone(), write),
-            Target::Image(image, _) => image.usage.whole(write),
-        }
-    }
-
-    /// Runs `work` on this region. A resource that is new is cleared first, unless `work` writes all of it.
-    pub(crate) fn initialised(
-        &self,
-        line: &Arc<Line>,
-        write: bool,
-        waiter: &Waiter,
-        work: impl FnOnce() -> Result<()>,
-    ) -> Result<()> {
-        let written = if write { self.bytes() } else { 0 };
-        match self.target {
-            Target::Memory(memory) => memory.initialised(line, written, work),
-            Target::Image(image, level) => {
-                let bytes = image.shape.level_size(level).iter().product::<usize>() * image.shape.format.bytes();
-                let cleared = || image.initialise_level(line, level, waiter).and_then(|()| work());
-                image.level(level)?.zeroing.around(written == bytes, cleared)
+            Target::Memory(memory) => {
+                memory.access(self.range.clone(), write).overwriting_all(write && self.bytes() == memory.bytes())
             }
+            Target::Image(image) => image.resource.whole(write),
         }
+    }
+
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.access(false).same_resource(&other.access(false)) && overlap(&self.range, &other.range)
     }
 
     /// This region's place for a copy of `extent`, which has as many bytes. Only gapless memory can change its shape.

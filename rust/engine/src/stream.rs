@@ -1,28 +1,37 @@
 //! Streams and events.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ferrogpu_device::Result;
-use ferrogpu_device::backend::Fence;
-use ferrogpu_device::runtime::Kind;
+use ferrogpu_device::backend::{Completion, Fence, RawQueue};
+use ferrogpu_device::host_use::HostUse;
+use ferrogpu_device::runtime::{Kind, Raw};
 use ferrogpu_device::wait::Waiter;
 
 use crate::Gpu;
-use crate::line::{Backlog, Line};
+use crate::order::{Access, Order};
+use crate::queue::{OpenQueue, Position};
+use crate::wait::{self, Backlog};
+
+/// What a stream is taken to cost the host, so that forgotten ones bring on a collection.
+const DRIVER_BYTES: usize = 256 << 10;
 
 pub struct Stream {
     pub(crate) gpu: Arc<Gpu>,
-    pub(crate) line: Arc<Line>,
+    pub(crate) open: OpenQueue,
+    _host_use: HostUse,
 }
 
 pub struct Event {
     gpu: Arc<Gpu>,
-    fence: Fence,
+    position: Position,
+    fence: Arc<Fence>,
 }
 
 impl Stream {
     pub fn new(gpu: &Arc<Gpu>, main: bool) -> Result<Self> {
-        Ok(Self { gpu: gpu.clone(), line: gpu.line(gpu.runtime.create_queue(main)?) })
+        Ok(Self::of(gpu, gpu.runtime.create_queue(main)?))
     }
 
     /// A `CUstream` that other code owns.
@@ -30,64 +39,95 @@ impl Stream {
     /// # Safety
     /// It must outlive this object and the work queued through it.
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, stream: u64) -> Result<Self> {
-        // SAFETY: the caller vouches for the stream.
+        // SAFETY: the stream is live.
         unsafe { gpu.borrowing()?.check_stream(stream) }?;
-        Ok(Self { gpu: gpu.clone(), line: gpu.line(Kind::Unowned.of(stream)) })
+        let stream = Self::of(gpu, Kind::Unowned.of(stream));
+        stream.open.share().map(|()| stream)
+    }
+
+    fn of(gpu: &Arc<Gpu>, queue: Raw) -> Self {
+        gpu.open_streams.fetch_add(1, Relaxed);
+        Self {
+            gpu: gpu.clone(),
+            open: OpenQueue::new(&gpu.runtime, gpu.own(queue), gpu.id),
+            _host_use: HostUse::new(DRIVER_BYTES),
+        }
+    }
+
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
     }
 
     /// The driver's queue, which stays the same from here on.
     pub fn raw(&self) -> Result<u64> {
-        self.allow_timing().map(|()| self.line.raw().0 as u64)
+        self.open.allow_timing()?;
+        self.open.share().map(|()| self.open.queue.raw().0 as u64)
     }
 
-    fn allow_timing(&self) -> Result<()> {
-        self.line.move_to(|| Ok(self.gpu.runtime.create_timed_queue()?.map(|queue| self.gpu.own(queue))))
+    #[inline]
+    pub(crate) fn order(&self) -> &Arc<Order> {
+        &self.gpu.context.order
     }
 
-    /// Makes the next wait ask the driver, which also knows of work that came in through the raw handle.
-    pub fn touch(&self) -> Result<()> {
-        self.line.submit([], |_| Ok(()))
+    pub(crate) fn position(&self, number: u64) -> Position {
+        Position { queue: self.open.queue.clone(), number }
+    }
+
+    /// The door into the [order](crate::order): queues one command behind all that conflicts with its accesses.
+    ///
+    /// `work` hands the command to the driver or to a vendor's library, and never waits for the device. It may touch
+    /// only what `accesses` declare, and those must be of this stream's Gpu.
+    #[inline]
+    pub fn enqueue<T>(
+        &self,
+        accesses: &[Access],
+        waiter: &Waiter,
+        work: impl FnOnce(RawQueue) -> Result<T>,
+    ) -> Result<T> {
+        self.order().enqueue(&self.open, accesses, waiter, |commands| work(commands.raw()))
+    }
+
+    /// Clears a resource if it is new, and waits for all work on it.
+    pub(crate) fn settle(&self, access: Access, waiter: &Waiter) -> Result<()> {
+        self.order().begin(&self.open, &[access], waiter)?.wait_for_uses(waiter).map(drop)
     }
 
     pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {
-        self.touch()?;
-        self.line.end().wait(waiter)
+        let end = waiter.resumed::<Position>().unwrap_or_else(|| self.open.queue.end());
+        waiter.holding(end, |end| wait::for_any(&[end], waiter))?;
+        self.open.foreign_work()?.map_or(Ok(()), |done| waiter.until(self.open.queue.needs_cores, done))
     }
 
-    pub fn backlog(&self) -> Result<Backlog> {
-        self.touch()?;
-        Ok(Backlog(vec![self.line.end()]))
+    /// The work queued so far, that of other code through the stream's handle too.
+    pub fn backlog(&self, waiter: &Waiter) -> Result<Backlog> {
+        if self.open.queue.is_shared() {
+            self.enqueue(&[], waiter, |_| Ok(()))?;
+        }
+        Ok(Backlog::of(vec![self.open.queue.end()]))
     }
 
     pub fn is_idle(&self) -> Result<bool> {
-        // Not touched each time: a back end that needs a fence to tell would never catch up with a loop of calls.
-        let end = self.line.end();
-        // SAFETY: the line owns the queue.
-        unsafe { self.gpu.runtime.idle(self.line.raw()) }?.map_or_else(|| end.reached(), Ok)
+        self.open.is_idle()
     }
 
-    pub fn record(&self, timed: bool, waiter: &Waiter) -> Result<Event> {
-        self.line.pace(waiter)?;
-        if timed {
-            self.allow_timing()?;
-        }
-        let backend = self.gpu.runtime.clone() as _;
-        // SAFETY: the line owns the queue.
-        let fence = self.line.submit([], |queue| unsafe { Fence::new(&backend, queue, timed) })?;
-        Ok(Event { gpu: self.gpu.clone(), fence })
+    pub fn record(&self, waiter: &Waiter) -> Result<Event> {
+        self.open.allow_timing()?;
+        let (fence, number) =
+            self.order().enqueue(&self.open, &[], waiter, |commands| Ok((commands.fence(true)?, commands.number())))?;
+        Ok(Event { gpu: self.gpu.clone(), position: self.position(number), fence })
     }
 
     pub fn wait_for(&self, event: &Event, waiter: &Waiter) -> Result<()> {
         self.gpu.check_owns(&event.gpu, "event")?;
-        self.line.pace(waiter)?;
         // SAFETY: both are live, and of one context.
-        self.line.submit([], |queue| unsafe { self.gpu.runtime.follow(queue, event.fence.raw()) })
+        self.enqueue(&[], waiter, |queue| unsafe { self.gpu.runtime.follow(queue, event.fence.raw()) })
     }
 }
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.gpu.retirement.retire(self.line.clone());
+        self.gpu.open_streams.fetch_sub(1, Relaxed);
+        self.gpu.context.close_queue(&self.open);
     }
 }
 
@@ -97,19 +137,22 @@ impl Event {
     }
 
     pub fn is_done(&self) -> Result<bool> {
-        self.fence.reached()
+        self.position.reached()
     }
 
     pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {
-        self.fence.wait(waiter)
+        wait::for_any(&[&self.position], waiter)
     }
 
-    /// Nanoseconds from `start` to this event. Waits for both, which must be timed.
+    /// Nanoseconds from `start` to this event. Waits for both.
     pub fn since(&self, start: &Self, waiter: &Waiter) -> Result<i64> {
         self.gpu.check_owns(&start.gpu, "event")?;
-        start.synchronize(waiter)?;
-        self.synchronize(waiter)?;
-        // SAFETY: both are live, reached, and of one context.
+        for event in [start, self] {
+            event.synchronize(waiter)?;
+            // A later fence may have answered for this one, and OpenCL gives a time only for one that is complete.
+            event.fence.wait(waiter)?;
+        }
+        // SAFETY: both are live, timed, reached, and of one context.
         unsafe { self.gpu.runtime.elapsed(start.fence.raw(), self.fence.raw()) }
     }
 }

@@ -10,8 +10,7 @@ use ferrogpu_device::runtime::{Kind, Owned, RawTexels, Storage};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 
-use crate::line::Line;
-use crate::usage::Access;
+use crate::order::{Access, Resource};
 use crate::{Gpu, Image, Memory, Stream};
 
 /// What a texture or a texture reference samples.
@@ -81,17 +80,17 @@ impl Texels {
         }
     }
 
-    pub(crate) fn access(&self, write: bool) -> Access<'_> {
+    pub(crate) fn access(&self, write: bool) -> Access {
         match &self.holder {
-            Holder::Image(image) => image.usage.whole(write),
+            Holder::Image(image) => image.resource.whole(write),
             Holder::Memory(memory, range) => memory.access(range.clone(), write),
         }
     }
 
-    pub(crate) fn initialise(&self, line: &Arc<Line>, waiter: &Waiter) -> Result<()> {
+    fn resource(&self) -> &Resource {
         match &self.holder {
-            Holder::Image(image) => image.initialise(line, waiter),
-            Holder::Memory(memory, _) => memory.initialise(line),
+            Holder::Image(image) => &image.resource,
+            Holder::Memory(memory, _) => memory.resource(),
         }
     }
 
@@ -124,8 +123,11 @@ impl Texture {
     /// The driver's handle, once all work queued on the texels is done.
     pub fn expose(&self, stream: &Stream, waiter: &Waiter) -> Result<u64> {
         stream.gpu.check_owns(self.texels.gpu(), "texture")?;
-        self.texels.initialise(&stream.line, waiter)?;
-        waiter.until(|| self.texels.access(false).usage.is_idle()).map(|()| self.raw())
+        match &self.texels.holder {
+            Holder::Image(image) => image.expose(None, stream, waiter),
+            Holder::Memory(memory, _) => memory.expose(stream, waiter),
+        }
+        .map(|_| self.raw())
     }
 
     /// The `CUtexObject` or `cl_sampler`.
@@ -136,6 +138,6 @@ impl Texture {
 
 impl Drop for Texture {
     fn drop(&mut self) {
-        self.texels.gpu().retirement.retire(self.object.take());
+        self.texels.gpu().context.release(self.object.take(), Kind::Texture, 0, self.texels.resource().pending());
     }
 }

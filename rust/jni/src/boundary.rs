@@ -37,7 +37,10 @@ pub fn throw(env: &Env, error: &Error) {
         ErrorKind::Argument(_) => (Failure::Argument, error.to_string(), ""),
         ErrorKind::State(_) => (Failure::State, error.to_string(), ""),
         ErrorKind::Unsupported(_) => (Failure::Unsupported, error.to_string(), ""),
-        ErrorKind::Unavailable(_) | ErrorKind::Pending => (Failure::Other, error.to_string(), ""),
+        ErrorKind::Suspended => (Failure::Suspended, String::new(), ""),
+        ErrorKind::Unavailable(_) | ErrorKind::Kernel(_) | ErrorKind::Pending => {
+            (Failure::Other, error.to_string(), "")
+        }
         ErrorKind::Interrupted => (Failure::Interrupted, error.to_string(), ""),
         ErrorKind::Timeout => (Failure::Timeout, error.to_string(), ""),
         ErrorKind::Compile { message, log } => (Failure::Compile, message.clone(), log.as_str()),

@@ -1,7 +1,6 @@
 //! A thin view of `JNIEnv`. The jni crate's own costs 50 ns a call, ten times the transition itself.
 
 use std::ffi::CStr;
-use std::time::Duration;
 
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{ErrorKind, Result};
@@ -72,13 +71,6 @@ impl Env {
     #[inline]
     pub fn waiting<T>(&self, body: impl FnOnce(&Waiter) -> T) -> T {
         body(&Waiter::new(&|| self.interrupted()))
-    }
-
-    /// As [`Env::waiting`], and gives up after a timeout unless that is negative.
-    pub fn waiting_for<T>(&self, timeout_nanos: i64, body: impl FnOnce(&Waiter) -> T) -> T {
-        self.waiting(|&waiter| {
-            body(&timeout_nanos.try_into().map_or(waiter, |nanos| waiter.within(Duration::from_nanos(nanos))))
-        })
     }
 
     /// A failure to ask also ends the wait, and its exception is the one that the caller sees.

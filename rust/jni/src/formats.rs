@@ -71,6 +71,11 @@ pub enum ArgumentTag {
     Local,
 }
 
+/// A bit of a wait's token: the call has been suspended before.
+pub const RESUMED: u32 = 1;
+/// Another: the call must not be suspended again.
+pub const MUST_SLEEP: u32 = 2;
+
 /// Which exception an error becomes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Failure {
@@ -83,6 +88,7 @@ pub enum Failure {
     OutOfMemory,
     ContextLost,
     ProcessLost,
+    Suspended,
     Other,
 }
 

@@ -2,8 +2,8 @@
 
 use std::any::{Any, type_name};
 use std::ops::Deref;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 use ferrogpu_device::{Error, Result};
@@ -12,7 +12,6 @@ use parking_lot::Mutex;
 
 use crate::convert::{FromJava, IntoJava};
 use crate::env::Env;
-use crate::recent;
 
 type Shared = Arc<dyn Any + Send + Sync>;
 
@@ -26,35 +25,35 @@ pub struct Held<T> {
     pub value: Arc<T>,
 }
 
-#[derive(Default)]
-struct Slot {
-    generation: u32,
-    value: Option<Shared>,
-    /// Zero for none.
-    owner: i64,
-}
-
 /// One cache line each, so that threads on different objects never share one.
 #[derive(Default)]
 #[repr(align(64))]
-struct Cell {
-    slot: Mutex<Slot>,
-    /// The generation while the slot is in use, else zero. Written under the lock, and read without.
+struct Slot {
+    value: Mutex<Option<Shared>>,
+    /// The generation while the slot is in use, else zero. Written under both locks, and read under either or none.
     open: AtomicU32,
-    /// One bit for each place in [`recent`] that may hold the object.
-    recent: [AtomicU64; recent::PLACES / 64],
 }
 
 /// Chunk `n` has `FIRST_CHUNK << n` slots. Chunks never move, so a look-up takes no table-wide lock.
 const FIRST_CHUNK: u32 = 256;
-static CHUNKS: [OnceLock<Box<[Cell]>>; 24] = [const { OnceLock::new() }; 24];
+static CHUNKS: [OnceLock<Box<[Slot]>>; 24] = [const { OnceLock::new() }; 24];
+static OPEN: AtomicUsize = AtomicUsize::new(0);
 
-struct Vacancies {
-    freed: Vec<u32>,
-    used: u32,
+/// Who owns whom. An owner lists its children, so closing it costs nothing for other handles.
+struct Owners {
+    nodes: Vec<Node>,
+    vacant: Vec<u32>,
 }
 
-static VACANCIES: Mutex<Vacancies> = Mutex::new(Vacancies { freed: Vec::new(), used: 0 });
+#[derive(Default)]
+struct Node {
+    generation: u32,
+    /// The owner's slot, and this one's place among its children.
+    owner: Option<(u32, usize)>,
+    children: Vec<u32>,
+}
+
+static OWNERS: Mutex<Owners> = Mutex::new(Owners { nodes: Vec::new(), vacant: Vec::new() });
 
 /// The chunk of a slot, and its place there.
 fn locate(index: u32) -> (usize, usize) {
@@ -63,51 +62,108 @@ fn locate(index: u32) -> (usize, usize) {
 }
 
 #[inline]
-fn cell(index: u32) -> Option<&'static Cell> {
+fn slot(index: u32) -> Option<&'static Slot> {
     let (chunk, at) = locate(index);
     Some(&CHUNKS.get(chunk)?.get()?[at])
 }
 
 #[cold]
 fn closed<T>() -> Error {
-    Error::state(format!("the {} is closed", type_name::<T>().rsplit("::").next().unwrap_or_default()))
+    let name = type_name::<T>().split('<').next().and_then(|path| path.rsplit("::").next());
+    Error::state(format!("the {} is closed", name.unwrap_or_default()))
+}
+
+impl Owners {
+    fn insert(&mut self, value: Shared, owner: Option<u32>) -> Handle {
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.nodes.push(Node::default());
+            self.nodes.len() as u32 - 1
+        });
+        self.attach(index, owner);
+        self.nodes[index as usize].generation += 1;
+        let ((chunk, at), generation) = (locate(index), self.nodes[index as usize].generation);
+        let slot = &CHUNKS[chunk].get_or_init(|| (0..FIRST_CHUNK << chunk).map(|_| Slot::default()).collect())[at];
+        let mut held = slot.value.lock();
+        *held = Some(value);
+        slot.open.store(generation, Release);
+        OPEN.store(OPEN.load(Relaxed) + 1, Relaxed);
+        Handle::new(index, generation)
+    }
+
+    fn attach(&mut self, index: u32, owner: Option<u32>) {
+        self.nodes[index as usize].owner = owner.map(|owner| {
+            let siblings = &mut self.nodes[owner as usize].children;
+            siblings.push(index);
+            (owner, siblings.len() - 1)
+        });
+    }
+
+    /// Gives the owner that the slot had.
+    fn detach(&mut self, index: u32) -> Option<u32> {
+        let (owner, place) = self.nodes[index as usize].owner.take()?;
+        let siblings = &mut self.nodes[owner as usize].children;
+        siblings.swap_remove(place);
+        if let Some(&moved) = siblings.get(place) {
+            self.nodes[moved as usize].owner = Some((owner, place));
+        }
+        Some(owner)
+    }
+
+    /// Empties a slot that is in use, and gives its object and its children.
+    fn vacate(&mut self, index: u32) -> (Option<Shared>, Vec<u32>) {
+        let node = &mut self.nodes[index as usize];
+        let value = slot(index).and_then(|slot| {
+            let mut held = slot.value.lock();
+            slot.open.store(0, Release);
+            held.take()
+        });
+        // A slot whose generations are used up stays empty, so that no handle is ever valid twice.
+        if node.generation != u32::MAX {
+            self.vacant.push(index);
+        }
+        OPEN.store(OPEN.load(Relaxed) - 1, Relaxed);
+        (value, std::mem::take(&mut node.children))
+    }
 }
 
 impl Handle {
     /// A handle that only closing it ends.
     pub fn unowned(value: Arc<impl Any + Send + Sync>) -> Self {
-        Self::insert(value, 0)
+        OWNERS.lock().insert(value, None)
     }
 
     /// A handle that also ends when this one does.
     pub fn adopt(self, value: Arc<impl Any + Send + Sync>) -> Result<Self> {
-        let child = Self::insert(value, self.0);
-        // Checked after the insertion: an owner that closes later than this finds the child.
+        let mut owners = OWNERS.lock();
         if self.is_open() {
-            return Ok(child);
+            return Ok(owners.insert(value, Some(self.index())));
         }
-        child.close();
+        drop(owners);
         Err(Error::state("the Gpu is closed"))
     }
 
-    fn insert(value: Shared, owner: i64) -> Self {
-        let index = {
-            let mut vacancies = VACANCIES.lock();
-            vacancies.freed.pop().unwrap_or_else(|| {
-                vacancies.used += 1;
-                vacancies.used - 1
-            })
-        };
-        let (chunk, at) = locate(index);
-        let cells = CHUNKS[chunk].get_or_init(|| (0..FIRST_CHUNK << chunk).map(|_| Cell::default()).collect());
-        let mut slot = cells[at].slot.lock();
-        *slot = Slot { generation: slot.generation + 1, value: Some(value), owner };
-        cells[at].open.store(slot.generation, SeqCst);
-        Self::new(index, slot.generation)
+    /// Makes this handle end with `owner`, and no longer with the one that it had. `owner` must not lie below it.
+    pub fn move_to(self, owner: Self) -> Result<()> {
+        let mut owners = OWNERS.lock();
+        if !self.is_open() || !owner.is_open() {
+            return Err(Error::state(if owner.is_open() { "the object is closed" } else { "the Gpu is closed" }));
+        }
+        owners.detach(self.index());
+        owners.attach(self.index(), Some(owner.index()));
+        Ok(())
+    }
+
+    /// How many handles are open.
+    pub fn count() -> usize {
+        OPEN.load(Relaxed)
     }
 
     fn new(index: u32, generation: u32) -> Self {
         Self((i64::from(generation) << 32) | i64::from(index))
+    }
+
+    fn index(self) -> u32 {
+        self.0 as u32
     }
 
     fn generation(self) -> u32 {
@@ -116,62 +172,55 @@ impl Handle {
 
     #[inline]
     pub fn get<T: Any + Send + Sync>(self) -> Result<Arc<T>> {
-        let value = cell(self.0 as u32).and_then(|cell| {
-            let slot = cell.slot.lock();
-            slot.value.as_ref().filter(|_| slot.generation == self.generation()).cloned()
+        let value = slot(self.index()).and_then(|slot| {
+            let held = slot.value.lock();
+            held.as_ref().filter(|_| slot.open.load(Relaxed) == self.generation()).cloned()
         });
         value.and_then(|value| value.downcast().ok()).ok_or_else(closed::<T>)
     }
 
     #[inline]
     pub fn is_open(self) -> bool {
-        self.generation() != 0 && cell(self.0 as u32).is_some_and(|cell| cell.open.load(SeqCst) == self.generation())
+        self.generation() != 0 && slot(self.index()).is_some_and(|slot| slot.open.load(Acquire) == self.generation())
     }
 
-    /// Makes closing this handle empty a place in [`recent`]. Says false if it is too late for that.
-    pub fn purge_on_close(self, place: usize) -> bool {
-        cell(self.0 as u32).map(|cell| cell.recent[place / 64].fetch_or(1 << (place % 64), SeqCst)).is_some()
-            && self.is_open()
-    }
-
-    /// Empties the places in [`recent`] that may hold the object.
-    pub fn purge(self) {
-        let words = cell(self.0 as u32).into_iter().flat_map(|cell| cell.recent.iter().enumerate());
-        for (word, places) in words.filter(|(_, places)| places.load(SeqCst) != 0) {
-            let places = places.swap(0, SeqCst);
-            (0..64).filter(|bit| places >> bit & 1 == 1).for_each(|bit| recent::purge(64 * word + bit));
-        }
-    }
-
-    /// Ends this handle alone. Does nothing the second time.
+    /// Ends this handle alone; its children pass to its owner. Does nothing the second time.
     pub fn close(self) {
-        self.take();
+        let mut owners = OWNERS.lock();
+        if self.is_open() {
+            let (owner, (value, children)) = (owners.detach(self.index()), owners.vacate(self.index()));
+            children.into_iter().for_each(|child| owners.attach(child, owner));
+            // Dropping an object calls the driver.
+            drop((owners, value));
+        }
     }
 
-    /// Ends this handle, and leaves the dropping, which calls the driver, to a caller that holds no lock.
-    pub fn take(self) -> Option<Shared> {
-        let cell = cell(self.0 as u32)?;
-        let mut slot = cell.slot.lock();
-        let current = slot.generation == self.generation();
-        let value = slot.value.take_if(|_| current)?;
-        cell.open.store(0, SeqCst);
-        drop(slot);
-        self.purge();
-        // A slot whose generations are used up retires, so that no handle is ever valid twice.
-        if self.generation() != u32::MAX {
-            VACANCIES.lock().freed.push(self.0 as u32);
+    /// Ends this handle and all below it. Each object goes before its owner's.
+    pub fn close_with_children(self) {
+        let (mut owners, mut values, mut due) = (OWNERS.lock(), Vec::new(), Vec::new());
+        if self.is_open() {
+            owners.detach(self.index());
+            due.push(self.index());
         }
-        Some(value)
+        while let Some(index) = due.pop() {
+            let (value, children) = owners.vacate(index);
+            values.push(value);
+            due.extend(children);
+        }
+        drop(owners);
+        values.into_iter().rev().for_each(drop);
     }
 
     /// The open handles that this one adopted.
     pub fn children(self) -> Vec<Self> {
-        let used = VACANCIES.lock().used;
-        let child = |index| {
-            let slot = cell(index)?.slot.lock();
-            (slot.owner == self.0 && slot.value.is_some()).then(|| Self::new(index, slot.generation))
-        };
-        (0..used).filter_map(child).collect()
+        let owners = OWNERS.lock();
+        let children = if self.is_open() { &owners.nodes[self.index() as usize].children[..] } else { &[] };
+        children.iter().map(|&child| Self::new(child, owners.nodes[child as usize].generation)).collect()
+    }
+
+    pub fn child_count(self) -> usize {
+        let owners = OWNERS.lock();
+        if self.is_open() { owners.nodes[self.index() as usize].children.len() } else { 0 }
     }
 }
 
@@ -234,8 +283,24 @@ mod tests {
         let owner = Handle::unowned(Arc::new(()));
         let children: Vec<_> = (0..2000_u32).map(|n| owner.adopt(Arc::new(n)).unwrap()).collect();
         assert!((0..).zip(&children).all(|(n, child)| *child.get::<u32>().unwrap() == n));
-        owner.close();
-        assert!(owner.adopt(Arc::new(0)).is_err());
-        assert_eq!(owner.children().len(), children.len());
+        children.iter().step_by(2).for_each(|child| child.close());
+        assert_eq!(owner.child_count(), 1000);
+        assert!(owner.children().iter().all(|child| *child.get::<u32>().unwrap() % 2 == 1));
+        owner.close_with_children();
+        assert!(owner.adopt(Arc::new(0)).is_err() && !children.iter().any(|child| child.is_open()));
+    }
+
+    #[test]
+    fn a_child_outlives_its_owner_alone_or_moves_and_depth_costs_no_stack() {
+        let root = Handle::unowned(Arc::new(()));
+        let (middle, other) = (root.adopt(Arc::new(())).unwrap(), root.adopt(Arc::new(())).unwrap());
+        let (orphan, moved) = (middle.adopt(Arc::new(())).unwrap(), other.adopt(Arc::new(())).unwrap());
+        moved.move_to(root).unwrap();
+        middle.close();
+        other.close_with_children();
+        assert!(orphan.is_open() && moved.is_open());
+        let deepest = (0..200_000).fold(orphan, |owner, _| owner.adopt(Arc::new(())).unwrap());
+        root.close_with_children();
+        assert!(!deepest.is_open() && !moved.is_open());
     }
 }

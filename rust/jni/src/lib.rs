@@ -7,9 +7,8 @@ mod formats;
 mod handles;
 mod host;
 mod jcuda;
-mod launch;
 mod natives;
-mod recent;
+mod waits;
 mod wire;
 
 #[allow(non_snake_case, clippy::all, clippy::undocumented_unsafe_blocks)]

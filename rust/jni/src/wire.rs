@@ -1,10 +1,11 @@
 //! Reads what Java packs into a `long[]` so that a call crosses JNI once.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use ferrogpu_device::imaging::{Sampler, TexelFormat};
 use ferrogpu_device::{Error, Result};
-use ferrogpu_engine::{Argument, Arguments, Call, Grid, Host, Image, Memory, Program, Region, Slice, Texels};
+use ferrogpu_engine::{Argument, Arguments, Grid, Host, Image, Memory, Region, Slice, Texels};
 use smallvec::SmallVec;
 
 use crate::convert::{Longs, Object};
@@ -48,33 +49,21 @@ pub fn argument(words: &mut &[i64], index: usize) -> Result<(Argument, Option<Ha
     })
 }
 
-/// Whether an argument that starts with `tag` is a number, which has one more word.
-pub fn is_number(tag: i64) -> bool {
-    matches!(tag_of(tag), Ok(ArgumentTag::Scalar))
-}
-
 #[inline]
 fn tag_of(word: i64) -> Result<ArgumentTag> {
     ArgumentTag::from_code(word & ((1 << TAG_BITS) - 1))
 }
 
-/// A grid followed by arguments. Tells `seen` the index of each, its first word, and the handle that it names.
+/// Reads a grid followed by arguments. Tells `seen` the handle that each of those names.
 #[inline]
-pub fn call(
-    program: Arc<Program>,
-    kernel: usize,
-    words: &[i64],
-    mut seen: impl FnMut(usize, usize, Option<Handle>),
-) -> Result<Call> {
+pub fn launch(words: &[i64], arguments: &mut Arguments, mut seen: impl FnMut(Option<Handle>)) -> Result<Grid> {
     let (grid, mut rest) = words.split_at_checked(Grid::WORDS).ok_or_else(garbled)?;
-    let mut arguments = Arguments::new();
     while !rest.is_empty() {
-        let (index, at) = (arguments.len(), words.len() - rest.len());
-        let (argument, handle) = argument(&mut rest, index)?;
+        let (argument, handle) = argument(&mut rest, arguments.len())?;
         arguments.push(argument);
-        seen(index, at, handle);
+        seen(handle);
     }
-    Call::new(program, kernel, Grid::decode(grid)?, arguments)
+    Grid::decode(grid)
 }
 
 /// One word for a level of an image, or [`MemoryTexels`].
@@ -92,6 +81,14 @@ impl CopySides {
         let mut read = SmallVec::<[i64; CopySides::WORDS]>::new();
         words.read(env, Self::WORDS as i32, &mut read)?;
         Self::from_words(&read)
+    }
+
+    /// The memory or image that the region lies in.
+    pub fn owner(&self, target: Handle) -> Result<Arc<dyn Any + Send + Sync>> {
+        Ok(match self.kind {
+            RegionKind::Memory => target.get::<Memory>()?,
+            RegionKind::Image => target.get::<Image>()?,
+        })
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
 use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION, CL_MEM_ALLOC_HOST_PTR};
@@ -145,8 +146,13 @@ impl Backend for OpenClBackend {
 
     unsafe fn reached(&self, fence: RawFence) -> Result<bool> {
         match cl_get!(i32, clGetEventInfo(fence.0 as _, CL_EVENT_COMMAND_EXECUTION_STATUS))? {
-            code if code < 0 => Err(status::lost("a queued command", code)),
-            state => Ok(state == CL_COMPLETE),
+            code if code < 0 => {
+                self.lost.store(true, Relaxed);
+                Err(status::lost("a queued command", code))
+            }
+            // Reading the status is no synchronization point. The wait is, and returns at once.
+            CL_COMPLETE => cl!(clWaitForEvents(1, &(fence.0 as cl_event))).map(|()| true),
+            _ => Ok(false),
         }
     }
 

@@ -1,14 +1,17 @@
 //! One OpenCL context, on one device.
 
+use std::collections::BTreeMap;
 use std::ptr::null_mut;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Weak};
 
 use cl3::context::CL_CONTEXT_PLATFORM;
 use cl3::device::*;
 use cl3::platform::{CL_PLATFORM_VERSION, get_platform_info};
 use cl3::types::{cl_bool, cl_command_queue, cl_context, cl_device_id, cl_platform_id};
 use ferrogpu_device::Result;
+use parking_lot::Mutex;
 
 use crate::call::{cl, cl_get, cl_new};
 
@@ -21,15 +24,33 @@ pub struct OpenClBackend {
     pub(crate) shares_host_memory: bool,
     /// What the offset of a sub-buffer must be a multiple of; `None` if there must be no sub-buffers.
     pub(crate) alignment: Option<usize>,
-    pub(crate) is_pocl: bool,
+    /// The major version, if the driver is PoCL.
+    pub(crate) pocl: Option<u32>,
+    pub(crate) on_cpu: bool,
+    /// Whether a command has failed, which leaves the context in no defined state.
+    pub(crate) lost: AtomicBool,
     /// Counts freed objects. Until it changes, equal handles mean the same object.
     pub(crate) releases: AtomicU64,
 }
 
 impl OpenClBackend {
+    /// All callers get the same context on a device, until it is lost.
+    ///
     /// # Safety
-    /// `device` must be a device of `platform`.
+    /// `device` must be a root device of `platform`.
     pub unsafe fn open(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
+        static OPEN: Mutex<BTreeMap<usize, Weak<OpenClBackend>>> = Mutex::new(BTreeMap::new());
+        let mut open = OPEN.lock();
+        if let Some(known) = open.get(&device.addr()).and_then(Weak::upgrade).filter(|known| !known.lost.load(Relaxed))
+        {
+            return Ok(known);
+        }
+        // SAFETY: the device is one of the platform's.
+        unsafe { Self::create(platform, device) }
+            .inspect(|backend| _ = open.insert(device.addr(), Arc::downgrade(backend)))
+    }
+
+    unsafe fn create(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
         let capacity = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE))? as usize;
         let alignment = cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8;
         let on_cpu = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0;
@@ -47,7 +68,9 @@ impl OpenClBackend {
                 shares_host_memory: on_cpu || unified,
                 // From version 7, PoCL walks a buffer's sub-buffers while its own threads free them, and aborts.
                 alignment: pocl.is_none_or(|major| major < 7).then_some(alignment.max(1)),
-                is_pocl: pocl.is_some(),
+                pocl,
+                on_cpu,
+                lost: AtomicBool::new(false),
                 releases: AtomicU64::new(0),
             };
             backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;

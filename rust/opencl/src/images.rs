@@ -36,16 +36,11 @@ fn image_format(format: TexelFormat) -> cl_image_format {
     cl_image_format { image_channel_order, image_channel_data_type }
 }
 
-fn is_pocl(backend: &OpenClBackend) -> bool {
-    let version = get_device_data(backend.device(), CL_DEVICE_VERSION).unwrap_or_default();
-    String::from_utf8_lossy(&version).to_lowercase().contains("pocl")
-}
-
 pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
     if cl_get!(cl_bool, clGetDeviceInfo(backend.device(), CL_DEVICE_IMAGE_SUPPORT))? == 0 {
         return Err(Error::unsupported("this device has no images"));
     }
-    if (shape.format.channel, shape.format.channels) == (ChannelType::Float16, 1) && is_pocl(backend) {
+    if (shape.format.channel, shape.format.channels) == (ChannelType::Float16, 1) && backend.pocl.is_some() {
         return Err(Error::unsupported(
             "PoCL samples images of one half-precision channel wrongly; use four, or floats",
         ));

@@ -38,7 +38,7 @@ impl Kernel {
     pub unsafe fn new(backend: Arc<OpenClBackend>, program: cl_program, signature: &Signature) -> Result<Self> {
         let name = CString::new(&*signature.symbol).map_err(|_| Error::argument("a kernel's name can't hold a NUL"))?;
         let kernel = cl_new!(clCreateKernel(program, name.as_ptr()))?;
-        let sound = if backend.is_pocl { check_typedefs(kernel, signature) } else { Ok(()) };
+        let sound = if backend.pocl.is_some() { check_typedefs(kernel, signature) } else { Ok(()) };
         let limits = sound.and_then(|()| limits(&backend, kernel));
         let limits = limits.inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
         Ok(Self { backend, kernel: kernel as usize, limits, last: Mutex::default() })
@@ -85,6 +85,9 @@ fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {
         required_group: (required != [0; 3]).then_some(required),
         local_bytes: (all_local - own_local) as usize,
         one_local_block: false,
+        // Before version 6, PoCL counts the users of a kernel's code wrongly, and aborts, if a launch that is wider than
+        // any before starts while another is running.
+        runs_alone: backend.pocl.is_some_and(|major| major < 6),
     })
 }
 

@@ -12,7 +12,7 @@ use ferrogpu_compile::{Signature, Source};
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::{RawBuffer, RawFence, RawImage, RawQueue};
 use ferrogpu_device::imaging::{ImageShape, Sampler};
-use ferrogpu_device::runtime::{Built, Function, Kind, Raw, RawTexels, Runtime, doublings};
+use ferrogpu_device::runtime::{Built, Compiled, Function, Kind, Raw, RawTexels, Runtime, doublings};
 
 use crate::call::{cl, cl_get, cl_new};
 use crate::{OpenClBackend, images, kernels};
@@ -40,6 +40,15 @@ impl Runtime for OpenClBackend {
         self.capacity
     }
 
+    fn has_addresses(&self) -> bool {
+        false
+    }
+
+    /// NVIDIA's driver frees as CUDA does. Others keep an object until its commands are done, and never wait.
+    fn freeing_stops_device(&self, kind: Kind) -> bool {
+        !self.on_cpu && !matches!(kind, Kind::Unowned | Kind::Queue)
+    }
+
     fn create_queue(&self, _: bool) -> Result<Raw> {
         cl_new!(clCreateCommandQueue(self.context(), self.device(), 0)).map(|queue| Kind::Queue.of(queue as u64))
     }
@@ -50,20 +59,18 @@ impl Runtime for OpenClBackend {
             .map(|queue| Some(Kind::Queue.of(queue as u64)))
     }
 
-    fn allocate(&self, bytes: usize) -> Result<Raw> {
+    fn allocate(&self, bytes: usize, _: bool) -> Result<Raw> {
         self.commit(Kind::Buffer, cl_new!(clCreateBuffer(self.context(), CL_MEM_READ_WRITE, bytes, null_mut()))?)
     }
 
-    unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Option<Raw>> {
-        if offset == 0 {
-            return Ok(Some(Kind::Unowned.of(buffer.0)));
-        }
-        if !self.alignment.is_some_and(|alignment| offset.is_multiple_of(alignment)) {
-            return Ok(None);
-        }
+    fn view_alignment(&self) -> Option<usize> {
+        self.alignment
+    }
+
+    unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Raw> {
         let region = cl_buffer_region { origin: offset, size: bytes };
         cl_new!(clCreateSubBuffer(buffer.0 as _, 0, CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast()))
-            .map(|part| Some(Kind::Buffer.of(part as u64)))
+            .map(|part| Kind::Buffer.of(part as u64))
     }
 
     unsafe fn fill(
@@ -119,11 +126,19 @@ impl Runtime for OpenClBackend {
         images::sampler(self, sampler, 3)
     }
 
-    fn build(&self, source: &Source) -> Result<Built> {
+    fn compile(&self, source: &Source) -> Result<Compiled<'_>> {
         // SAFETY: the context was made for this device.
         let binary = unsafe { crate::build::build(self.context(), self.device(), source) }?;
         let module = Kind::Module.of(binary.program as u64);
-        Ok(Built { module, kernels: binary.kernels, references: Vec::new(), log: binary.log })
+        // Only OpenCL C 2.0 and later have variables that outlast a launch.
+        let has_state = source.options.iter().any(|option| option.contains("-cl-std"));
+        Ok(Compiled::Loaded(Built {
+            module,
+            kernels: binary.kernels,
+            references: Vec::new(),
+            log: binary.log,
+            has_state,
+        }))
     }
 
     unsafe fn function(self: Arc<Self>, module: Raw, signature: &Signature) -> Result<Box<dyn Function>> {
@@ -138,7 +153,7 @@ impl Runtime for OpenClBackend {
             Kind::Buffer | Kind::Image => cl!(clReleaseMemObject(value as _)),
             Kind::Texture => cl!(clReleaseSampler(value as _)),
             Kind::Module => cl!(clReleaseProgram(value as _)),
-            Kind::Unowned | Kind::Mipmaps | Kind::Surface | Kind::Graph => Ok(()),
+            _ => Ok(()),
         };
     }
 }

@@ -56,7 +56,7 @@ fn source(text: &str) -> Source {
 #[test]
 fn types_are_seen_through_typedefs_and_come_back_from_the_cache() {
     let Some(device) = Device::first() else { return };
-    let pointer = |element, constant| Pointer { element, constant };
+    let pointer = |element, constant| Pointer { element, constant, alignment: None };
     let expected = [
         ("global const float *", pointer(Some(F32), true), None),
         ("constant uchar4 *", pointer(Some(U8), true), None),

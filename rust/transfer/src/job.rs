@@ -6,16 +6,29 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
+use ferrogpu_device::backend::Extent;
 use ferrogpu_device::{Error, Result};
 
 use crate::host::{BLOCK, Task};
-use crate::{crew, settings};
+use crate::{settings, workers};
 
 /// A copy gets a further thread for each so many bytes.
 const BYTES_PER_THREAD: usize = 128 << 10;
 
+/// Cuts between whole rows or slices keep the device's commands few.
+fn block_bytes(extent: Extent) -> usize {
+    let unit = [extent.packed().slice, extent.row_bytes].into_iter().find(|&unit| unit <= BLOCK).unwrap_or(1);
+    BLOCK / unit * unit
+}
+
+/// The whole blocks that go into one segment of at most `limit` packed bytes.
+pub fn segment_bytes(extent: Extent, limit: usize) -> usize {
+    let block = block_bytes(extent);
+    if extent.bytes() <= limit { extent.bytes().next_multiple_of(block) } else { limit / block * block }
+}
+
 pub struct Job {
-    /// Borrowed by the [`Shift`], and used only by a thread that has claimed a block.
+    /// Borrowed by the [`JobGuard`], and used only by a thread that has claimed a block.
     task: Task<'static>,
     threads: usize,
     block_bytes: usize,
@@ -45,7 +58,7 @@ impl Job {
         let range = start..self.task.extent.bytes().min(start + self.block_bytes);
         let packed = self.segments[start / self.segment_bytes].load(Acquire).wrapping_add(start % self.segment_bytes);
         let keeping_up = self.open.load(Relaxed).saturating_sub(block) * self.block_bytes <= self.segment_bytes;
-        // SAFETY: the block is open, so its segment is placed; and the shift outlasts every claimed block.
+        // SAFETY: the block is open, so its segment is placed; and the job outlasts every claimed block.
         let copy = || unsafe { self.task.for_block(block, self.threads, keeping_up).copy(range, packed) };
         // The owner waits for this block, so a panic has to reach it as an error.
         let copied = catch_unwind(AssertUnwindSafe(copy));
@@ -58,25 +71,22 @@ impl Job {
 }
 
 /// The owner's hold on a job. Once it is dropped, no thread touches the job's memory.
-pub struct Shift<'a> {
+pub struct JobGuard<'a> {
     job: Arc<Job>,
     /// Blocks below this one are done.
     finished: usize,
     _borrowed: PhantomData<Task<'a>>,
 }
 
-impl<'a> Shift<'a> {
+impl<'a> JobGuard<'a> {
     /// Starts a job whose packed bytes lie in segments of at most `segment_limit` bytes.
     ///
     /// # Safety
     /// The task's extent, which is not empty, must fit its host memory.
     pub unsafe fn new(task: Task<'a>, segment_limit: usize) -> Result<Self> {
         let (extent, bytes) = (task.extent, task.extent.bytes());
-        // Cuts between whole rows or slices keep the device's commands few.
-        let unit = [extent.packed().slice, extent.row_bytes].into_iter().find(|&unit| unit <= BLOCK).unwrap_or(1);
-        let block_bytes = BLOCK / unit * unit;
+        let (block_bytes, segment_bytes) = (block_bytes(extent), segment_bytes(extent, segment_limit));
         let blocks = bytes.div_ceil(block_bytes);
-        let segment_bytes = block_bytes * if bytes <= segment_limit { blocks } else { segment_limit / block_bytes };
         let threads = (bytes / BYTES_PER_THREAD).clamp(1, settings::get()?.threads);
         if threads > 1 {
             task.host.memory.share()?;
@@ -94,7 +104,7 @@ impl<'a> Shift<'a> {
             failure: OnceLock::new(),
         });
         if threads > 1 {
-            crew::post(&job);
+            workers::post(&job);
         }
         Ok(Self { job, finished: 0, _borrowed: PhantomData })
     }
@@ -119,18 +129,18 @@ impl<'a> Shift<'a> {
     /// Their segments must have been placed.
     pub unsafe fn open(&self, bytes: usize) {
         self.job.open.store(bytes.div_ceil(self.job.block_bytes), Release);
-        self.rouse();
+        self.wake();
     }
 
-    pub fn rouse(&self) {
-        crew::rouse(0, &self.job);
+    pub fn wake(&self) {
+        workers::wake(0, &self.job);
     }
 
     /// Copies a block on this thread; false if none is ready.
-    pub fn lend_a_hand(&self) -> bool {
+    pub fn copy_block(&self) -> bool {
         let copied = self.job.copy_block();
         if copied {
-            self.rouse();
+            self.wake();
         }
         copied
     }
@@ -149,11 +159,11 @@ impl<'a> Shift<'a> {
     }
 }
 
-impl Drop for Shift<'_> {
+impl Drop for JobGuard<'_> {
     fn drop(&mut self) {
         let claimed = self.job.claimed.swap(usize::MAX, AcqRel);
         if self.job.threads > 1 {
-            crew::withdraw(&self.job);
+            workers::withdraw(&self.job);
         }
         self.advance();
         while self.finished < claimed {

@@ -1,51 +1,65 @@
 //! Copies that take one command and one thread.
 
 use ferrogpu_device::Result;
-use ferrogpu_device::backend::Place;
+use ferrogpu_device::backend::{Extent, Place};
 use ferrogpu_device::wait::Waiter;
+use smallvec::SmallVec;
 
-use crate::Direction;
-use crate::host::Task;
-use crate::link::Link;
-use crate::pool::Size;
+use crate::dma::Dma;
+use crate::host::{Packing, Task};
+use crate::pool::{Lease, Need, Size};
+use crate::{Direction, HostSide};
 
-/// An upload that travels within its command, and so needs neither a chunk nor a fence.
+/// Gives `send` a copy of the host's rows, for an upload that travels within its command, and so needs no chunk.
 ///
 /// # Safety
-/// The back end must inline such an upload; and the extent must fit the link's live place and the host memory.
-pub unsafe fn inline(link: Link, task: Task) -> Result<()> {
-    let mut copy = Vec::<u8>::with_capacity(link.extent.bytes());
-    let (address, extent) = (copy.as_mut_ptr(), link.extent);
-    let from = Place::Host { address, pitch: extent.packed() };
-    // SAFETY: the caller vouches for the sides, and the driver reads the copy at once.
-    unsafe {
-        task.copy(0..extent.bytes(), address)?;
-        link.submit(|queue| link.pool.backend.copy(queue, link.place, from, extent))
+/// The extent must fit the host memory.
+pub unsafe fn inline<T>(host: HostSide, extent: Extent, send: impl FnOnce(Place) -> Result<T>) -> Result<T> {
+    let mut copy = SmallVec::<[u64; 512]>::new();
+    copy.reserve_exact(extent.bytes().div_ceil(8));
+    let (address, task) =
+        (copy.as_mut_ptr().cast(), Task { direction: Direction::Upload, host, extent, packing: Packing::Plain });
+    // SAFETY: the extent fits the host memory, and the copy has room for it.
+    unsafe { task.copy(0..extent.bytes(), address) }?;
+    send(Place::Host { address, pitch: extent.packed() })
+}
+
+impl Lease {
+    /// The chunk as the host's side of a command that moves `extent`.
+    pub fn place(&self, extent: Extent) -> Place {
+        Place::Host { address: self.address(), pitch: extent.packed() }
+    }
+
+    /// Fills the chunk from `host` for an upload, or empties it into `host` after a download.
+    ///
+    /// # Safety
+    /// The extent must fit the host memory and the chunk, and the device must be done with the chunk.
+    pub unsafe fn exchange(&self, direction: Direction, host: HostSide, extent: Extent) -> Result<()> {
+        // SAFETY: the extent fits both sides, and nothing else uses the chunk.
+        unsafe { Task { direction, host, extent, packing: Packing::Staged }.copy(0..extent.bytes(), self.address()) }
     }
 }
 
 /// # Safety
-/// The link's place must be live, and the extent must fit it, the host memory and a small chunk.
-pub unsafe fn through_a_chunk(link: Link, task: Task, waiter: &Waiter) -> Result<()> {
-    let mut leased = None;
+/// The copy's place must be live, and the extent must fit it, the host memory and a small chunk.
+pub unsafe fn through_a_chunk(dma: Dma, host: HostSide, waiter: &Waiter) -> Result<()> {
+    let (mut leased, range) = (None, 0..dma.extent.bytes());
     let mut chunk = loop {
         if let Some(chunk) = leased {
             break chunk;
         }
-        waiter.until(|| {
-            leased = link.lease(Size::Small, true)?;
+        waiter.until(dma.needs_cores(), || {
+            leased = dma.lease(Size::holding(range.end), Need::First)?;
             Ok(leased.is_some())
         })?;
     };
-    let range = 0..link.extent.bytes();
-    // SAFETY: the caller vouches for the sides, and the chunk is this transfer's alone.
+    // SAFETY: the extent fits all three, and the host touches the chunk only before the command and after its fence.
     unsafe {
-        if link.direction == Direction::Upload {
-            task.copy(range.clone(), chunk.address())?;
-            return link.send(range, &mut chunk, 0).map(drop);
+        if dma.direction == Direction::Upload {
+            chunk.exchange(dma.direction, host, dma.extent)?;
+            return dma.send(range, &mut chunk, 0).map(drop);
         }
-        link.send(range.clone(), &mut chunk, 0)?.wait(waiter)?;
-        chunk.set_busy(None);
-        task.copy(range, chunk.address())
+        dma.send(range, &mut chunk, 0)?.wait(waiter)?;
+        chunk.exchange(dma.direction, host, dma.extent)
     }
 }

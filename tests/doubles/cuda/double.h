@@ -128,6 +128,7 @@ typedef struct Work {
   int64_t duration_ns;
   // The host learns of this work without asking the driver, so it must not lie waiting.
   bool signals;
+  bool on_host;  // Runs even while the device is held.
   _Alignas(16) char payload[];
 } Work;
 typedef struct Op Op;

@@ -113,6 +113,13 @@ static Result run_death(Context *context, void *payload) {
   return OK;
 }
 
+// A driver allocates and frees by bookkeeping alone, so that goes on while the device is held.
+static Work *bookkeeping(Result (*run)(Context *, void *), const Block *block) {
+  Work *work = work_new(run, &block->object.handle, sizeof(Handle));
+  work->on_host = true;
+  return work;
+}
+
 static Result outside_graphs(const Stream *stream) {
   return stream->capture ? violation(NOT_SUPPORTED, "the double has no graph memory nodes")
                          : outside_capture();
@@ -136,7 +143,7 @@ MODEL(cuMemAllocFromPoolAsync, Address *out, size_t size, Handle handle, Handle 
   block->pool = handle;
   block->unborn = true;
   *out = block->address;
-  return submit(stream, work_new(run_birth, &block->object.handle, sizeof(Handle)));
+  return submit(stream, bookkeeping(run_birth, block));
 }
 
 MODEL(cuMemAllocAsync, Address *out, size_t size, Handle stream_handle) {
@@ -154,7 +161,7 @@ MODEL(cuMemFreeAsync, Address address, Handle stream_handle) {
   if (!block || block->address != address || block->object.kind != MEMORY || block->freeing) {
     return violation(INVALID_VALUE, "%#lx is not the start of a device allocation", address);
   }
-  TRY(submit(stream, work_new(run_death, &block->object.handle, sizeof(Handle))));
+  TRY(submit(stream, bookkeeping(run_death, block)));
   block->freeing = true;
   return block->pool ? pool_free(block) : OK;
 }

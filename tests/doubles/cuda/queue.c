@@ -88,7 +88,7 @@ static Op *unfinished_predecessor(Op *op) {
 }
 
 static bool can_finish(Op *op) {
-  if (held || op->running) return false;
+  if ((held && !(op->work && op->work->on_host)) || op->running) return false;
   if (!op->due_at) op->due_at = now_ns() + (op->work ? op->work->duration_ns : 0);
   return now_ns() >= op->due_at;
 }

@@ -164,8 +164,15 @@ impl Entries {
 
     fn pointer(&self, pointee: Option<UnitOffset>) -> ParamKind {
         let own = || self.chain(pointee).take_while(|entry| entry.tag != gimli::DW_TAG_pointer_type);
-        let element = own().find_map(Entry::value_kind).and_then(ParamKind::lane);
-        ParamKind::Pointer { element, constant: own().any(|entry| entry.tag == gimli::DW_TAG_const_type) }
+        let value = own().find_map(Entry::value_kind);
+        // A pointer to void has no type to align, and one to a struct has an alignment that isn't told.
+        let is_void = own().any(|entry| entry.name.as_deref() == Some("void"));
+        let alignment = value.map_or(is_void.then_some(1), ParamKind::alignment);
+        ParamKind::Pointer {
+            element: value.and_then(ParamKind::lane),
+            alignment,
+            constant: own().any(|entry| entry.tag == gimli::DW_TAG_const_type),
+        }
     }
 }
 

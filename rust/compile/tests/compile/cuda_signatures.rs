@@ -7,7 +7,12 @@ use ferrogpu_compile::{self as compile, Language, Source, find_kernel};
 use crate::support::*;
 
 fn pointer(element: impl Into<Option<compile::Scalar>>, constant: bool) -> ParamKind {
-    Pointer { element: element.into(), constant }
+    let element = element.into();
+    Pointer { element, constant, alignment: element.map(|scalar| scalar.size() as u8) }
+}
+
+fn aligned(element: Option<compile::Scalar>, alignment: u8) -> ParamKind {
+    Pointer { element, constant: false, alignment: Some(alignment) }
 }
 
 #[test]
@@ -23,11 +28,11 @@ fn types_are_seen_through_typedefs_macros_and_namespaces() {
         ("Mode", Scalar(I32), 4),
         ("Pair", Bytes, 16),
         ("Pair*", pointer(None, false), 8),
-        ("void*", pointer(None, false), 8),
+        ("void*", aligned(None, 1), 8),
         ("float**", pointer(None, false), 8),
         ("float3", Vector(F32, 3), 12),
         ("longlong2", Vector(I64, 2), 16),
-        ("uchar4*", pointer(U8, false), 8),
+        ("uchar4*", aligned(Some(U8), 4), 8),
         ("double*", pointer(F64, false), 8),
         ("cudaTextureObject_t", Texture, 8),
         ("cudaSurfaceObject_t", Texture, 8),

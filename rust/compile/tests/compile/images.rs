@@ -36,7 +36,13 @@ fn assert_is_the_sample(image: &[u8]) {
     let kinds: Vec<_> = kernel(&binary.kernels, "scale").params.iter().map(|param| param.kind).collect();
     // Only PTX shows what a kernel writes.
     let constant = binary.image.starts_with(b"//");
-    assert_eq!(kinds, [ParamKind::Pointer { element: Some(Scalar::F32), constant }, ParamKind::Scalar(Scalar::I32)]);
+    assert_eq!(
+        kinds,
+        [
+            ParamKind::Pointer { element: Some(Scalar::F32), constant, alignment: Some(4) },
+            ParamKind::Scalar(Scalar::I32)
+        ]
+    );
     assert_eq!((reached(&binary, "draw"), reached(&binary, "idle")), (vec!["image"], vec![]));
     let surfaces = binary.references.iter().filter(|reference| reference.kind == ReferenceKind::Surface);
     assert_eq!((surfaces.count(), binary.references.len()), (1, 3));

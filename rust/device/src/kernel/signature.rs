@@ -36,6 +36,8 @@ pub enum ParamKind {
     Pointer {
         element: Option<Scalar>,
         constant: bool,
+        /// What the address must be a multiple of, where a CUDA compiler has told the type.
+        alignment: Option<u8>,
     },
     /// Local memory that the launch sizes. On CUDA, a `u32` offset into dynamic shared memory.
     Local,
@@ -139,6 +141,15 @@ impl Scalar {
 impl ParamKind {
     pub fn number(scalar: Scalar, lanes: u8) -> Self {
         if lanes == 1 { Self::Scalar(scalar) } else { Self::Vector(scalar, lanes) }
+    }
+
+    /// CUDA's alignment of a number or a vector.
+    pub fn alignment(self) -> Option<u8> {
+        match self {
+            Self::Scalar(scalar) | Self::Vector(scalar, 3) => Some(scalar.size() as u8),
+            Self::Vector(scalar, lanes) => Some((scalar.size() as u8 * lanes).min(16)),
+            _ => None,
+        }
     }
 
     pub fn lane(self) -> Option<Scalar> {

@@ -6,9 +6,10 @@ use ferrogpu_compile::{Param, ParamKind, Signature};
 use ferrogpu_device::runtime::{Kind, Raw, Slot};
 use ferrogpu_device::{Error, Result};
 
-use super::{Call, Place};
+use super::relocation::is_aligned;
+use super::{Binding, Plan};
 use crate::argument::{expectation, same_layout, scalar_for, takes_image, takes_texture};
-use crate::{Argument, Slice};
+use crate::{Argument, Grid, Program, Slice};
 
 /// Where each part of CUDA's one block of shared memory starts.
 const LOCAL_ALIGNMENT: usize = 16;
@@ -26,32 +27,32 @@ fn width(argument: &Argument, params: &[Param]) -> usize {
     }
 }
 
-impl Call {
+impl Plan {
     #[inline]
-    pub(super) fn check(&mut self) -> Result<()> {
-        let (signature, function) = self.program.kernel(self.kernel)?;
-        let (params, limits, gpu) = (&signature.params[..], function.limits(), &self.program.gpu);
+    pub(super) fn check(&mut self, program: &Program, kernel: usize, grid: Grid, arguments: &[Argument]) -> Result<()> {
+        let (signature, function) = program.kernel(kernel)?;
+        let (params, limits, gpu) = (&signature.params[..], function.limits(), &program.gpu);
         let refusal = |problem: String| Error::argument(format!("{} {problem}", describe(signature)));
-        let filled =
-            self.arguments.iter().fold(0, |at, argument| at + width(argument, params.get(at..).unwrap_or(&[])));
+        let filled = arguments.iter().fold(0, |at, argument| at + width(argument, params.get(at..).unwrap_or(&[])));
         if filled != params.len() {
-            let (given, wanted) = (self.arguments.len(), (self.arguments.len() + params.len()).saturating_sub(filled));
+            let (given, wanted) = (arguments.len(), (arguments.len() + params.len()).saturating_sub(filled));
             return Err(refusal(format!("takes {wanted} arguments, but was given {given}")));
         }
-        if self.grid.local_bytes > 0 && !limits.one_local_block {
+        if grid.local_bytes > 0 && !limits.one_local_block {
             return Err(refusal("can't use Grid.sharedBytes, which is CUDA's; pass LocalMemory".to_owned()));
         }
-        let (packed, objects, mut local_bytes) = (&mut self.packed, &mut self.objects, self.grid.local_bytes);
+        let (packed, objects, mut local_bytes) = (&mut self.packed, &mut self.objects, grid.local_bytes);
+        let (accesses, mut by_address) = (&mut self.accesses, !gpu.has_guards());
         let mut keep = |raw: Raw| {
             if raw.kind != Kind::Unowned {
                 objects.push(Arc::new(gpu.own(raw)));
             }
             raw.value
         };
-        for (index, argument) in self.arguments.iter().enumerate() {
+        for (index, argument) in arguments.iter().enumerate() {
             let at = packed.slots.len();
             let param = &params[at];
-            let mut place = Place { param: at as u16, write: false, unaligned: false };
+            let mut binding = Binding { param: at as u16, write: false };
             let named = || {
                 let name = param.name.as_ref().map_or(String::new(), |name| format!(" '{name}'"));
                 format!("argument {index}{name} of {}", describe(signature))
@@ -66,9 +67,9 @@ impl Call {
                     let (bits, bytes) = scalar_for(param, given, value).ok_or_else(mismatch)?;
                     packed.push(&[bits], bytes);
                 }
-                (Argument::Memory(Slice { memory, element: given, range }), kind) => {
-                    place.write = match *kind {
-                        ParamKind::Pointer { element, constant }
+                (Argument::Memory(slice @ Slice { memory, element: given, range }), kind) => {
+                    binding.write = match *kind {
+                        ParamKind::Pointer { element, constant, .. }
                             if element.is_none_or(|it| same_layout(*given, it)) =>
                         {
                             !constant
@@ -78,14 +79,14 @@ impl Call {
                     };
                     owned(&memory.gpu)?;
                     memory.range(range.start, range.len())?;
-                    let view = match range {
-                        _ if range.is_empty() => Some(0),
-                        _ if range.start == 0 => Some(memory.buffer.0),
-                        // SAFETY: the range has just been checked.
-                        _ => unsafe { gpu.runtime.view(memory.buffer, range.start, range.len()) }?.map(&mut keep),
-                    };
-                    place.unaligned = view.is_none();
-                    packed.push(&[view.unwrap_or(0)], 8);
+                    if range.is_empty() {
+                        packed.push(&[0], 8);
+                    } else {
+                        by_address &= if gpu.has_addresses { is_aligned(slice, param) } else { range.start == 0 };
+                        let offset = if gpu.has_addresses { range.start as u64 } else { 0 };
+                        packed.push(&[memory.buffer.0 + offset], 8);
+                        accesses.push(memory.access(range.clone(), binding.write));
+                    }
                 }
                 (&Argument::Value(given, bytes, ref words), kind) => {
                     let size = param.size.unwrap_or(bytes);
@@ -106,10 +107,11 @@ impl Call {
                 }
                 (Argument::Image(image, level), _) if handle_sized || takes_image(param, image.shape.kind) => {
                     owned(&image.gpu)?;
-                    place.write = !matches!(param.kind, ParamKind::Image { writable: false, .. });
+                    binding.write = !matches!(param.kind, ParamKind::Image { writable: false, .. });
+                    accesses.push(image.resource.whole(binding.write));
                     packed.push(&[image.surface(*level)?], 8);
                 }
-                (Argument::Texture(texture), _) if self.program.portable && texture.texels.raw.reads_integers => {
+                (Argument::Texture(texture), _) if program.portable && texture.texels.raw.reads_integers => {
                     let format = texture.texels.raw.format;
                     return Err(Error::argument(format!(
                         "{} is read as floats, which texels of {format} are not",
@@ -120,11 +122,13 @@ impl Call {
                     let readable = matches!(param.kind, ParamKind::Image { writable: false, .. });
                     let image = texture.texels.image().filter(|_| readable && takes_image(param, texture.texels.kind));
                     owned(texture.texels.gpu())?;
+                    accesses.push(texture.texels.access(false));
                     packed.push(&[image.ok_or_else(mismatch)?.0 as u64], 8);
                     packed.push(&[texture.raw()], 8);
                 }
                 (Argument::Texture(texture), _) if handle_sized || takes_texture(param, texture.texels.kind) => {
                     owned(texture.texels.gpu())?;
+                    accesses.push(texture.texels.access(false));
                     packed.push(&[texture.raw()], 8);
                 }
                 (Argument::Sampler(sampler), ParamKind::Sampler) => {
@@ -140,10 +144,13 @@ impl Call {
                 }
                 _ => return Err(mismatch()),
             }
-            self.has_unaligned |= place.unaligned;
-            self.places.push(place);
+            self.bindings.push(binding);
         }
-        self.shape = self.grid.shape(limits, local_bytes).map_err(refusal)?;
-        if self.has_unaligned { self.check_copies_are_faithful().map_err(refusal) } else { Ok(()) }
+        if limits.runs_alone {
+            accesses.push(program.exclusive_access(kernel));
+        }
+        accesses.push(program.access());
+        self.shape = grid.shape(limits, local_bytes).map_err(refusal)?;
+        if by_address { Ok(()) } else { self.place_slices(gpu, signature, arguments) }
     }
 }

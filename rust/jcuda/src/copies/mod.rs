@@ -100,6 +100,10 @@ impl Queue for Call<'_> {
     fn submit(&self, work: &mut dyn FnMut(RawQueue) -> Result<()>) -> Result<()> {
         work(self.queue())
     }
+
+    fn raw(&self) -> RawQueue {
+        self.queue()
+    }
 }
 
 impl Call<'_> {

@@ -1,13 +1,14 @@
-use std::sync::Arc;
-
+use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
-use ferrogpu_engine::{Memory, Stream};
+use ferrogpu_engine::Stream;
 use ferrogpu_transfer::{Direction, HostMemory};
 
 use crate::convert::{Longs, Object};
 use crate::env::Env;
 use crate::handles::{Handle, Held};
 use crate::host::JavaMemory;
+use crate::waits::Pending;
+use crate::waits::Resume;
 use crate::wire::CopySides;
 
 /// # Safety
@@ -19,27 +20,39 @@ pub unsafe fn transfer(
     sides: Longs,
     host: Object,
     upload: bool,
+    resume: Resume,
 ) -> Result<()> {
     let sides = CopySides::read(env, &sides)?;
     sides.with_region(target, |region| {
         // SAFETY: the words describe this object.
         unsafe {
-            sides.with_host(env, host, |host| env.waiting(|waiter| stream.transfer(region, host, upload, waiter)))
+            sides.with_host(env, host, |host| {
+                resume.waiting(env, |waiter| stream.transfer(region, host, upload, waiter))
+            })
         }
     })
 }
 
 /// # Safety
 /// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
-pub unsafe fn start_upload(env: &Env, stream: Held<Stream>, target: Handle, sides: Longs, host: Object) -> Result<()> {
+pub unsafe fn start_upload(
+    env: &Env,
+    stream: Held<Stream>,
+    target: Handle,
+    sides: Longs,
+    host: Object,
+    resume: Resume,
+) -> Result<()> {
     let sides = CopySides::read(env, &sides)?;
     sides.with_region(target, |to| {
         // SAFETY: the words describe this object.
-        unsafe { sides.with_host(env, host, |from| env.waiting(|waiter| stream.start_upload(to, from, waiter))) }
+        unsafe {
+            sides.with_host(env, host, |from| resume.waiting(env, |waiter| stream.start_upload(to, from, waiter)))
+        }
     })
 }
 
-/// The snapshot for `finish_download`, or a closed handle if the stream does the rest.
+/// Gives what `finish_download` needs.
 ///
 /// # Safety
 /// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
@@ -49,26 +62,41 @@ pub unsafe fn start_download(
     target: Handle,
     sides: Longs,
     host: Object,
+    resume: Resume,
 ) -> Result<Handle> {
     let sides = CopySides::read(env, &sides)?;
-    let snapshot = sides.with_region(target, |from| {
+    let download = sides.with_region(target, |from| {
         // SAFETY: the words describe this object.
-        unsafe { sides.with_host(env, host, |to| env.waiting(|waiter| stream.start_download(to, from, waiter))) }
+        unsafe {
+            sides.with_host(env, host, |to| resume.waiting(env, |waiter| stream.start_download(to, from, waiter)))
+        }
     })?;
-    Ok(snapshot.map_or(Handle(0), |snapshot| Handle::unowned(Arc::new(snapshot))))
+    Ok(Handle::unowned(Pending::new(download.backlog(), Some(download))))
 }
 
 /// # Safety
 /// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
-pub unsafe fn finish_download(env: &Env, snapshot: Held<Memory>, sides: Longs, host: Object) -> Result<()> {
+pub unsafe fn finish_download(env: &Env, pending: Held<Pending>, sides: Longs, host: Object) -> Result<()> {
     let sides = CopySides::read(env, &sides)?;
     // SAFETY: the words describe this object.
-    unsafe { sides.with_host(env, host, |to| env.waiting(|waiter| snapshot.finish_download(to, waiter))) }
+    unsafe {
+        sides.with_host(env, host, |to| pending.download.as_ref().map_or(Ok(()), |it| it.finish(to, &Waiter::PATIENT)))
+    }
 }
 
-pub fn copy(env: &Env, stream: Held<Stream>, target: Handle, to: Longs, source: Handle, from: Longs) -> Result<()> {
+pub fn copy(
+    env: &Env,
+    stream: Held<Stream>,
+    target: Handle,
+    to: Longs,
+    source: Handle,
+    from: Longs,
+    resume: Resume,
+) -> Result<()> {
     let (to, from) = (CopySides::read(env, &to)?, CopySides::read(env, &from)?);
-    to.with_region(target, |to| from.with_region(source, |from| env.waiting(|waiter| stream.copy(to, from, waiter))))
+    to.with_region(target, |to| {
+        from.with_region(source, |from| resume.waiting(env, |waiter| stream.copy(to, from, waiter)))
+    })
 }
 
 /// Makes each of `count` elements of a `boolean[]` of `length` 0 or 1, which Java code can't do.

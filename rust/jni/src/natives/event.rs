@@ -3,6 +3,7 @@ use ferrogpu_engine::Event;
 
 use crate::env::Env;
 use crate::handles::Held;
+use crate::waits::Resume;
 
 pub fn raw(event: Held<Event>) -> i64 {
     event.raw() as i64
@@ -12,10 +13,10 @@ pub fn is_done(event: Held<Event>) -> Result<bool> {
     event.is_done()
 }
 
-pub fn synchronize(env: &Env, event: Held<Event>, timeout_nanos: i64) -> Result<()> {
-    env.waiting_for(timeout_nanos, |waiter| event.synchronize(waiter))
+pub fn synchronize(env: &Env, event: Held<Event>, timeout_nanos: i64, resume: Resume) -> Result<()> {
+    resume.waiting_for(env, timeout_nanos, |waiter| event.synchronize(waiter))
 }
 
-pub fn since(env: &Env, end: Held<Event>, start: Held<Event>) -> Result<i64> {
-    env.waiting(|waiter| end.since(&start, waiter))
+pub fn since(env: &Env, end: Held<Event>, start: Held<Event>, resume: Resume) -> Result<i64> {
+    resume.waiting(env, |waiter| end.since(&start, waiter))
 }

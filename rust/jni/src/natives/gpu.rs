@@ -5,6 +5,7 @@ use ferrogpu_engine::Gpu;
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
+use crate::waits::Resume;
 
 pub fn open(id: String) -> Result<Handle> {
     Gpu::new(ferrogpu_devices::open(&id)?).map(Handle::unowned)
@@ -14,8 +15,8 @@ pub fn scope(gpu: Held<Gpu>) -> Result<Handle> {
     gpu.handle.adopt(gpu.value)
 }
 
-pub fn synchronize(env: &Env, gpu: Held<Gpu>, timeout_nanos: i64) -> Result<()> {
-    env.waiting_for(timeout_nanos, |waiter| gpu.backlog().wait(waiter))
+pub fn synchronize(env: &Env, gpu: Held<Gpu>, timeout_nanos: i64, resume: Resume) -> Result<()> {
+    resume.waiting_for(env, timeout_nanos, |waiter| gpu.synchronize(waiter))
 }
 
 pub fn wind_down(env: &Env, gpu: Handle) {
@@ -33,5 +34,9 @@ pub fn trim(gpu: Held<Gpu>) {
 }
 
 pub fn open_resources(gpu: Handle) -> usize {
-    gpu.children().len()
+    gpu.child_count()
+}
+
+pub fn set_guards(gpu: Held<Gpu>, on: bool) {
+    gpu.set_guards(on);
 }

@@ -4,6 +4,7 @@ use ferrogpu_engine::{Gpu, Memory, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
+use crate::waits::Resume;
 
 pub fn allocate(env: &Env, gpu: Held<Gpu>, bytes: usize) -> Result<Handle> {
     gpu.adopt(env.waiting(|waiter| Memory::new(&gpu, bytes, waiter))?)
@@ -13,8 +14,8 @@ pub fn bytes(memory: Held<Memory>) -> usize {
     memory.bytes()
 }
 
-pub fn expose(env: &Env, memory: Held<Memory>, stream: Held<Stream>) -> Result<i64> {
-    env.waiting(|waiter| memory.expose(&stream, waiter)).map(|raw| raw as i64)
+pub fn expose(env: &Env, memory: Held<Memory>, stream: Held<Stream>, resume: Resume) -> Result<i64> {
+    resume.waiting(env, |waiter| memory.expose(&stream, waiter)).map(|raw| raw as i64)
 }
 
 pub fn fill(
@@ -25,8 +26,9 @@ pub fn fill(
     bytes: usize,
     bits: i64,
     element_bytes: usize,
+    resume: Resume,
 ) -> Result<()> {
-    env.waiting(|waiter| memory.fill(&stream, offset..offset + bytes, bits as u64, element_bytes, waiter))
+    resume.waiting(env, |waiter| memory.fill(&stream, offset..offset + bytes, bits as u64, element_bytes, waiter))
 }
 
 /// The bytes of host memory that pinned memory, and memory on devices that share the host's, take up.

@@ -1,7 +1,6 @@
 //! Each `pub fn` in a file here is a static method of `dev.ferrogpu.internal.<File>Natives`.
 
 pub mod arena;
-pub mod backlog;
 pub mod compiler;
 pub mod copy;
 pub mod cuda;
@@ -25,3 +24,4 @@ pub mod reference;
 pub mod stream;
 pub mod structs;
 pub mod texture;
+pub mod wait;

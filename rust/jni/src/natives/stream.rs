@@ -1,10 +1,10 @@
-use std::sync::Arc;
-
 use ferrogpu_device::Result;
 use ferrogpu_engine::{Event, Gpu, Stream};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
+use crate::waits::Pending;
+use crate::waits::Resume;
 
 pub fn create(gpu: Held<Gpu>, main: bool) -> Result<Handle> {
     gpu.adopt(Stream::new(&gpu, main)?)
@@ -14,23 +14,23 @@ pub fn raw(stream: Held<Stream>) -> Result<i64> {
     Ok(stream.raw()? as i64)
 }
 
-pub fn synchronize(env: &Env, stream: Held<Stream>, timeout_nanos: i64) -> Result<()> {
-    env.waiting_for(timeout_nanos, |waiter| stream.synchronize(waiter))
+pub fn synchronize(env: &Env, stream: Held<Stream>, timeout_nanos: i64, resume: Resume) -> Result<()> {
+    resume.waiting_for(env, timeout_nanos, |waiter| stream.synchronize(waiter))
 }
 
 pub fn is_idle(stream: Held<Stream>) -> Result<bool> {
     stream.is_idle()
 }
 
-pub fn record(env: &Env, gpu: Held<Gpu>, stream: Held<Stream>) -> Result<Handle> {
-    gpu.adopt(env.waiting(|waiter| stream.record(true, waiter))?)
+pub fn record(env: &Env, gpu: Held<Gpu>, stream: Held<Stream>, resume: Resume) -> Result<Handle> {
+    gpu.adopt(resume.waiting(env, |waiter| stream.record(waiter))?)
 }
 
-/// An event for a future, which must complete even if its Gpu is closed first.
-pub fn mark(env: &Env, stream: Held<Stream>) -> Result<Handle> {
-    Ok(Handle::unowned(Arc::new(env.waiting(|waiter| stream.record(false, waiter))?)))
+/// The work for a future, which must complete even if its Gpu is closed first.
+pub fn mark(env: &Env, stream: Held<Stream>, resume: Resume) -> Result<Handle> {
+    Ok(Handle::unowned(Pending::new(resume.waiting(env, |waiter| stream.backlog(waiter))?, None)))
 }
 
-pub fn wait_for(env: &Env, stream: Held<Stream>, event: Held<Event>) -> Result<()> {
-    env.waiting(|waiter| stream.wait_for(&event, waiter))
+pub fn wait_for(env: &Env, stream: Held<Stream>, event: Held<Event>, resume: Resume) -> Result<()> {
+    resume.waiting(env, |waiter| stream.wait_for(&event, waiter))
 }

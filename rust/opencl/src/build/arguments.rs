@@ -97,7 +97,7 @@ fn param(kernel: cl_kernel, index: u32) -> Option<Param> {
         let element = param.type_name.strip_suffix('*').and_then(|pointee| types::opencl(pointee.trim()));
         let constant =
             space == cl::CL_KERNEL_ARG_ADDRESS_CONSTANT || qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST) != 0;
-        param.kind = ParamKind::Pointer { element: element.map(|number| number.0), constant };
+        param.kind = ParamKind::Pointer { element: element.map(|number| number.0), constant, alignment: None };
     } else if let Some((scalar, lanes)) = types::opencl(&param.type_name) {
         param.kind = ParamKind::number(scalar, lanes);
         param.size = Some(scalar.size() * usize::from(lanes.next_power_of_two()));

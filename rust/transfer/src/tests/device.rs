@@ -20,6 +20,10 @@ impl Queue for RawQueue {
     fn submit(&self, work: &mut dyn FnMut(RawQueue) -> Result<()>) -> Result<()> {
         work(*self)
     }
+
+    fn raw(&self) -> RawQueue {
+        *self
+    }
 }
 
 type Command = Box<dyn FnOnce() + Send>;

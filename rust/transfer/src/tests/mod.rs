@@ -1,5 +1,4 @@
 mod device;
-mod memory;
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
@@ -7,7 +6,6 @@ use std::time::Duration;
 use device::{Device, FAST, SLOW};
 use ferrogpu_device::ErrorKind;
 use ferrogpu_device::backend::{Pitch, RawBuffer};
-use memory::FixedMemory;
 
 use super::Direction::{Download, Upload};
 use super::pool::Size;
@@ -46,7 +44,7 @@ impl Rig {
             Place::Buffer { buffer: RawBuffer(device.0.as_mut_ptr() as u64), offset: device.1, pitch: device.2 };
         // SAFETY: each test sizes its vectors for the extent, and lets the device finish before it drops them.
         unsafe {
-            let memory = FixedMemory::new(host.0.as_mut_ptr(), host.0.len());
+            let memory = FixedMemory::of(host.0);
             let host = HostSide { memory: &memory, offset: host.1, pitch: host.2 };
             self.staging.transfer(direction, &queue, place, host, extent, &waiter)
         }
@@ -163,12 +161,12 @@ fn small_uploads_queue_up_behind_stalled_work_to_a_limit() {
     let _alone = BUDGET.lock();
     let rig = Rig::new(false);
     rig.device.state.lock().stalled = true;
-    let mut device = [0; 100];
-    let mut upload = |at: usize| rig.flat(Upload, SLOW, &mut device[at..], &mut [at as u8 + 1]);
-    let queued = (0..100).take_while(|&at| upload(at).is_ok()).count();
-    assert_eq!(queued, Size::Small.window());
+    let mut device = [0; 300];
+    let mut upload = |at: usize| rig.flat(Upload, SLOW, &mut device[at..], &mut [at as u8 | 1]);
+    let queued = (0..300).take_while(|&at| upload(at).is_ok()).count();
+    assert_eq!(queued, Size::Tiny.window());
     rig.device.finish();
-    assert!(device[..queued].iter().copied().eq(1..=queued as u8));
+    assert!(device[..queued].iter().copied().eq((0..queued).map(|at| at as u8 | 1)));
 }
 
 #[test]

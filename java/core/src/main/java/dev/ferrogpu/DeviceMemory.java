@@ -1,9 +1,12 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.RecordLayout;
+import dev.ferrogpu.internal.RecordingNatives;
+import dev.ferrogpu.internal.Recordings;
 import dev.ferrogpu.internal.Region;
 import dev.ferrogpu.internal.Span;
 import java.nio.Buffer;
@@ -166,6 +169,12 @@ public abstract class DeviceMemory extends Resource {
   }
 
   final void fillBits(long bits) {
-    MemoryNatives.fill(handle, span.stream().handle, span.offset(), span.bytes(), bits, type.bytes);
+    Handle recorder = Recordings.current();
+    if (recorder == null) {
+      MemoryNatives.fill(
+          handle, span.stream().handle, span.offset(), span.bytes(), bits, type.bytes);
+    } else {
+      RecordingNatives.addFill(recorder, handle, span.offset(), span.bytes(), bits, type.bytes);
+    }
   }
 }

@@ -3,7 +3,6 @@ package dev.ferrogpu;
 import dev.ferrogpu.internal.EventNatives;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.Timeouts;
-import dev.ferrogpu.internal.VirtualWaits;
 import java.time.Duration;
 
 /** A point in a {@link Stream}, which notes the device's time when the stream reaches it. */
@@ -19,7 +18,7 @@ public final class Event extends Resource {
 
   /** Waits until the stream has reached this event. */
   public void synchronize() {
-    EventNatives.synchronize(handle, VirtualWaits.park(this::isDone, Timeouts.NONE));
+    EventNatives.synchronize(handle, Timeouts.NONE);
   }
 
   /**
@@ -28,12 +27,11 @@ public final class Event extends Resource {
    * @throws GpuTimeoutException if that takes longer than {@code timeout}
    */
   public void synchronize(Duration timeout) {
-    EventNatives.synchronize(handle, VirtualWaits.park(this::isDone, Timeouts.nanos(timeout)));
+    EventNatives.synchronize(handle, Timeouts.nanos(timeout));
   }
 
   /** Waits for both events, and returns the device's time from {@code start} to this one. */
   public Duration elapsedSince(Event start) {
-    VirtualWaits.park(() -> start.isDone() && isDone(), Timeouts.NONE);
     return Duration.ofNanos(EventNatives.since(handle, start.handle));
   }
 

@@ -1,7 +1,6 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.internal.Allocations;
-import dev.ferrogpu.internal.BacklogNatives;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.GpuNatives;
 import dev.ferrogpu.internal.Handle;
@@ -16,7 +15,6 @@ import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import dev.ferrogpu.internal.StreamNatives;
 import dev.ferrogpu.internal.Timeouts;
-import dev.ferrogpu.internal.VirtualWaits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -120,7 +118,7 @@ public final class Gpu implements AutoCloseable {
    * objects and this Gpu's work together freely.
    */
   public Gpu scope() {
-    return new Gpu(device, GpuNatives.scope(handle), this);
+    return new Gpu(device, Allocations.make(() -> GpuNatives.scope(handle)), this);
   }
 
   /** The stream that work goes to unless it is given another. Closing it does nothing. */
@@ -130,7 +128,7 @@ public final class Gpu implements AutoCloseable {
 
   /** A stream whose work may overlap that of the others. */
   public Stream newStream() {
-    return new Stream(this, StreamNatives.create(handle, false), true);
+    return new Stream(this, Allocations.make(() -> StreamNatives.create(handle, false)), true);
   }
 
   /**
@@ -148,7 +146,13 @@ public final class Gpu implements AutoCloseable {
     }
   }
 
-  /** Collects the launches that {@code launches} gives the recorder, without running them. */
+  /**
+   * Collects the launches, fills and copies within the device that {@code launches} makes on this
+   * thread, without running them.
+   *
+   * @throws IllegalStateException if it makes a call that can't be recorded, such as an upload, a
+   *     download or a wait
+   */
   public Recording record(Consumer<Recorder> launches) {
     return Recorder.record(this, launches);
   }
@@ -401,7 +405,7 @@ public final class Gpu implements AutoCloseable {
 
   /** Waits for the work that has been queued on all streams. */
   public void synchronize() {
-    synchronize(Timeouts.NONE);
+    GpuNatives.synchronize(handle, Timeouts.NONE);
   }
 
   /**
@@ -410,15 +414,7 @@ public final class Gpu implements AutoCloseable {
    * @throws GpuTimeoutException if that takes longer than {@code timeout}
    */
   public void synchronize(Duration timeout) {
-    synchronize(Timeouts.nanos(timeout));
-  }
-
-  private void synchronize(long timeoutNanos) {
-    if (VirtualWaits.apply()) {
-      VirtualWaits.await(BacklogNatives.ofGpu(handle), timeoutNanos);
-    } else {
-      GpuNatives.synchronize(handle, timeoutNanos);
-    }
+    GpuNatives.synchronize(handle, Timeouts.nanos(timeout));
   }
 
   /** Bytes of closed memory that are kept for reuse. They go back to the driver within 2 s. */

@@ -1,5 +1,6 @@
 package dev.ferrogpu;
 
+import dev.ferrogpu.internal.Completions;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ImageNatives;
@@ -8,9 +9,6 @@ import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@link Internals}. */
 final class InternalsImpl extends Internals {
@@ -122,9 +120,8 @@ final class InternalsImpl extends Internals {
   }
 
   @Override
-  public <T extends @Nullable Object> CompletableFuture<T> after(
-      Stream stream, Supplier<T> finish, Runnable... cleanUp) {
-    return stream.after(finish, cleanUp);
+  public Completions completions(Stream stream) {
+    return stream.completions;
   }
 
   @Override

@@ -1,8 +1,11 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.internal.Arguments;
+import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.LaunchNatives;
 import dev.ferrogpu.internal.ProgramNatives;
+import dev.ferrogpu.internal.RecordingNatives;
+import dev.ferrogpu.internal.Recordings;
 import java.lang.ref.Reference;
 import java.util.List;
 
@@ -64,10 +67,16 @@ public final class Kernel {
 
   /** Queues a launch. It waits only while several hundred earlier commands are pending. */
   public void launch(Stream stream, Grid grid, Object... arguments) {
+    Handle recorder = Recordings.current();
+    if (recorder != null) {
+      try (Launch launch = prepare(grid, arguments)) {
+        RecordingNatives.add(recorder, launch.handle);
+      }
+      return;
+    }
     Arguments encoded = Arguments.of(this, grid, arguments);
     try {
-      LaunchNatives.once(
-          stream.handle, program.handle, index, encoded.words(), encoded.size(), encoded.hash());
+      LaunchNatives.once(stream.handle, program.handle, index, encoded.words(), encoded.size());
     } finally {
       Reference.reachabilityFence(arguments);
     }

@@ -4,6 +4,8 @@ import dev.ferrogpu.internal.Arguments;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.LaunchNatives;
+import dev.ferrogpu.internal.RecordingNatives;
+import dev.ferrogpu.internal.Recordings;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.Objects;
@@ -42,7 +44,12 @@ public final class Launch extends Resource {
   /** Queues the launch. Changes that are made later don't affect it. */
   public void run(Stream stream) {
     try {
-      LaunchNatives.run(handle, stream.handle);
+      Handle recorder = Recordings.current();
+      if (recorder == null) {
+        LaunchNatives.run(handle, stream.handle);
+      } else {
+        RecordingNatives.add(recorder, handle);
+      }
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -1,6 +1,7 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.cuda.PitchedMemory;
+import dev.ferrogpu.internal.Allocations;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.HostRange;
@@ -177,7 +178,10 @@ public abstract sealed class Raster extends Resource permits Image, PitchedMemor
    * @throws UnsupportedOperationException if the back end lacks one of them
    */
   public final Texture texture(Sampler sampler) {
-    return new Texture(gpu, TextureNatives.create(gpu.handle, handle, texels(), sampler.encode()));
+    return new Texture(
+        gpu,
+        Allocations.make(
+            () -> TextureNatives.create(gpu.handle, handle, texels(), sampler.encode())));
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.ferrogpu;
 
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.RecordingNatives;
+import dev.ferrogpu.internal.Recordings;
 import java.lang.ref.Reference;
 import java.util.function.Consumer;
 
@@ -34,7 +35,7 @@ public final class Recorder {
   static Recording record(Gpu gpu, Consumer<Recorder> launches) {
     Recorder recorder = new Recorder(gpu);
     try {
-      launches.accept(recorder);
+      Recordings.record(recorder.handle, () -> launches.accept(recorder));
       return new Recording(gpu, RecordingNatives.finish(gpu.handle, recorder.handle));
     } finally {
       recorder.handle.close();

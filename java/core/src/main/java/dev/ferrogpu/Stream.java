@@ -1,14 +1,12 @@
 package dev.ferrogpu;
 
-import dev.ferrogpu.internal.BacklogNatives;
+import dev.ferrogpu.internal.Allocations;
 import dev.ferrogpu.internal.Completions;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.StreamNatives;
 import dev.ferrogpu.internal.Timeouts;
-import dev.ferrogpu.internal.VirtualWaits;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * writes memory that the other uses: that keeps the order of the calls.
  */
 public final class Stream extends Resource {
-  private final Completions completions;
+  final Completions completions;
 
   Stream(Gpu gpu, Handle handle, boolean owner) {
     this(gpu, handle, owner, new Completions());
@@ -29,7 +27,7 @@ public final class Stream extends Resource {
 
   /** Waits for the work queued so far. */
   public void synchronize() {
-    synchronize(Timeouts.NONE);
+    StreamNatives.synchronize(handle, Timeouts.NONE);
   }
 
   /**
@@ -38,15 +36,7 @@ public final class Stream extends Resource {
    * @throws GpuTimeoutException if that takes longer than {@code timeout}
    */
   public void synchronize(Duration timeout) {
-    synchronize(Timeouts.nanos(timeout));
-  }
-
-  private void synchronize(long timeoutNanos) {
-    if (VirtualWaits.apply()) {
-      VirtualWaits.await(BacklogNatives.ofStream(handle), timeoutNanos);
-    } else {
-      StreamNatives.synchronize(handle, timeoutNanos);
-    }
+    StreamNatives.synchronize(handle, Timeouts.nanos(timeout));
   }
 
   /** Whether all queued work is done. Doesn't wait. */
@@ -56,12 +46,12 @@ public final class Stream extends Resource {
 
   /** A future that completes, on a Java thread, when the work queued so far is done. */
   public CompletableFuture<Void> whenDone() {
-    return after(() -> this).thenAccept(stream -> {});
+    return completions.<@Nullable Void>after(StreamNatives.mark(handle), () -> null, () -> {});
   }
 
   /** Marks the end of the work queued so far. */
   public Event record() {
-    return new Event(gpu, StreamNatives.record(gpu.handle, handle));
+    return new Event(gpu, Allocations.make(() -> StreamNatives.record(gpu.handle, handle)));
   }
 
   /** Makes the work that is queued from now on wait for {@code event}. */
@@ -76,9 +66,5 @@ public final class Stream extends Resource {
 
   Stream seenFrom(Gpu scope) {
     return new Stream(scope, handle, false, completions);
-  }
-
-  <T extends @Nullable Object> CompletableFuture<T> after(Supplier<T> finish, Runnable... cleanUp) {
-    return completions.after(StreamNatives.mark(handle), finish, cleanUp);
   }
 }

@@ -30,7 +30,6 @@ public final class Arguments {
   private final Kernel kernel;
   private long[] words;
   private int size;
-  private int hash;
 
   public Arguments(Kernel kernel, int capacity) {
     this.kernel = kernel;
@@ -54,11 +53,6 @@ public final class Arguments {
 
   public int size() {
     return size;
-  }
-
-  /** Tells launches apart that differ in more than their numbers. */
-  public int hash() {
-    return hash;
   }
 
   public Arguments clear() {
@@ -97,10 +91,10 @@ public final class Arguments {
       // A null that was not meant would fault in the kernel, and lose the device or the JVM.
       throw refusal(index, "null. For a null pointer, pass empty memory such as gpu.floats(0)");
     } else if (value instanceof Texture texture) {
-      putHandle(ArgumentTag.TEXTURE, API.handle(texture), 0);
+      put(ArgumentTag.TEXTURE, API.handle(texture).id());
     } else if (value instanceof Image image) {
       long level = API.texels(image)[0];
-      putHandle(ArgumentTag.IMAGE, API.handle(image), level);
+      put(ArgumentTag.IMAGE, API.handle(image).id());
       put(Math.max(level, 0));
     } else if (value instanceof PitchedMemory rows) {
       memory(API.span(rows.memory()), API.type(rows.format().type()));
@@ -162,7 +156,7 @@ public final class Arguments {
   }
 
   private void memory(Span span, ElementType type) {
-    putHandle(tag(ArgumentTag.MEMORY, type), span.handle(), 31 * span.offset() + span.bytes());
+    put(tag(ArgumentTag.MEMORY, type), span.handle().id());
     put(span.offset(), span.bytes());
   }
 
@@ -185,11 +179,6 @@ public final class Arguments {
 
   private static long tag(int kind, ElementType type) {
     return kind | (type.code << Wire.TAG_BITS);
-  }
-
-  private void putHandle(long tag, Handle handle, long part) {
-    put(tag, handle.id());
-    hash = 31 * hash + Long.hashCode(65_599 * handle.id() + part);
   }
 
   private void put(long first, long second) {

@@ -1,51 +1,146 @@
 package dev.ferrogpu.internal;
 
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Completes one stream's futures in order. One thread at a time waits for the stream. */
+/**
+ * Delivers the results of one stream's futures in order. No thread waits for the stream: native
+ * code wakes the {@link Dispatcher} when the oldest future's work is done.
+ */
 public final class Completions {
-  private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+  /** How long a thread that joins a future spins, to spare itself two hand-overs. */
+  private static final long JOIN_SPIN_MICROS = 200;
 
-  /** Runs {@code finish} once {@code event} is reached. Closes it and cleans up either way. */
+  private final Queue<Pending<?>> waiting = new ArrayDeque<>(2);
+
+  /** Whether some thread has the sole right to deliver. */
+  private boolean claimed;
+
+  /** What the oldest future's work will wake, or zero. */
+  private long token;
+
+  /** Runs {@code finish} once {@code work} is done. Closes that and cleans up either way. */
   public synchronized <T extends @Nullable Object> CompletableFuture<T> after(
-      Handle event, Supplier<T> finish, Runnable... cleanUp) {
-    CompletableFuture<T> work =
-        last.handleAsync(
-            (earlier, failure) -> {
-              try {
-                EventNatives.synchronize(event, Timeouts.NONE);
-                return finish.get();
-              } finally {
-                event.close();
-                for (Runnable step : cleanUp) {
-                  step.run();
-                }
-              }
-            },
-            Threads.POOL);
-    // Holding the future itself would keep its result, which may be a large array.
-    last = work.thenRun(() -> {});
-    // The caller's stages get a thread of their own, so that one may wait for a later future.
-    return work.whenCompleteAsync((result, failure) -> {}, Threads.POOL);
+      Handle work, Supplier<T> finish, Runnable cleanUp) {
+    Pending<T> future = new Pending<>(work, finish, cleanUp);
+    waiting.add(future);
+    watchOldest();
+    return future;
   }
 
-  private static final class Threads {
-    static final Executor POOL =
-        new ThreadPoolExecutor(
-            0, Integer.MAX_VALUE, 2, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads::create);
+  private void watchOldest() {
+    if (!claimed && token == 0 && !waiting.isEmpty()) {
+      token = Dispatcher.newToken();
+      Dispatcher.register(token, () -> Dispatcher.execute(() -> deliver(null)));
+      WaitNatives.watch(waiting.element().work, token);
+    }
+  }
 
-    private Threads() {}
+  private synchronized boolean claim() {
+    if (claimed || waiting.isEmpty()) {
+      return false;
+    }
+    Dispatcher.unregister(token);
+    WaitNatives.watch(waiting.element().work, 0);
+    token = 0;
+    claimed = true;
+    return true;
+  }
 
-    private static Thread create(Runnable work) {
-      Thread thread = new Thread(work, "ferrogpu-completion");
-      thread.setDaemon(true);
-      return thread;
+  private synchronized void release() {
+    claimed = false;
+    watchOldest();
+  }
+
+  private synchronized @Nullable Pending<?> oldest() {
+    return waiting.peek();
+  }
+
+  private synchronized void removeOldest() {
+    waiting.remove();
+  }
+
+  /** Delivers what is done. A thread that joins a future stops there, and completes it itself. */
+  private void deliver(@Nullable Pending<?> joined) {
+    if (!claim()) {
+      return;
+    }
+    Runnable own = null;
+    try {
+      while (own == null) {
+        Pending<?> next = oldest();
+        Runnable completion =
+            next == null ? null : next.poll(joined == null ? 0 : JOIN_SPIN_MICROS);
+        if (completion == null) {
+          break;
+        }
+        removeOldest();
+        if (joined != null && joined.equals(next)) {
+          own = completion;
+        } else {
+          // The caller's stages get a thread of their own, so that one may wait for a later future.
+          Dispatcher.execute(completion);
+        }
+      }
+    } finally {
+      release();
+    }
+    if (own != null) {
+      own.run();
+    }
+  }
+
+  private final class Pending<T extends @Nullable Object> extends CompletableFuture<T> {
+    final Handle work;
+    private final Supplier<T> finish;
+    private final Runnable cleanUp;
+    private volatile boolean delivered;
+
+    Pending(Handle work, Supplier<T> finish, Runnable cleanUp) {
+      this.work = work;
+      this.finish = finish;
+      this.cleanUp = cleanUp;
+    }
+
+    /** Brings the result to the host, and gives what completes this; null if it is too early. */
+    @Nullable Runnable poll(long spinMicros) {
+      Runnable completion;
+      try {
+        if (!WaitNatives.endsWithin(work, spinMicros)) {
+          return null;
+        }
+        T result = finish.get();
+        completion = () -> complete(result);
+      } catch (RuntimeException | Error e) {
+        completion = () -> completeExceptionally(new CompletionException(e));
+      }
+      delivered = true;
+      work.close();
+      cleanUp.run();
+      return completion;
+    }
+
+    private void help() {
+      if (!delivered) {
+        deliver(this);
+      }
+    }
+
+    @Override
+    public T join() {
+      help();
+      return super.join();
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+      help();
+      return super.get();
     }
   }
 }

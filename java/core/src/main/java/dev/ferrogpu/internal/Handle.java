@@ -4,6 +4,7 @@ import java.lang.System.Logger.Level;
 import java.lang.ref.Cleaner;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ public final class Handle {
 
   private static final boolean TRACING = Boolean.getBoolean(TRACE_LEAKS);
   private static final Cleaner CLEANER = Cleaner.create();
+
+  /** How many open handles the Cleaner has closed. */
+  private static final AtomicLong FORGOTTEN = new AtomicLong();
 
   private final long id;
   private final Release release;
@@ -43,7 +47,8 @@ public final class Handle {
 
   /** Ends the handle. Does nothing the second time. */
   public void close() {
-    release.origin = null;
+    release.closed = true;
+    HandleNatives.close(id);
     cleanable.clean();
   }
 
@@ -68,14 +73,17 @@ public final class Handle {
     CLEANER.register(user, this::close);
   }
 
-  /** Runs the collector, and gives the Cleaner a moment to close what that finds. */
+  /** Runs the collector, and gives the Cleaner time to close what that finds. */
   public static void closeForgotten() {
     CountDownLatch collected = new CountDownLatch(1);
     CLEANER.register(new Object(), collected::countDown);
+    long atFirst = FORGOTTEN.get();
     System.gc();
     try {
       // The Cleaner works in no fixed order, so more may follow the marker.
-      if (collected.await(200, TimeUnit.MILLISECONDS)) {
+      boolean ran = collected.await(200, TimeUnit.MILLISECONDS);
+      for (long before = -1; before != FORGOTTEN.get() && (ran || FORGOTTEN.get() != atFirst); ) {
+        before = FORGOTTEN.get();
         Thread.sleep(20);
       }
     } catch (InterruptedException e) {
@@ -87,6 +95,9 @@ public final class Handle {
     private final long id;
     private volatile @Nullable Throwable origin;
 
+    /** Only spares a native call: closing twice does nothing. */
+    private boolean closed;
+
     Release(long id, @Nullable Throwable origin) {
       this.id = id;
       this.origin = origin;
@@ -94,12 +105,16 @@ public final class Handle {
 
     @Override
     public void run() {
+      if (closed || !HandleNatives.isOpen(id)) {
+        return;
+      }
       Throwable madeAt = origin;
-      if (madeAt != null && HandleNatives.isOpen(id)) {
+      if (madeAt != null) {
         System.getLogger("dev.ferrogpu")
             .log(Level.WARNING, "A ferrogpu object was never closed", madeAt);
       }
       HandleNatives.close(id);
+      FORGOTTEN.incrementAndGet();
     }
   }
 }

@@ -18,8 +18,6 @@ import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.Texture;
 import java.lang.invoke.MethodHandles;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,11 +90,10 @@ public abstract class Internals {
 
   public abstract DeviceMemory memory(Span span, ElementType type);
 
-  public abstract <T extends @Nullable Object> CompletableFuture<T> after(
-      Stream stream, Supplier<T> finish, Runnable... cleanUp);
-
   public abstract RecordLayout<?> layout(StructMemory<?> memory);
 
   public abstract @Nullable String structDifference(
       Kernel kernel, int parameter, RecordLayout<?> layout);
+
+  public abstract Completions completions(Stream stream);
 }

@@ -8,9 +8,6 @@ import java.util.function.Supplier;
 
 /** The device's side of one copy, and the stream that the copy goes to. */
 public final class Region {
-  /** An upload of up to this many bytes is staged without waiting for earlier work. */
-  private static final long QUEUED_AT_ONCE = 4 << 20;
-
   private final Stream stream;
   private final Handle queue;
   private final Handle target;
@@ -51,10 +48,6 @@ public final class Region {
   }
 
   private void transfer(HostRange host, boolean upload) {
-    if (VirtualWaits.apply() && (!upload || host.isPinned() || host.size() > QUEUED_AT_ONCE)) {
-      Handle backlog = BacklogNatives.beforeCopy(queue, target, words, upload);
-      VirtualWaits.await(backlog, Timeouts.NONE);
-    }
     Runnable release = host.hold();
     try {
       CopyNatives.transfer(queue, target, with(host), host.object(), upload);
@@ -76,17 +69,14 @@ public final class Region {
   public <T> CompletableFuture<T> downloadAsync(HostRange to, T result) {
     Runnable release = to.hold();
     try {
-      Handle snapshot = CopyNatives.startDownload(queue, target, with(to), to.object());
+      Handle download = CopyNatives.startDownload(queue, target, with(to), to.object());
       Supplier<T> finish =
           () -> {
-            if (snapshot.isOpen()) {
-              CopyNatives.finishDownload(snapshot, words, to.object());
-            }
+            CopyNatives.finishDownload(download, words, to.object());
             to.finishWrite();
             return result;
           };
-      return snapshot.closedOnFailure(
-          () -> Internals.get().after(stream, finish, snapshot::close, release));
+      return Internals.get().completions(stream).after(download, finish, release);
     } catch (RuntimeException | Error e) {
       release.run();
       throw e;
@@ -94,7 +84,12 @@ public final class Region {
   }
 
   public void copyFrom(Region from) {
-    CopyNatives.copy(queue, target, words, from.target, from.words);
+    Handle recorder = Recordings.current();
+    if (recorder == null) {
+      CopyNatives.copy(queue, target, words, from.target, from.words);
+    } else {
+      RecordingNatives.addCopy(recorder, target, words, from.target, from.words);
+    }
   }
 
   private long[] with(HostRange host) {

@@ -24,6 +24,7 @@ final class Upcalls {
       case Failure.UNSUPPORTED -> new UnsupportedOperationException(message);
       case Failure.INTERRUPTED -> new GpuInterruptedException(message);
       case Failure.TIMEOUT -> new GpuTimeoutException(message);
+      case Failure.SUSPENDED -> new Waits.Suspended();
       case Failure.COMPILE -> new CompileException(message, detail);
       case Failure.OUT_OF_MEMORY -> new OutOfDeviceMemoryException(message, call, detail, code);
       case Failure.CONTEXT_LOST -> new FatalGpuException(message, call, detail, code, false);

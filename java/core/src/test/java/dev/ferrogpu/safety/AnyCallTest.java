@@ -28,6 +28,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,7 +117,10 @@ class AnyCallTest {
         Stream.of(method.getParameterTypes()).map(type -> valueOf(type, pool, random)).toArray();
     try {
       Object result = method.invoke(target, arguments);
-      if (result != null && result.getClass().getName().startsWith("dev.ferrogpu")) {
+      // A future is of a class of ours, but has only the JDK's methods.
+      if (result != null
+          && result.getClass().getName().startsWith("dev.ferrogpu")
+          && !(result instanceof Future)) {
         pool.add(result);
       }
       return true;

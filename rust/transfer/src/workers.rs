@@ -13,7 +13,7 @@ use crate::settings;
 
 /// How long a helper looks for more work before it sleeps: longer than the device takes over one piece.
 const LINGER: Duration = Duration::from_micros(250);
-const RETIREMENT: Duration = Duration::from_secs(10);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What the runtime that owns the host memory needs done on each helper thread.
 pub struct ThreadHooks {
@@ -34,33 +34,33 @@ const AWAKE: u8 = 1;
 const ASLEEP: u8 = 2;
 
 #[derive(Default)]
-struct Seat {
+struct Worker {
     state: AtomicU8,
     thread: Mutex<Option<Thread>>,
 }
 
-/// Seat 0 stands for whichever thread posted a job.
-static SEATS: LazyLock<Vec<Seat>> =
-    LazyLock::new(|| (0..settings::get().map_or(1, |settings| settings.threads)).map(|_| Seat::default()).collect());
+/// Worker 0 stands for whichever thread posted a job.
+static WORKERS: LazyLock<Vec<Worker>> =
+    LazyLock::new(|| (0..settings::get().map_or(1, |settings| settings.threads)).map(|_| Worker::default()).collect());
 static JOBS: Mutex<Vec<Arc<Job>>> = Mutex::new(Vec::new());
 /// Counts changes to `JOBS`, so that helpers need its lock only then.
-static EDITION: AtomicUsize = AtomicUsize::new(0);
+static VERSION: AtomicUsize = AtomicUsize::new(0);
 
 pub fn post(job: &Arc<Job>) {
     JOBS.lock().push(job.clone());
-    EDITION.fetch_add(1, Release);
+    VERSION.fetch_add(1, Release);
 }
 
 pub fn withdraw(job: &Arc<Job>) {
     JOBS.lock().retain(|posted| !Arc::ptr_eq(posted, job));
-    EDITION.fetch_add(1, Release);
+    VERSION.fetch_add(1, Release);
 }
 
-/// Wakes the two helpers under `seat`, as far as the job has use for them. Waking costs the waker microseconds, so it
+/// Wakes the two helpers under `worker`, as far as the job has use for them. Waking costs the waker microseconds, so it
 /// spreads as a tree. A missed wake-up is harmless: the poster copies too, and calls again.
-pub fn rouse(seat: usize, job: &Job) {
-    for under in (2 * seat + 1..job.threads().min(SEATS.len())).take(2) {
-        let Seat { state, thread } = &SEATS[under];
+pub fn wake(worker: usize, job: &Job) {
+    for under in (2 * worker + 1..job.threads().min(WORKERS.len())).take(2) {
+        let Worker { state, thread } = &WORKERS[under];
         if state.load(Relaxed) == AWAKE {
             continue;
         }
@@ -73,19 +73,19 @@ pub fn rouse(seat: usize, job: &Job) {
     }
 }
 
-fn serve(seat: usize) {
-    let Seat { state, thread } = &SEATS[seat];
+fn serve(worker: usize) {
+    let Worker { state, thread } = &WORKERS[worker];
     if !HOOKS.get().is_none_or(|hooks| (hooks.start)()) {
-        thread::sleep(RETIREMENT);
+        thread::sleep(IDLE_TIMEOUT);
         return state.store(ABSENT, Release);
     }
     *thread.lock() = Some(thread::current());
     loop {
-        help(seat);
+        help(worker);
         state.store(ASLEEP, Release);
         let since = Instant::now();
-        while state.load(Acquire) == ASLEEP && since.elapsed() < RETIREMENT {
-            thread::park_timeout(RETIREMENT);
+        while state.load(Acquire) == ASLEEP && since.elapsed() < IDLE_TIMEOUT {
+            thread::park_timeout(IDLE_TIMEOUT);
         }
         if state.compare_exchange(ASLEEP, ABSENT, AcqRel, Acquire).is_ok() {
             break;
@@ -97,24 +97,24 @@ fn serve(seat: usize) {
 }
 
 /// Copies blocks until there have been none for a while.
-fn help(seat: usize) {
-    let (mut jobs, mut edition) = (Vec::new(), None);
+fn help(worker: usize) {
+    let (mut jobs, mut version) = (Vec::new(), None);
     let mut busy_at = Instant::now();
     while busy_at.elapsed() < LINGER {
-        let newest = Some(EDITION.load(Acquire));
-        if edition != newest
+        let newest = Some(VERSION.load(Acquire));
+        if version != newest
             && let Some(posted) = JOBS.try_lock()
         {
             jobs.clear();
-            jobs.extend(posted.iter().filter(|job| job.threads() > seat).cloned());
+            jobs.extend(posted.iter().filter(|job| job.threads() > worker).cloned());
             drop(posted);
-            edition = newest;
-            jobs.iter().for_each(|job| rouse(seat, job));
+            version = newest;
+            jobs.iter().for_each(|job| wake(worker, job));
         }
         let mut busy = false;
         for job in &jobs {
             if job.copy_block() {
-                rouse(seat, job);
+                wake(worker, job);
                 busy = true;
             }
         }

@@ -1,0 +1,342 @@
+//! The order protocol: work on the same bytes runs in the order of the calls, whatever their threads and streams.
+//!
+//! Each call is one *command*, which declares its *accesses*: the byte ranges that it reads and writes. Two accesses
+//! *conflict* if they overlap and one writes. A command takes its place under one lock, for all of its accesses at once.
+//!
+//! Most commands go to the driver at once. Each resource has a [log](log) of the queued commands that use it, and a
+//! command waits, on the device, for an event behind each one that it conflicts with on another queue.
+//!
+//! A command that takes several steps, or has to wait on the host, first makes a [`Reservation`]. A later command that
+//! conflicts with a reservation makes one too, and waits on the host for its turn. So a copy in fifty pieces is one
+//! command to every other thread. Reservations wait only for earlier ones, so they can't deadlock.
+
+mod log;
+mod reservation;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
+
+use ferrogpu_device::Result;
+use ferrogpu_device::backend::{Completion, RawBuffer};
+use ferrogpu_device::host_use::HostUse;
+use ferrogpu_device::runtime::Runtime;
+use ferrogpu_device::wait::Waiter;
+use log::Log;
+use parking_lot::Mutex;
+pub(crate) use reservation::Reservation;
+use smallvec::SmallVec;
+
+use crate::queue::{Commands, OpenQueue, Position, Queue, Submission};
+
+/// The range of a resource that isn't tracked in parts.
+const WHOLE: Range<usize> = 0..usize::MAX;
+
+pub(crate) type Positions = SmallVec<[Position; 2]>;
+pub(crate) type Accesses = SmallVec<[Access; 8]>;
+
+/// What one command does to one resource.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Access {
+    resource: u32,
+    range: Range<usize>,
+    write: bool,
+    overwrites_all: bool,
+}
+
+/// A read that has been promised and not yet queued, as that of a lazy expression.
+pub trait DeferredRead: Send + Sync {
+    /// Queues the read, unless that has been done. Several threads may call, and none returns before it is queued.
+    fn run(&self, waiter: &Waiter) -> Result<()>;
+}
+
+/// Memory that holds another owner's bytes. Its first command clears it, unless that overwrites it all.
+pub(crate) struct Uninitialized {
+    pub buffer: RawBuffer,
+    pub bytes: usize,
+    /// Counts pages that the host has promised and not yet had to find.
+    pub _untouched: Option<HostUse>,
+}
+
+/// Something that commands use: a buffer, an image, pinned memory, or a module's variables.
+pub(crate) struct Resource {
+    order: Arc<Order>,
+    index: u32,
+}
+
+/// The order of one driver context.
+pub(crate) struct Order {
+    runtime: Arc<dyn Runtime>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    logs: Vec<Log>,
+    vacant_logs: Vec<u32>,
+    reservations_made: u64,
+    /// For each Gpu, the queues that may have work.
+    active: HashMap<u64, Vec<Arc<Queue>>>,
+}
+
+pub(crate) fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+impl Access {
+    /// Declares that this write leaves none of the resource's old bytes, so that new memory needs no clearing.
+    pub fn overwriting_all(self, all: bool) -> Self {
+        Self { overwrites_all: all && self.write, ..self }
+    }
+
+    /// The same bytes in as few accesses as can be, none of which counts as overwriting all.
+    pub(crate) fn merged(mut accesses: Vec<Self>) -> Vec<Self> {
+        accesses.sort_unstable_by_key(|access| (access.resource, access.write, access.range.start));
+        accesses.dedup_by(|next, kept| {
+            let joins =
+                (next.resource, next.write) == (kept.resource, kept.write) && next.range.start <= kept.range.end;
+            if joins {
+                kept.range.end = kept.range.end.max(next.range.end);
+            }
+            joins
+        });
+        accesses.into_iter().map(|access| access.overwriting_all(false)).collect()
+    }
+
+    pub(crate) fn same_resource(&self, other: &Self) -> bool {
+        self.resource == other.resource
+    }
+
+    fn conflicts_with(&self, range: &Range<usize>, write: bool) -> bool {
+        (self.write || write) && overlap(&self.range, range)
+    }
+}
+
+impl Resource {
+    pub fn new(order: &Arc<Order>) -> Self {
+        let state = &mut *order.state.lock();
+        let index = state.vacant_logs.pop().unwrap_or_else(|| {
+            state.logs.push(Log::default());
+            state.logs.len() as u32 - 1
+        });
+        Self { order: order.clone(), index }
+    }
+
+    #[inline]
+    pub fn access(&self, range: Range<usize>, write: bool) -> Access {
+        Access { resource: self.index, range, write, overwrites_all: false }
+    }
+
+    #[inline]
+    pub fn whole(&self, write: bool) -> Access {
+        self.access(WHOLE, write)
+    }
+
+    fn with_log<T>(&self, visit: impl FnOnce(&mut Log) -> T) -> T {
+        visit(&mut self.order.state.lock().logs[self.index as usize])
+    }
+
+    /// The last command of each queue that may still be using the resource.
+    pub fn pending(&self) -> Positions {
+        self.with_log(Log::pending)
+    }
+
+    /// Readies the resource for its next owner, and gives what is [pending](Self::pending).
+    pub fn recycle(&self, contents: Uninitialized) -> Positions {
+        self.with_log(|log| {
+            log.uninitialized.get_or_insert(contents);
+            log.deferred.clear();
+            log.pending()
+        })
+    }
+
+    /// Spares the first command the clearing.
+    pub fn assume_initialized(&self) {
+        self.with_log(|log| log.uninitialized = None);
+    }
+
+    /// Makes each write run `read` first, for as long as that lives.
+    pub fn defer(&self, read: Weak<dyn DeferredRead>) {
+        self.with_log(|log| {
+            if log.deferred.len() == log.deferred.capacity() {
+                log.deferred.retain(|read| read.strong_count() > 0);
+                log.deferred.reserve(log.deferred.len());
+            }
+            log.deferred.push(read);
+        });
+    }
+}
+
+impl Drop for Resource {
+    fn drop(&mut self) {
+        let mut state = self.order.state.lock();
+        let log = std::mem::take(&mut state.logs[self.index as usize]);
+        state.vacant_logs.push(self.index);
+        drop((state, log));
+    }
+}
+
+impl State {
+    /// Gives a command its number, logs its accesses, and adds to `earlier` what it must wait for on other queues.
+    #[inline]
+    fn place(&mut self, submission: &mut Submission, accesses: &[Access], earlier: &mut Positions) {
+        let queue = submission.queue();
+        for access in accesses {
+            self.logs[access.resource as usize].find_conflicts(access, queue, earlier);
+        }
+        let number = submission.number(earlier.len());
+        for access in accesses {
+            self.logs[access.resource as usize].record(access, queue, number);
+        }
+        if !queue.listed.load(Relaxed) {
+            queue.listed.store(true, Relaxed);
+            let active = self.active.entry(queue.gpu).or_default();
+            if active.len() == active.capacity() {
+                drop_idle(active);
+                active.reserve(active.len());
+            }
+            active.push(queue.clone());
+        }
+    }
+
+    /// The end of some queue that isn't known to be idle.
+    fn any_active(&mut self) -> Option<Position> {
+        self.active.retain(|_, queues| {
+            while queues.pop_if(|queue| unlist_if_idle(queue)).is_some() {}
+            !queues.is_empty()
+        });
+        self.active.values().find_map(|queues| queues.last()).map(Queue::end)
+    }
+}
+
+fn unlist_if_idle(queue: &Queue) -> bool {
+    let idle = queue.has_completed(queue.last_number());
+    queue.listed.store(!idle, Relaxed);
+    idle
+}
+
+fn drop_idle(queues: &mut Vec<Arc<Queue>>) {
+    queues.retain(|queue| !unlist_if_idle(queue));
+}
+
+impl Order {
+    pub fn new(runtime: Arc<dyn Runtime>) -> Arc<Self> {
+        Arc::new(Self { runtime, state: Mutex::default() })
+    }
+
+    /// Queues one command, whose `work` only hands it to the driver. Waits on the host only for its turn behind
+    /// reservations that it conflicts with, and while the queue has too much pending.
+    #[inline]
+    pub fn enqueue<T>(
+        self: &Arc<Self>,
+        queue: &OpenQueue,
+        accesses: &[Access],
+        waiter: &Waiter,
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        let resumed = waiter.resumed::<Reservation>();
+        if resumed.is_none() && queue.queue.pacing().map_or(Ok(true), |oldest| oldest.reached())? {
+            let (mut submission, mut earlier) = (queue.lock(), Positions::new());
+            let mut state = self.state.lock();
+            let plain = accesses.iter().all(|access| state.logs[access.resource as usize].admits(access));
+            if plain && queue.queue.pacing().is_none() {
+                state.place(&mut submission, accesses, &mut earlier);
+                drop(state);
+                return submission.run(&earlier, work);
+            }
+        }
+        self.enqueue_in_turn(resumed, queue, accesses, waiter, work)
+    }
+
+    #[inline(never)]
+    fn enqueue_in_turn<T>(
+        self: &Arc<Self>,
+        resumed: Option<Reservation>,
+        queue: &OpenQueue,
+        accesses: &[Access],
+        waiter: &Waiter,
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        let mut reservation =
+            resumed.map_or_else(|| self.reserve(accesses, waiter), |it| it.or_again(accesses, waiter))?;
+        loop {
+            reservation = reservation.take_turn(queue, true, waiter)?;
+            let submission = queue.lock();
+            // Many threads may have waited for the same room.
+            if queue.queue.pacing().is_none() {
+                let result = self.submit_locked(submission, accesses, work)?;
+                reservation.finish();
+                return Ok(result);
+            }
+        }
+    }
+
+    /// Takes a command's place, and waits until it may [`submit`](Reservation::submit) its steps to `queue`.
+    pub fn begin(self: &Arc<Self>, queue: &OpenQueue, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
+        self.resume_or_reserve(accesses, waiter)?.take_turn(queue, false, waiter)
+    }
+
+    /// As [`begin`](Self::begin), for a command that hands everything to the driver at once.
+    pub fn begin_promptly(
+        self: &Arc<Self>,
+        queue: &OpenQueue,
+        accesses: &[Access],
+        waiter: &Waiter,
+    ) -> Result<Reservation> {
+        self.resume_or_reserve(accesses, waiter)?.take_turn(queue, true, waiter)
+    }
+
+    fn resume_or_reserve(self: &Arc<Self>, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
+        waiter
+            .resumed::<Reservation>()
+            .map_or_else(|| self.reserve(accesses, waiter), |it| it.or_again(accesses, waiter))
+    }
+
+    fn submit_locked<T>(
+        &self,
+        mut submission: Submission,
+        accesses: &[Access],
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        let mut earlier = Positions::new();
+        self.state.lock().place(&mut submission, accesses, &mut earlier);
+        submission.run(&earlier, work)
+    }
+
+    /// The end of each queue that may have work: those of one Gpu, or all.
+    pub fn pending(&self, gpu: Option<u64>) -> Vec<Position> {
+        let active = &mut self.state.lock().active;
+        let ends = |queues: &mut Vec<Arc<Queue>>| {
+            drop_idle(queues);
+            queues.iter().map(Queue::end).collect::<Vec<_>>()
+        };
+        let pending: Vec<_> = match gpu {
+            Some(gpu) => active.get_mut(&gpu).map(ends).unwrap_or_default(),
+            None => active.values_mut().flat_map(ends).collect(),
+        };
+        if let Some(gpu) = gpu.filter(|_| pending.is_empty()) {
+            active.remove(&gpu);
+        }
+        pending
+    }
+
+    /// Runs `work` if no queue has any, and lets no command in meanwhile. `work` must not use the order.
+    pub fn while_idle<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let mut asked = 0;
+        loop {
+            let mut state = self.state.lock();
+            let Some(end) = state.any_active() else { return Some(work()) };
+            drop(state);
+            // A queue that got new work since the last question may go on so for ever.
+            if std::mem::replace(&mut asked, end.queue.id) == end.queue.id {
+                return None;
+            }
+            match end.reached() {
+                Ok(true) => {}
+                Err(error) if error.is_fatal() => return Some(work()),
+                _ => return None,
+            }
+        }
+    }
+}

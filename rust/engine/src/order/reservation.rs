@@ -1,0 +1,279 @@
+//! A command's hold on its place in the order, while it waits on the host or takes several steps.
+
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use ferrogpu_device::Result;
+use ferrogpu_device::backend::Completion;
+use ferrogpu_device::wait::Waiter;
+use smallvec::SmallVec;
+
+use super::{Access, Accesses, Order, WHOLE};
+use crate::queue::{Commands, OpenQueue, Position, Submission};
+use crate::wait::{self, Signal};
+
+/// What one reservation wants of one resource.
+pub(super) struct Claim {
+    serial: u64,
+    pub range: Range<usize>,
+    pub write: bool,
+    signals: Arc<Signals>,
+}
+
+#[derive(Default)]
+struct Signals {
+    ended: Signal,
+    /// A command that would otherwise be queued at once is waiting for this one.
+    in_the_way: Signal,
+}
+
+/// Until this is dropped, no later command that conflicts with it is queued.
+pub(crate) struct Reservation {
+    order: Arc<Order>,
+    serial: u64,
+    accesses: Accesses,
+    signals: Arc<Signals>,
+    stage: Stage,
+    /// New memory that this command overwrites. Unless it finishes, that memory stays due for clearing.
+    overwritten: SmallVec<[u32; 2]>,
+    /// The end of the work that the command must follow, once it has asked.
+    earlier_work: Option<Position>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Waiting,
+    Clearing,
+    Ready,
+}
+
+impl Order {
+    pub(super) fn reserve(self: &Arc<Self>, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
+        let (signals, mut state) = (Arc::<Signals>::default(), self.state.lock());
+        let has_deferred = |log: &super::Log| !log.deferred.is_empty();
+        while let Some(access) = accesses.iter().find(|it| it.write && has_deferred(&state.logs[it.resource as usize]))
+        {
+            // The reads stay listed until they are queued, so that no other thread's write gets ahead of them.
+            let reads = state.logs[access.resource as usize].deferred.clone();
+            drop(state);
+            reads.iter().filter_map(Weak::upgrade).try_for_each(|read| read.run(&waiter.blocking()))?;
+            let done: std::collections::HashSet<_> = reads.iter().map(|read| read.as_ptr().addr()).collect();
+            state = self.state.lock();
+            state.logs[access.resource as usize].deferred.retain(|read| !done.contains(&read.as_ptr().addr()));
+        }
+        state.reservations_made += 1;
+        let (serial, mut waits, mut clears) = (state.reservations_made, false, false);
+        for access in accesses {
+            let log = &mut state.logs[access.resource as usize];
+            let new = log.uninitialized.is_some();
+            let (range, write) = if new { (WHOLE, true) } else { (access.range.clone(), access.write) };
+            waits |= log.claims.front().is_some_and(|first| first.serial != serial);
+            clears |= new;
+            log.claims.push_back(Claim { serial, range, write, signals: signals.clone() });
+        }
+        drop(state);
+        let stage = if waits {
+            Stage::Waiting
+        } else if clears {
+            Stage::Clearing
+        } else {
+            Stage::Ready
+        };
+        let (order, accesses, overwritten) = (self.clone(), accesses.into(), SmallVec::new());
+        Ok(Reservation { order, serial, accesses, signals, stage, overwritten, earlier_work: None })
+    }
+}
+
+impl Reservation {
+    /// This reservation, if a repeated call still has the same accesses; otherwise a new one.
+    pub(super) fn or_again(self, accesses: &[Access], waiter: &Waiter) -> Result<Self> {
+        if *self.accesses == *accesses {
+            return Ok(self);
+        }
+        let order = self.order.clone();
+        drop(self);
+        order.reserve(accesses, waiter)
+    }
+
+    /// Waits for the earlier reservations that conflict with this, and for room on `queue`. Then clears what is new.
+    pub(super) fn take_turn(self, queue: &OpenQueue, prompt: bool, waiter: &Waiter) -> Result<Self> {
+        let (mut this, ()) = waiter.holding(self, |this| {
+            while this.stage == Stage::Waiting {
+                let Some(earlier) = this.predecessor() else {
+                    this.stage = Stage::Clearing;
+                    break;
+                };
+                if prompt {
+                    // Each reservation in the chain before this one passes the word on.
+                    this.signals.in_the_way.raise();
+                }
+                if this.signals.in_the_way.is_raised() {
+                    earlier.in_the_way.raise();
+                    wait::for_any(&[&earlier.ended], waiter)?;
+                } else {
+                    wait::for_any(&[&earlier.ended, &this.signals.in_the_way], waiter)?;
+                }
+            }
+            this.pace(queue, waiter)
+        })?;
+        if this.stage == Stage::Clearing {
+            this.clear_new_memory(queue)?;
+            this.stage = Stage::Ready;
+        }
+        Ok(this)
+    }
+
+    /// The latest earlier reservation that conflicts with this one on some resource.
+    fn predecessor(&self) -> Option<Arc<Signals>> {
+        let state = self.order.state.lock();
+        self.accesses.iter().find_map(|access| {
+            let claims = &state.logs[access.resource as usize].claims;
+            let first = claims.partition_point(|claim| claim.serial < self.serial);
+            let own = || claims.range(first..).take_while(|claim| claim.serial == self.serial);
+            let conflicts = |other: &&Claim| {
+                own().any(|own| (own.write || other.write) && super::overlap(&own.range, &other.range))
+            };
+            claims.range(..first).rev().find(conflicts).map(|claim| claim.signals.clone())
+        })
+    }
+
+    fn clear_new_memory(&mut self, queue: &OpenQueue) -> Result<()> {
+        let mut due = SmallVec::<[(u32, _, usize); 4]>::new();
+        let state = self.order.state.lock();
+        for access in &self.accesses {
+            let Some(new) = &state.logs[access.resource as usize].uninitialized else { continue };
+            if self.accesses.iter().all(|other| !other.same_resource(access) || other.overwrites_all) {
+                self.overwritten.push(access.resource);
+            } else if due.iter().all(|&(resource, ..)| resource != access.resource) {
+                due.push((access.resource, new.buffer, new.bytes));
+            }
+        }
+        drop(state);
+        for (resource, buffer, bytes) in due {
+            let all = Access { resource, range: WHOLE, write: true, overwrites_all: true };
+            // Drivers fill faster with a longer pattern, and PoCL's speed is in proportion to it.
+            let zeros = &[0; 8][..if bytes.is_multiple_of(8) { 8 } else { 1 }];
+            // SAFETY: the buffer has that many bytes, and the caller holds the memory that it belongs to.
+            self.submit(queue, &[all], |commands| unsafe {
+                self.order.runtime.fill(commands.raw(), buffer, 0, bytes, zeros)
+            })?;
+            self.order.state.lock().logs[resource as usize].uninitialized = None;
+        }
+        Ok(())
+    }
+
+    /// Waits while `queue` has too much pending.
+    pub fn pace(&self, queue: &OpenQueue, waiter: &Waiter) -> Result<()> {
+        queue.queue.pacing().map_or(Ok(()), |oldest| wait::for_any(&[&oldest], waiter))
+    }
+
+    /// Queues one step. Its accesses lie within those reserved, or are to memory that no other thread knows.
+    pub fn submit<T>(
+        &self,
+        queue: &OpenQueue,
+        accesses: &[Access],
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        self.order.submit_locked(queue.lock(), accesses, work)
+    }
+
+    /// As [`submit`](Self::submit), for a caller that has looked at the queue under its lock.
+    pub fn submit_locked<T>(
+        &self,
+        submission: Submission,
+        accesses: &[Access],
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        self.order.submit_locked(submission, accesses, work)
+    }
+
+    /// The number of the [earlier work](Self::earlier_work), if the command has asked for that.
+    pub fn awaited_number(&self) -> Option<u64> {
+        self.earlier_work.as_ref().map(|end| end.number)
+    }
+
+    /// The end of the work that this command must follow: that on `queue`, and that on its bytes.
+    pub fn earlier_work(&mut self, queue: &OpenQueue) -> Result<&Position> {
+        if self.earlier_work.is_none() {
+            let (mut submission, mut earlier) = (queue.lock(), super::Positions::new());
+            let mut state = self.order.state.lock();
+            for access in &self.accesses {
+                state.logs[access.resource as usize].find_conflicts(access, &queue.queue, &mut earlier);
+            }
+            if !earlier.is_empty() {
+                state.place(&mut submission, &[], &mut earlier);
+            }
+            drop(state);
+            let end = queue.queue.end();
+            queue.queue.expect_wait(end.number);
+            if !earlier.is_empty() {
+                submission.run(&earlier, |_| Ok(()))?;
+            }
+            self.earlier_work = Some(end);
+        }
+        Ok(self.earlier_work.as_ref().expect("it has just been set"))
+    }
+
+    /// Waits on the host for the work that this command must follow, and says whether that is done. If the command
+    /// `can_step_aside`, the wait also ends when another is held up by it.
+    pub fn wait_for_earlier_work(
+        self,
+        queue: &OpenQueue,
+        can_step_aside: bool,
+        waiter: &Waiter,
+    ) -> Result<(Self, bool)> {
+        waiter.holding(self, |this| {
+            let end = this.earlier_work(queue)?.clone();
+            if can_step_aside {
+                // Stepping aside costs a copy, which a brief wait isn't worth.
+                if !waiter.spin(waiter.start(), end.queue.needs_cores, || end.reached())? {
+                    wait::for_any(&[&end, &this.signals.in_the_way], waiter)?;
+                }
+            } else {
+                wait::for_any(&[&end], waiter)?;
+            }
+            Ok(end.known_reached())
+        })
+    }
+
+    /// Waits on the host for all queued commands on the reserved resources.
+    pub fn wait_for_uses(self, waiter: &Waiter) -> Result<Self> {
+        let wait = |this: &mut Self| {
+            this.accesses.iter().try_for_each(|access| {
+                let pending = this.order.state.lock().logs[access.resource as usize].pending();
+                pending.iter().try_for_each(|position| wait::for_any(&[position], waiter))
+            })
+        };
+        waiter.holding(self, wait).map(|(this, ())| this)
+    }
+
+    /// Ends a command that has queued all of its steps.
+    pub fn finish(mut self) {
+        self.end(true);
+    }
+
+    fn end(&mut self, finished: bool) {
+        if self.signals.ended.is_raised() {
+            return;
+        }
+        let mut state = self.order.state.lock();
+        for &resource in self.overwritten.iter().filter(|_| finished) {
+            state.logs[resource as usize].uninitialized = None;
+        }
+        for access in &self.accesses {
+            let claims = &mut state.logs[access.resource as usize].claims;
+            let first = claims.partition_point(|claim| claim.serial < self.serial);
+            if claims.get(first).is_some_and(|claim| claim.serial == self.serial) {
+                claims.remove(first);
+            }
+        }
+        drop(state);
+        self.signals.ended.raise();
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.end(false);
+    }
+}
