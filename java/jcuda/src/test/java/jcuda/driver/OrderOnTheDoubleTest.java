@@ -13,7 +13,9 @@ import org.junit.jupiter.api.Test;
 class OrderOnTheDoubleTest {
   @Test
   void stagedCopiesAndSharedContexts() {
-    CudaDouble.install(Rerun.of(StagedOrderTest.class, SharedContextTest.class), "")
+    CudaDouble.install(
+            Rerun.of(StagedOrderTest.class, SharedContextTest.class, BesideTheSafeApiTest.class),
+            "")
         .run()
         .assertSuccess();
   }

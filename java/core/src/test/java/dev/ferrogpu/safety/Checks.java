@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -46,6 +47,38 @@ final class Checks {
     T thrown = assertThrows(type, call);
     assertTrue(String.valueOf(thrown.getMessage()).contains(words), thrown::toString);
     return thrown;
+  }
+
+  /** Fails with the first element that is none of the values, and how many such there are. */
+  static void assertAllAre(String what, int[] elements, int... values) {
+    int[] wrong =
+        IntStream.range(0, elements.length).filter(i -> !contains(values, elements[i])).toArray();
+    assertTrue(
+        wrong.length == 0,
+        () ->
+            "%s: %d of %d elements are not in %s, such as %d at %d"
+                .formatted(
+                    what,
+                    wrong.length,
+                    elements.length,
+                    Arrays.toString(values),
+                    elements[wrong[0]],
+                    wrong[0]));
+  }
+
+  private static boolean contains(int[] values, int element) {
+    for (int value : values) {
+      if (value == element) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static int[] repeated(int value, int count) {
+    int[] values = new int[count];
+    Arrays.fill(values, value);
+    return values;
   }
 
   /** Waits for what a background thread brings about. */

@@ -46,15 +46,20 @@ final class Kernels implements AutoCloseable {
   private final int stepsPerMillisecond;
 
   Kernels(Gpu gpu) {
+    program = compile(gpu, SOURCE);
+    mix = program.kernel("mix_ints");
+    spin = program.kernel("spin");
+    stepsPerMillisecond = gpu.device().name().contains("Oclgrind") ? 200 : 600_000;
+  }
+
+  /** Compiles a source, or skips the test on a CUDA device without NVRTC. */
+  static Program compile(Gpu gpu, Source source) {
     try {
-      program = gpu.compile(SOURCE);
+      return gpu.compile(source);
     } catch (GpuException e) {
       assumeFalse(String.valueOf(e.getMessage()).contains("needs NVRTC"), "NVRTC is not installed");
       throw e;
     }
-    mix = program.kernel("mix_ints");
-    spin = program.kernel("spin");
-    stepsPerMillisecond = gpu.device().name().contains("Oclgrind") ? 200 : 600_000;
   }
 
   /** Queues {@code to[i] = 3 * to[i] + from[i] + add}, whose result shows the order of the work. */

@@ -28,13 +28,18 @@ import java.util.concurrent.Executors;
 class NewerJdkTest {
   @GpuTest(images = true)
   void virtualThreadsAndClosingArenas(Gpu gpu) {
+    runOnNewerJdks(NewerJdkTest.class, gpu);
+  }
+
+  /** Runs {@code main} with the device's id and two carrier threads. */
+  static void runOnNewerJdks(Class<?> main, Gpu gpu) {
     List<Path> homes =
         Runtime.version().feature() >= 21
             ? List.of(Path.of(System.getProperty("java.home")))
             : TestFiles.otherJdks();
     assumeFalse(homes.isEmpty(), "needs JDK 21 or newer; list some in FERROGPU_TEST_JDKS");
     for (Path home : homes) {
-      ChildJvm.of(NewerJdkTest.class)
+      ChildJvm.of(main)
           .javaHome(home)
           .flags("--enable-preview", "-Djdk.virtualThreadScheduler.parallelism=2")
           .args(gpu.device().id())
@@ -43,9 +48,12 @@ class NewerJdkTest {
     }
   }
 
+  static Executor virtualThreads() throws ReflectiveOperationException {
+    return (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+  }
+
   public static void main(String[] args) throws Exception {
-    Executor virtual =
-        (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+    Executor virtual = virtualThreads();
     try (Gpu gpu = Gpu.open(args[0])) {
       // Each wait for a future moves the virtual thread to whichever carrier is free.
       ModelTest.walk(gpu, virtual, 12, 2400);

@@ -16,6 +16,21 @@ class OnTheDoubleTest {
   }
 
   @Test
+  void threadsThatShareMemory() {
+    rerun("", SharedMemoryModelTest.class, RecordedCopyTest.class);
+  }
+
+  @Test
+  void theOrderBehindALongKernel() {
+    rerun("", OrderTest.class);
+  }
+
+  @Test
+  void stalls() {
+    rerun("", StallTest.class);
+  }
+
+  @Test
   void sizesAndFaults() {
     rerun(
         "memory 3000000000",
