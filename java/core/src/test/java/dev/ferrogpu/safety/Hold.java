@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Event;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
@@ -69,7 +70,8 @@ final class Hold implements AutoCloseable {
 
   /** Queues the kernel. */
   void start() {
-    launch(CudaDouble.isInstalled() ? 1000 : 5000);
+    boolean counts = scope.device().kind() == DeviceInfo.Kind.CPU;
+    launch(CudaDouble.isInstalled() ? 1000 : counts ? 10_000 : 2500);
   }
 
   private void launch(int milliseconds) {

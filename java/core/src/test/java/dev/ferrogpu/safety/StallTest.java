@@ -85,6 +85,7 @@ class StallTest {
       Program program = scope.compile(Source.portable("KERNEL void k(GLOBAL int *p) { *p = 1; }"));
       program.kernel("k").launch(Grid.of(1), scope.ints(1));
       Map<String, Runnable> chores = new LinkedHashMap<>();
+      chores.put("doing nothing", () -> {});
       chores.put("closing memory", scope.upload(new int[2 << 20])::close);
       chores.put("trimming", scope::trim);
       chores.put("closing pinned memory", scope.pinned(1 << 20)::close);
