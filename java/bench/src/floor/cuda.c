@@ -1,7 +1,7 @@
 // CUDA's rows. Copies use pinned memory, which is the most that the bus can do.
 #include <pthread.h>
 
-#include "meter.h"
+#include "workloads.h"
 
 typedef void *Handle;
 typedef unsigned long long Address;
@@ -49,6 +49,8 @@ enum { SIDE = 4096, IMAGE_BYTES = SIDE * SIDE * 4, THREADS = 8, LAUNCHES_PER_THR
   F(cuMemcpyHtoD_v2, Address, const void *, size_t) \
   F(cuMemcpyHtoDAsync_v2, Address, const void *, size_t, Handle) \
   F(cuMemcpyDtoH_v2, void *, Address, size_t) \
+  F(cuMemcpyDtoHAsync_v2, void *, Address, size_t, Handle) \
+  F(cuMemsetD32Async, Address, unsigned, size_t, Handle) \
   F(cuMemcpy2D_v2, const Copy2D *) \
   F(cuArrayCreate_v2, Handle *, const ArrayShape *)
 
@@ -117,6 +119,36 @@ static void measure_launch(const char *row, Step *step, int operations, float ex
   verify(row, result == expected);
 }
 
+// The workloads' calls, with the driver's stream-ordered allocator.
+static Handle add_kernel, spin_kernel, queues[2];
+
+static void enter(void) { CALL(cuCtxSetCurrent, context); }
+static void release(Memory memory) { CALL(cuMemFreeAsync, (Address)memory, queues[0]); }
+static void wait_for(int queue) { CALL(cuStreamSynchronize, queues[queue]); }
+static void send(Memory to, const float *from, size_t floats) { CALL(cuMemcpyHtoDAsync_v2, (Address)to, from, 4 * floats, queues[0]); }
+static void fetch(int queue, Memory from, float *to, size_t floats) { CALL(cuMemcpyDtoHAsync_v2, to, (Address)from, 4 * floats, queues[queue]); }
+static void fill(Memory memory, size_t floats) { CALL(cuMemsetD32Async, (Address)memory, 0x3f800000, floats, queues[0]); }
+static void spin(int micros) { CALL(cuLaunchKernel, spin_kernel, 1, 1, 1, 1, 1, 1, 0, queues[0], (void *[]){&micros}, NULL); }
+
+static float *pin(size_t floats) {
+  void *host;
+  CALL(cuMemAllocHost_v2, &host, 4 * floats);
+  return host;
+}
+
+static Memory obtain(size_t floats) {
+  Address address;
+  CALL(cuMemAllocAsync, &address, 4 * floats, queues[0]);
+  return (Memory)address;
+}
+
+static void add(int count, Memory x, Memory y) {
+  void *arguments[] = {&count, &(float){1}, &x, &y};
+  CALL(cuLaunchKernel, add_kernel, count / GROUP, 1, 1, GROUP, 1, 1, 0, queues[0], arguments, NULL);
+}
+
+static void add_to_slice(Memory x, Memory y, size_t offset) { add(GROUP, x, (float *)y + offset); }
+
 void run_cuda(const char *folder) {
 #define LOAD(name, ...) name = find("libcuda.so.1", #name);
   FUNCTIONS(LOAD)
@@ -163,4 +195,9 @@ void run_cuda(const char *folder) {
 
   for (int i = 0; i < THREADS; i++) CALL(cuStreamCreate, &streams[i], NON_BLOCKING);
   measure_launch("threads", launch_from_threads, THREADS * LAUNCHES_PER_THREAD, 3);
+
+  CALL(cuModuleGetFunction, &add_kernel, module, "add");
+  CALL(cuModuleGetFunction, &spin_kernel, module, "spin");
+  for (int i = 0; i < 2; i++) CALL(cuStreamCreate, &queues[i], NON_BLOCKING);
+  measure_workloads("", &(Driver){enter, pin, obtain, release, send, fetch, wait_for, add, add_to_slice, fill, spin});
 }

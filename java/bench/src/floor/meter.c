@@ -13,7 +13,7 @@ char **rows;
 size_t copy_bytes;
 static double copy_budget;
 
-static double now(void) {
+double now(void) {
   struct timespec time;
   clock_gettime(CLOCK_MONOTONIC, &time);
   return time.tv_sec * 1e9 + time.tv_nsec;
@@ -34,9 +34,16 @@ int wanted(const char *row) {
   return 0;
 }
 
+double budget_of(const char *row) {
+  int brief = strstr(row, "up.") || strstr(row, "down.") || strstr(row, "fill.") || strstr(row, "duplex");
+  return brief ? copy_budget : CALL_BUDGETS * copy_budget;
+}
+
+void report(const char *row, double nanos) { printf("= %s %f\n", row, nanos); }
+
 void measure(const char *row, Step *step, int operations, Step *finish) {
   if (!wanted(row)) return;
-  double budget = strstr(row, "up.") || strstr(row, "down.") ? copy_budget : CALL_BUDGETS * copy_budget;
+  double budget = budget_of(row);
   long steps = 1;
   batch(step, 1, finish);
   for (double end = now() + budget; now() < end;)
@@ -44,7 +51,7 @@ void measure(const char *row, Step *step, int operations, Step *finish) {
   double times[BATCHES];
   for (int i = 0; i < BATCHES; i++) times[i] = batch(step, steps, finish) / steps / operations;
   qsort(times, BATCHES, sizeof *times, ascending);
-  printf("= %s %f\n", row, times[BATCHES / 2]);
+  report(row, times[BATCHES / 2]);
 }
 
 void verify(const char *row, int right) {
@@ -110,6 +117,7 @@ void check(const char *call, int code) {
 
 int main(int count, char **arguments) {
   if (count < 4) fail("usage", "floor cuda|opencl <kernel folder> <milliseconds> <row>...");
+  setlinebuf(stdout);
   copy_budget = atof(arguments[3]) * 1e6;
   rows = arguments + 4;
   (strcmp(arguments[1], "cuda") ? run_opencl : run_cuda)(arguments[2]);

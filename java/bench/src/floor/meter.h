@@ -7,7 +7,12 @@ typedef void Step(void);
 // The rows that the harness asked for, ended by NULL.
 extern char **rows;
 
+// In nanoseconds.
+double now(void);
+// How long a row takes to warm up, and again to be measured.
+double budget_of(const char *row);
 int wanted(const char *row);
+void report(const char *row, double nanos);
 // Prints the median nanoseconds per operation. A step does `operations` of them; `finish` ends each batch.
 void measure(const char *row, Step *step, int operations, Step *finish);
 void verify(const char *row, int right);

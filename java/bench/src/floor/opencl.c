@@ -1,10 +1,12 @@
 // OpenCL's rows, on the first GPU or else the first device. Copies use mapped memory.
-#include "meter.h"
+#include <pthread.h>
+
+#include "workloads.h"
 
 typedef void *Handle;
 typedef unsigned long long Flags;
 
-enum { GPU = 4, ANY = 0xFFFFFFFF, ALLOC_HOST_PTR = 16, READ_WRITE = 3 };
+enum { GPU = 4, ANY = 0xFFFFFFFF, ALLOC_HOST_PTR = 16, READ_WRITE = 3, REGION = 0x1220 };
 
 #define FUNCTIONS(F) \
   F(int, clGetPlatformIDs, unsigned, Handle *, unsigned *) \
@@ -20,6 +22,10 @@ enum { GPU = 4, ANY = 0xFFFFFFFF, ALLOC_HOST_PTR = 16, READ_WRITE = 3 };
   F(void *, clEnqueueMapBuffer, Handle, Handle, unsigned, Flags, size_t, size_t, unsigned, Handle *, Handle *, int *) \
   F(int, clEnqueueWriteBuffer, Handle, Handle, unsigned, size_t, size_t, const void *, unsigned, Handle *, Handle *) \
   F(int, clEnqueueReadBuffer, Handle, Handle, unsigned, size_t, size_t, void *, unsigned, Handle *, Handle *) \
+  F(int, clEnqueueFillBuffer, Handle, Handle, const void *, size_t, size_t, size_t, unsigned, Handle *, Handle *) \
+  F(Handle, clCreateSubBuffer, Handle, Flags, unsigned, const void *, int *) \
+  F(int, clReleaseMemObject, Handle) \
+  F(int, clFlush, Handle) \
   F(int, clFinish, Handle)
 
 #define DECLARE(result, name, ...) static result (*name)(__VA_ARGS__);
@@ -27,7 +33,7 @@ FUNCTIONS(DECLARE)
 #define CALL(name, ...) check(#name, name(__VA_ARGS__))
 #define MAKE(name, ...) ({ int code; void *made = name(__VA_ARGS__, &code); check(#name, code); made; })
 
-static Handle queue, kernel, buffer;
+static Handle context, queue, kernel, buffer;
 static void *mapped;
 
 static void finish(void) { CALL(clFinish, queue); }
@@ -56,6 +62,48 @@ static void measure_launch(const char *row, Step *step) {
   verify(row, *(float *)mapped == 3);
 }
 
+// The workloads' calls. A kernel holds its arguments, so threads take turns to launch it.
+static Handle add_kernel, spin_kernel, queues[2];
+static pthread_mutex_t launching = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter(void) {}
+static Memory obtain(size_t floats) { return MAKE(clCreateBuffer, context, 0, 4 * floats, NULL); }
+static void release(Memory memory) { CALL(clReleaseMemObject, memory); }
+static void wait_for(int which) { CALL(clFinish, queues[which]); }
+static void send(Memory to, const float *from, size_t floats) { CALL(clEnqueueWriteBuffer, queue, to, 0, 0, 4 * floats, from, 0, NULL, NULL); }
+static void fill(Memory memory, size_t floats) { CALL(clEnqueueFillBuffer, queue, memory, &(float){1}, 4, 0, 4 * floats, 0, NULL, NULL); }
+
+static void fetch(int which, Memory from, float *to, size_t floats) {
+  CALL(clEnqueueReadBuffer, queues[which], from, 0, 0, 4 * floats, to, 0, NULL, NULL);
+  if (which) CALL(clFlush, queues[which]);
+}
+
+static float *pin(size_t floats) {
+  Handle host = MAKE(clCreateBuffer, context, ALLOC_HOST_PTR, 4 * floats, NULL);
+  return MAKE(clEnqueueMapBuffer, queue, host, 1, READ_WRITE, 0, 4 * floats, 0, NULL, NULL);
+}
+
+static void add(int count, Memory x, Memory y) {
+  pthread_mutex_lock(&launching);
+  CALL(clSetKernelArg, add_kernel, 0, sizeof count, &count);
+  CALL(clSetKernelArg, add_kernel, 1, sizeof(float), &(float){1});
+  CALL(clSetKernelArg, add_kernel, 2, sizeof x, &x);
+  CALL(clSetKernelArg, add_kernel, 3, sizeof y, &y);
+  CALL(clEnqueueNDRangeKernel, queue, add_kernel, 1, NULL, &(size_t){count}, &(size_t){GROUP}, 0, NULL, NULL);
+  pthread_mutex_unlock(&launching);
+}
+
+static void add_to_slice(Memory x, Memory y, size_t offset) {
+  Memory slice = MAKE(clCreateSubBuffer, y, 0, REGION, (size_t[]){4 * offset, 4 * GROUP});
+  add(GROUP, x, slice);
+  release(slice);
+}
+
+static void spin(int micros) {
+  CALL(clSetKernelArg, spin_kernel, 0, sizeof micros, &micros);
+  CALL(clEnqueueNDRangeKernel, queue, spin_kernel, 1, NULL, &(size_t){1}, &(size_t){1}, 0, NULL, NULL);
+}
+
 static Handle first_device(void) {
   Handle platforms[16], device;
   unsigned count;
@@ -70,18 +118,24 @@ static Handle first_device(void) {
 void run_opencl(const char *folder) {
 #define LOAD(result, name, ...) name = find("libOpenCL.so.1", #name);
   FUNCTIONS(LOAD)
-  Handle device = first_device(), context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
+  Handle device = first_device();
+  context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
   Handle program = MAKE(clCreateProgramWithSource, context, 1, (char *[]){read_file(folder, "kernels.cl")}, NULL);
   CALL(clBuildProgram, program, 1, &device, "", NULL, NULL);
   size_t bytes = largest_copy("cl.") + sizeof(float);
   kernel = MAKE(clCreateKernel, program, "args4");
   queue = MAKE(clCreateCommandQueue, context, device, 0);
   buffer = MAKE(clCreateBuffer, context, 0, bytes, NULL);
-  Handle host = MAKE(clCreateBuffer, context, ALLOC_HOST_PTR, bytes, NULL);
-  mapped = MAKE(clEnqueueMapBuffer, queue, host, 1, READ_WRITE, 0, bytes, 0, NULL, NULL);
+  mapped = pin(bytes / 4);
 
   set_and_launch();
   measure_launch("cl.launch", launch);
   measure_launch("cl.launch.fresh", set_and_launch);
   measure_copies("cl.", mapped, up, down, finish);
+
+  add_kernel = MAKE(clCreateKernel, program, "add");
+  spin_kernel = MAKE(clCreateKernel, program, "spin");
+  queues[0] = queue;
+  queues[1] = MAKE(clCreateCommandQueue, context, device, 0);
+  measure_workloads("cl.", &(Driver){enter, pin, obtain, release, send, fetch, wait_for, add, add_to_slice, fill, spin});
 }

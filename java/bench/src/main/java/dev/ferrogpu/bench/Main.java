@@ -8,7 +8,7 @@ import java.util.List;
 
 /**
  * Measures ferrogpu beside its peers. Exits with 1 if a row failed or gave a wrong result, and with
- * 2 for wrong arguments. A missed goal is shown, and is no failure.
+ * 2 for wrong arguments.
  */
 public final class Main {
   private Main() {}
@@ -31,6 +31,10 @@ public final class Main {
   }
 
   private static boolean run(Options options) throws IOException, InterruptedException {
+    if (options.list) {
+      options.rows().forEach(row -> System.out.printf("%-36s %s%n", row.id(), row.title()));
+      return true;
+    }
     if (options.out != null) {
       Files.createDirectories(options.out);
     }
@@ -53,14 +57,14 @@ public final class Main {
                 System.getProperty("java.version"),
                 options.rounds,
                 options.millis));
-    try (Arena arena = new Arena(results)) {
+    try (Arena arena = new Arena(results, options)) {
       for (int round = 1; round <= options.rounds; round++) {
         for (Entrant entrant : Entrant.ALL) {
           List<Row> rows =
               options.rows().stream().filter(row -> row.id().matches(entrant.rows())).toList();
-          if (!rows.isEmpty() && options.columns.contains(entrant.column())) {
+          if (!rows.isEmpty() && options.wants(entrant.column())) {
             long start = System.nanoTime();
-            arena.run(entrant, rows, options.millis);
+            arena.run(entrant, rows);
             System.err.printf(
                 "round %d: %s (%s) took %.1f s%n",
                 round,

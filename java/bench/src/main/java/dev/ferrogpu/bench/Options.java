@@ -1,5 +1,6 @@
 package dev.ferrogpu.bench;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -18,8 +19,13 @@ final class Options {
       usage: bench [option...]
         --quick        one round at 40 ms, without the 1 GiB copies
         --sweep        only flat CUDA copies, of every size from 4 bytes to 4 GiB (needs 16 GiB)
+        --group LIST   only some of: basic (single calls), use (calls as programs make them),
+                       load (many objects, streams and waiting threads)
         --rows REGEX   only rows whose id contains a match, as in 'launch|image'
         --only LIST    only some of: safe,drop-in,jcuda,javacpp,jocl,lwjgl,c
+        --before DIR   also run an older build, whose two jars are in that folder
+        --list         measure nothing, and print the rows' ids
+        --patience N   seconds after which a library's process is ended (default 600)
         --rounds N     processes for each library; the table has their median (default 3)
         --millis N     time to warm a copy up, and again to measure it (default 100);
                        other rows get three times as long
@@ -29,11 +35,15 @@ final class Options {
 
   int rounds = 3;
   int millis = 100;
-  Set<Column> columns = EnumSet.allOf(Column.class);
+  int patienceSeconds = 600;
+  boolean list;
+  @Nullable Path before;
   @Nullable Path out;
   @Nullable Path from;
 
   private final List<Long> sizes = new ArrayList<>(Row.QUICK_SIZES);
+  private Set<Column> columns = EnumSet.allOf(Column.class);
+  private Set<Group> groups = EnumSet.allOf(Group.class);
   private Pattern filter = Pattern.compile("");
   private boolean sweep;
 
@@ -51,7 +61,11 @@ final class Options {
         }
         case "--sweep" -> sweep = true;
         case "--rows" -> filter = Pattern.compile(value(option, rest));
-        case "--only" -> columns = columns(value(option, rest));
+        case "--only" -> columns = named(Column.class, "library", value(option, rest));
+        case "--group" -> groups = named(Group.class, "group", value(option, rest));
+        case "--before" -> before = folder(option, value(option, rest));
+        case "--list" -> list = true;
+        case "--patience" -> patienceSeconds = count(option, value(option, rest));
         case "--rounds" -> rounds = count(option, value(option, rest));
         case "--millis" -> millis = count(option, value(option, rest));
         case "--out" -> out = Path.of(value(option, rest));
@@ -65,10 +79,26 @@ final class Options {
   }
 
   List<Row> rows() {
-    return Row.all(sweep ? Row.SWEEP_SIZES : sizes).stream()
+    return groups.stream()
+        .flatMap(group -> group.rows(sweep ? Row.SWEEP_SIZES : sizes).stream())
         .filter(row -> !sweep || row.id().matches("(up|down)\\.\\d+"))
         .filter(row -> filter.matcher(row.id()).find())
         .toList();
+  }
+
+  /** An older build runs for each of ferrogpu's APIs that is wanted. */
+  boolean wants(Column column) {
+    return column.isBefore()
+        ? before != null
+            && columns.stream().flatMap(c -> c.before().stream()).anyMatch(column::equals)
+        : columns.contains(column);
+  }
+
+  private static Path folder(String option, String text) {
+    if (!Files.isDirectory(Path.of(text))) {
+      throw new IllegalArgumentException(option + " needs a folder, not " + text);
+    }
+    return Path.of(text).toAbsolutePath();
   }
 
   private static String value(String option, Deque<String> rest) {
@@ -85,15 +115,15 @@ final class Options {
     return Integer.parseInt(text);
   }
 
-  private static Set<Column> columns(String list) {
-    Set<Column> columns = EnumSet.noneOf(Column.class);
+  private static <E extends Enum<E>> Set<E> named(Class<E> type, String kind, String list) {
+    Set<E> named = EnumSet.noneOf(type);
     for (String name : list.split(",", -1)) {
       try {
-        columns.add(Column.valueOf(name.toUpperCase(Locale.ROOT).replace('-', '_')));
+        named.add(Enum.valueOf(type, name.toUpperCase(Locale.ROOT).replace('-', '_')));
       } catch (IllegalArgumentException e) {
-        throw new IllegalArgumentException("no library is called '" + name + "'", e);
+        throw new IllegalArgumentException("no " + kind + " is called '" + name + "'", e);
       }
     }
-    return columns;
+    return named;
   }
 }

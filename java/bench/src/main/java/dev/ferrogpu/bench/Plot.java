@@ -9,7 +9,9 @@ final class Plot {
   private static final Map<Column, String> COLOURS =
       Map.of(
           Column.SAFE, "#0b6bcb",
+          Column.SAFE_BEFORE, "#9cc3ea",
           Column.DROP_IN, "#12a594",
+          Column.DROP_IN_BEFORE, "#9fdbd4",
           Column.JCUDA, "#d9480f",
           Column.JAVACPP, "#9c36b5",
           Column.C, "#666666");

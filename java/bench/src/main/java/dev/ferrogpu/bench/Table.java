@@ -18,11 +18,11 @@ final class Table {
             .filter(column -> rows.stream().anyMatch(row -> !cell(results, row, column).isEmpty()))
             .toList();
     List<List<String>> lines = new ArrayList<>();
-    lines.add(line("", "unit", columns.stream().map(c -> c.title).toList(), "speed beside (goal)"));
+    lines.add(line("", "unit", columns.stream().map(c -> c.title).toList(), "speed beside"));
     for (Row row : rows) {
       List<String> cells = columns.stream().map(column -> cell(results, row, column)).toList();
       if (!cells.stream().allMatch(String::isEmpty)) {
-        lines.add(line(row.title(), row.unit().symbol, cells, verdicts(results, row)));
+        lines.add(line(row.title(), row.unit().symbol, cells, ratios(results, row)));
       }
     }
     int[] widths =
@@ -56,18 +56,19 @@ final class Table {
         .orElse(results.failed(row.id(), column) ? "failed" : "");
   }
 
-  /** For each goal, the safe API's verdict and then the drop-in's. A miss is in bold. */
-  private static String verdicts(Results results, Row row) {
+  /** For each ratio, the safe API's and then, if it differs, the drop-in's. */
+  private static String ratios(Results results, Row row) {
+    List<Ratio> ratios = new ArrayList<>(row.ratios());
+    ratios.add(new Ratio.ToBefore());
     List<String> parts = new ArrayList<>();
-    for (Goal goal : row.goals()) {
+    for (Ratio ratio : ratios) {
       String figures =
           Stream.of(Column.SAFE, Column.DROP_IN)
-              .flatMap(column -> goal.judge(results, row.id(), column).stream())
-              .map(verdict -> verdict.met() ? verdict.figure() : "**" + verdict.figure() + "**")
+              .flatMap(column -> ratio.show(results, row.id(), column).stream())
               .distinct()
               .collect(Collectors.joining(", "));
       if (!figures.isEmpty()) {
-        parts.add(figures + " " + goal.text());
+        parts.add(figures + " " + ratio.text());
       }
     }
     return String.join("; ", parts);

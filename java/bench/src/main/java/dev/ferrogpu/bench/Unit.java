@@ -3,13 +3,14 @@ package dev.ferrogpu.bench;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
-/** How a row's figures are shown. Entrants report nanoseconds, or bytes for {@link #BYTES}. */
+/** How a row's figures are shown. Entrants report nanoseconds, unless it is bytes or cores. */
 enum Unit {
   NANOS("ns"),
   MICROS("us"),
   MILLIS("ms"),
   RATE("GB/s"),
-  BYTES("bytes");
+  BYTES("bytes"),
+  CORES("cores");
 
   final String symbol;
 
@@ -20,7 +21,7 @@ enum Unit {
   String show(double reported, long bytes) {
     return plain(
         switch (this) {
-          case NANOS, BYTES -> reported;
+          case NANOS, BYTES, CORES -> reported;
           case MICROS -> reported / 1e3;
           case MILLIS -> reported / 1e6;
           case RATE -> bytes / reported;

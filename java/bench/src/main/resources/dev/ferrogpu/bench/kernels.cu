@@ -15,10 +15,15 @@ extern "C" __global__ void args16(int n0, float a0, const float *x0, float *y0, 
   *y3 = n0 + a0 + n1 + a1 + n2 + a2 + n3 + a3;
 }
 
-extern "C" __global__ void spin_one_second() {
+extern "C" __global__ void add(int n, float a, const float *x, float *y) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) y[i] = x[i] + a;
+}
+
+extern "C" __global__ void spin(int micros) {
   unsigned long long now, end = 0;
   do {
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    if (end == 0) end = now + 1000000000;
+    if (end == 0) end = now + 1000ull * micros;
   } while (now < end);
 }

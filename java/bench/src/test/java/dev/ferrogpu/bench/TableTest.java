@@ -15,7 +15,7 @@ class TableTest {
   }
 
   @Test
-  void aRowShowsMediansRatiosAndMisses() {
+  void aRowShowsMediansAndRatios() {
     String table =
         table(
             "^up.268435456",
@@ -27,7 +27,7 @@ class TableTest {
             "C = up.268435456 5000000");
     assertEquals(
         "| float[] up, 256 MiB | GB/s | 40 | 20 | 10 | 53.7 "
-            + "| 4.00x, **2.00x** JCuda (3.3x); **0.75x**, **0.37x** C (0.8x) |",
+            + "| 4.00x, 2.00x JCuda; 0.75x, 0.37x C |",
         table.lines().toList().get(2));
   }
 
@@ -45,7 +45,39 @@ class TableTest {
     String row = "cl.up.67108864";
     String table =
         table(row, "SAFE = " + row + " 10", "JOCL = " + row + " 50", "LWJGL = " + row + " 30");
-    assertTrue(table.contains("| 3.00x JOCL/LWJGL (2.5x) |"), table);
+    assertTrue(table.contains("| 3.00x JOCL/LWJGL |"), table);
+  }
+
+  @Test
+  void eachApiIsSetBesideItsOwnOlderBuild() {
+    String table =
+        table(
+            "^replay",
+            "SAFE = replay 1000",
+            "SAFE_BEFORE = replay 2000",
+            "DROP_IN = replay 4000",
+            "DROP_IN_BEFORE = replay 3000");
+    assertTrue(table.contains("| us | 1 | 2 | 4 | 3 | 2.00x, 0.75x before |"), table);
+  }
+
+  @Test
+  void anOlderBuildRunsOnlyWhereItIsGivenAndItsApiIsWanted() {
+    assertFalse(new Options().wants(Column.SAFE_BEFORE));
+    Options options = new Options("--before", ".", "--only", "safe");
+    assertTrue(options.wants(Column.SAFE_BEFORE));
+    assertFalse(options.wants(Column.DROP_IN_BEFORE));
+  }
+
+  @Test
+  void idsAreUniqueAndEachRowThatARatioNamesExists() {
+    List<Row> rows = new Options().rows();
+    List<String> ids = rows.stream().map(Row::id).distinct().toList();
+    assertEquals(rows.size(), ids.size());
+    for (Row row : rows) {
+      for (Ratio ratio : row.ratios()) {
+        assertTrue(!(ratio instanceof Ratio.ToRow other) || ids.contains(other.id()), row.id());
+      }
+    }
   }
 
   @Test
@@ -65,7 +97,7 @@ class TableTest {
 
   @Test
   void everyRowHasAnEntrantOfOurs() {
-    for (Row row : Row.all(Row.SWEEP_SIZES)) {
+    for (Row row : new Options().rows()) {
       assertTrue(
           Entrant.ALL.stream()
               .filter(entrant -> entrant.library().equals("ferrogpu"))
@@ -77,7 +109,14 @@ class TableTest {
   @Test
   void wrongOptionsAreNamed() {
     for (String args :
-        List.of("--fast", "--rounds 0", "--only opencv", "--rows nothing", "--out")) {
+        List.of(
+            "--fast",
+            "--rounds 0",
+            "--only opencv",
+            "--rows unheard-of",
+            "--group slow",
+            "--before nowhere",
+            "--out")) {
       String[] words = args.split(" ", -1);
       String message =
           assertThrows(IllegalArgumentException.class, () -> new Options(words)).getMessage();

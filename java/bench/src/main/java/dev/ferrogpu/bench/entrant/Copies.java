@@ -4,6 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -96,31 +98,59 @@ final class Copies {
         });
   }
 
+  /** Times copies from one nested array and into another, of the same shape. */
+  <A> void nested(
+      String rows,
+      Supplier<A[]> filled,
+      Supplier<A[]> empty,
+      Consumer<A[]> up,
+      Consumer<A[]> down) {
+    pair(
+        rows,
+        () -> {
+          A[] sent = filled.get();
+          A[] back = empty.get();
+          time(rows, new Route(() -> up.accept(sent), () -> down.accept(back)), false);
+          verify(rows, Objects.deepEquals(sent, back));
+        });
+  }
+
   /** A {@code byte[]} from its second element on, whose length is a multiple of nothing. */
   static ByteBuffer oddBuffer() {
     return ByteBuffer.wrap(new byte[SHAPED_BYTES + 4], 1, SHAPED_BYTES + 3).slice();
   }
 
-  private void pair(String rows, Runnable body) {
+  /** Runs {@code body} if either direction is wanted. */
+  void pair(String rows, Runnable body) {
     meter.row(body, rows.formatted("up"), rows.formatted("down"));
   }
 
   private void measure(String rows, Route route, FloatBuffer sent, FloatBuffer back) {
     // New values for each row, so that an earlier row's can't pass for them.
     seed++;
-    for (int i = 0; i < sent.limit(); i++) {
-      sent.put(i, (float) ((i + seed) % 1_000_003));
+    float[] pattern = new float[Math.min(sent.limit(), 100_003)];
+    for (int i = 0; i < pattern.length; i++) {
+      pattern[i] = (float) (i + seed);
     }
+    for (int i = 0; i < sent.limit(); i += pattern.length) {
+      sent.put(i, pattern, 0, Math.min(pattern.length, sent.limit() - i));
+    }
+    time(rows, route, sent.limit() < (1 << 20) / Float.BYTES);
+    verify(rows, sent.equals(back));
+  }
+
+  private void time(String rows, Route route, boolean small) {
     // A library may return before its upload ends. Only small ones are timed as a stream.
     Runnable whole =
         () -> {
           route.up().run();
           finish.run();
         };
-    boolean small = sent.limit() < (1 << 20) / Float.BYTES;
     meter.time(rows.formatted("up"), small ? route.up() : whole, 1, finish);
     meter.time(rows.formatted("down"), route.down(), 1, finish);
-    boolean right = sent.equals(back);
+  }
+
+  private void verify(String rows, boolean right) {
     meter.verify(rows.formatted("up"), right);
     meter.verify(rows.formatted("down"), right);
   }

@@ -29,7 +29,7 @@ public final class FirstResult {
       Kernel kernel = gpu.compile(Source.cuda(text)).kernel("args4");
       long compiled = System.nanoTime();
       FloatMemory y = gpu.upload(new float[1]);
-      kernel.launch(Grid.of(1), 1, 2f, y, y);
+      kernel.launch(Grid.of(1L), 1, 2f, y, y);
       boolean right = y.download()[0] == Launches.OF_4;
       long done = System.nanoTime();
 

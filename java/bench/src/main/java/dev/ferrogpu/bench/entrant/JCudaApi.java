@@ -67,6 +67,7 @@ public final class JCudaApi {
     entrant.jobs();
     entrant.copies(new Copies(entrant.meter, JCudaDriver::cuCtxSynchronize));
     launches.threads(entrant::lane);
+    new Workloads<>(entrant.meter, "", new JCudaLibrary(entrant.context, entrant.module)).run();
   }
 
   private void launches(Launches launches) {
@@ -152,8 +153,7 @@ public final class JCudaApi {
     Jobs.pause(
         meter,
         () -> {
-          JCudaDriver.cuLaunchKernel(
-              function("spin_one_second"), 1, 1, 1, 1, 1, 1, 0, null, null, null);
+          new JCudaLibrary(context, module).spin(1_000_000);
           JCudaDriver.cuMemcpyDtoH(Pointer.to(new float[1024]), memory, 4096);
         });
   }

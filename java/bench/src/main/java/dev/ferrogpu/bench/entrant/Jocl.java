@@ -19,6 +19,9 @@ import org.jocl.cl_program;
 public final class Jocl {
   private static final long[] WARP = {32};
 
+  private final cl_context context;
+  private final cl_program program;
+  private final cl_command_queue secondQueue;
   private final cl_command_queue queue;
   private final cl_kernel kernel;
   private final cl_mem memory;
@@ -29,12 +32,13 @@ public final class Jocl {
     byte[] name = new byte[1024];
     CL.clGetDeviceInfo(devices[0], CL.CL_DEVICE_NAME, name.length, Pointer.to(name), null);
     meter.requireDevice(new String(name, StandardCharsets.UTF_8).replace("\0", ""));
-    cl_context context = CL.clCreateContext(null, 1, devices, null, null, null);
+    context = CL.clCreateContext(null, 1, devices, null, null, null);
     String[] source = {meter.kernels("cl")};
-    cl_program program = CL.clCreateProgramWithSource(context, 1, source, null, null);
+    program = CL.clCreateProgramWithSource(context, 1, source, null, null);
     CL.clBuildProgram(program, 1, devices, "", null, null);
     kernel = CL.clCreateKernel(program, "args4", null);
     queue = CL.clCreateCommandQueueWithProperties(context, devices[0], null, null);
+    secondQueue = CL.clCreateCommandQueueWithProperties(context, devices[0], null, null);
     memory = CL.clCreateBuffer(context, 0, Copies.room(meter, "cl."), null, null);
   }
 
@@ -48,6 +52,9 @@ public final class Jocl {
     launches.time("cl.launch", OF_4, entrant::launch);
     launches.time("cl.launch.fresh", OF_4, entrant::setAndLaunch);
     new Copies(meter, finish).flat("cl.", entrant::route);
+    JoclLibrary library =
+        new JoclLibrary(entrant.context, entrant.program, entrant.queue, entrant.secondQueue);
+    new Workloads<>(meter, "cl.", library).run();
   }
 
   private static cl_device_id firstDevice() {

@@ -13,6 +13,8 @@ import org.lwjgl.system.MemoryUtil;
 /** LWJGL, on the first GPU or else the first device. */
 public final class Lwjgl {
   private final PointerBuffer warp = BufferUtils.createPointerBuffer(1).put(0, 32);
+  private final long context;
+  private final long program;
   private final long queue;
   private final long kernel;
   private final long memory;
@@ -23,8 +25,8 @@ public final class Lwjgl {
     ByteBuffer name = BufferUtils.createByteBuffer(1024);
     check(CL10.clGetDeviceInfo(device, CL10.CL_DEVICE_NAME, name, null));
     meter.requireDevice(MemoryUtil.memUTF8(MemoryUtil.memAddress(name)));
-    long context = CL10.clCreateContext(null, device, null, 0, code);
-    long program = CL10.clCreateProgramWithSource(context, meter.kernels("cl"), code);
+    context = CL10.clCreateContext(null, device, null, 0, code);
+    program = CL10.clCreateProgramWithSource(context, meter.kernels("cl"), code);
     check(CL10.clBuildProgram(program, device, "", null, 0));
     kernel = CL10.clCreateKernel(program, "args4", code);
     queue = CL10.clCreateCommandQueue(context, device, 0, code);
@@ -42,6 +44,8 @@ public final class Lwjgl {
     launches.time("cl.launch", OF_4, entrant::launch);
     launches.time("cl.launch.fresh", OF_4, entrant::setAndLaunch);
     new Copies(meter, finish).flat("cl.", entrant::route);
+    new Workloads<>(meter, "cl.", new LwjglLibrary(entrant.context, entrant.program, entrant.queue))
+        .calls();
   }
 
   private static long firstDevice() {
@@ -93,7 +97,7 @@ public final class Lwjgl {
     return result[0];
   }
 
-  private static void check(int code) {
+  static void check(int code) {
     if (code != 0) {
       throw new IllegalStateException("OpenCL error " + code);
     }

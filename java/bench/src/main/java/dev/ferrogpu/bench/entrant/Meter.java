@@ -17,7 +17,7 @@ import java.util.function.IntSupplier;
 final class Meter {
   private static final int BATCHES = 5;
 
-  /** A row that is no copy gets this many times as long, since it waits for the JIT. */
+  /** A row of short calls gets this many times as long, since it waits for the JIT. */
   private static final int CALL_BUDGETS = 3;
 
   private final Path kernels;
@@ -53,11 +53,24 @@ final class Meter {
     }
   }
 
+  /** Whether any wanted row's id starts with {@code prefix}. */
+  boolean wantsAny(String prefix) {
+    return rows.stream().anyMatch(row -> row.startsWith(prefix));
+  }
+
+  /** How long a row takes to warm up, and again to be measured. */
+  long budgetNanos(String row) {
+    boolean brief = row.matches(".*((up|down|scale|fill)\\.|duplex).*");
+    return brief ? budgetNanos : CALL_BUDGETS * budgetNanos;
+  }
+
   /** Runs {@code body} if any of these rows is wanted. If it fails, the other rows go on. */
   void row(Runnable body, String... names) {
     if (Arrays.stream(names).anyMatch(rows::contains)) {
       try {
         body.run();
+      } catch (NoSuchMethodError e) {
+        // An older build lacks the call, and its cell stays empty.
       } catch (RuntimeException e) {
         Arrays.stream(names).forEach(name -> fail(name, e.toString()));
       }
@@ -69,23 +82,33 @@ final class Meter {
    * warm-up takes as long again. A row that isn't wanted runs once.
    */
   void time(String row, Runnable step, int operations, Runnable finish) {
-    long budget = row.matches(".*(up|down)\\..*") ? budgetNanos : CALL_BUDGETS * budgetNanos;
-    long steps = 1;
-    batch(step, steps, finish);
+    batch(step, 1, finish);
     if (!rows.contains(row)) {
       return;
     }
-    for (long start = System.nanoTime(); System.nanoTime() - start < budget; ) {
-      if (batch(step, steps, finish) < budget / BATCHES / 2) {
-        steps *= 2;
-      }
-    }
+    long steps = warmUp(step, finish, budgetNanos(row));
     double[] times = new double[BATCHES];
     for (int i = 0; i < BATCHES; i++) {
       times[i] = (double) batch(step, steps, finish) / steps / operations;
     }
     Arrays.sort(times);
     report(row, times[BATCHES / 2]);
+  }
+
+  /** Runs {@code step} for as long as a copy gets to warm up. */
+  void warmUp(Runnable step, Runnable finish) {
+    warmUp(step, finish, budgetNanos);
+  }
+
+  /** Returns how many steps make a batch. */
+  private static long warmUp(Runnable step, Runnable finish, long budget) {
+    long steps = 1;
+    for (long start = System.nanoTime(); System.nanoTime() - start < budget; ) {
+      if (batch(step, steps, finish) < budget / BATCHES / 2) {
+        steps *= 2;
+      }
+    }
+    return steps;
   }
 
   /** Times a call of nanoseconds with JMH, and checks what it returns. */

@@ -17,6 +17,7 @@ import dev.ferrogpu.Image;
 import dev.ferrogpu.ImageShape;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Launch;
+import dev.ferrogpu.Program;
 import dev.ferrogpu.Raster;
 import dev.ferrogpu.Recording;
 import dev.ferrogpu.Source;
@@ -32,7 +33,12 @@ import java.util.Arrays;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 
-/** ferrogpu's safe API. The first argument is {@code cuda} or {@code opencl}. */
+/**
+ * ferrogpu's safe API. The first argument is {@code cuda} or {@code opencl}.
+ *
+ * <p>Sizes are passed as longs here and in the classes that this uses, so that the same class files
+ * also run on a build that has no overloads for ints.
+ */
 public final class SafeApi {
   private static final Grid WARP = Grid.groups(1, 32);
 
@@ -48,8 +54,8 @@ public final class SafeApi {
     this.meter = meter;
     this.gpu = gpu;
     stream = gpu.newStream();
-    results = gpu.floats(1024);
-    y = results.slice(0, 1);
+    results = gpu.floats(1024L);
+    y = results.slice(0L, 1L);
     copies = new Copies(meter, gpu.stream()::synchronize);
     launches = new Launches(meter, stream::synchronize, this::takeResult);
   }
@@ -67,7 +73,8 @@ public final class SafeApi {
   }
 
   private void openCl() {
-    launch4("cl.launch", gpu.compile(Source.openCl(meter.kernels("cl"))).kernel("args4"));
+    Program program = gpu.compile(Source.openCl(meter.kernels("cl")));
+    launch4("cl.launch", program.kernel("args4"));
     flatCopies("cl.");
     Device device = Device.getDefault();
     IntSupplier four =
@@ -77,6 +84,14 @@ public final class SafeApi {
                 + (int) device.maxWorkGroupSize()
                 + (int) device.localMemSize();
     meter.timeTiny("accessor", four.getAsInt(), four);
+    useAndLoad("cl.", program, Source.openCl(meter.kernels("cl")));
+  }
+
+  private void useAndLoad(String prefix, Program program, Source source) {
+    SafeLibrary library = new SafeLibrary(gpu, program);
+    new Workloads<>(meter, prefix, library).run();
+    new SafeWorkloads(meter, prefix, gpu).run();
+    new Loads(meter, prefix, library, source).run();
   }
 
   private void cuda() {
@@ -95,13 +110,13 @@ public final class SafeApi {
             });
     launches.time("replay", OF_4, thenWait(() -> recording.replay(stream)));
     meter.row(
-        () -> meter.time("allocate", () -> gpu.bytes(4 << 20).close(), 1, gpu::synchronize),
+        () -> meter.time("allocate", () -> gpu.bytes(4L << 20).close(), 1, gpu::synchronize),
         "allocate");
     Jobs.image(meter, (image, result) -> imageJob(module, image, result));
     Jobs.pause(
         meter,
         () -> {
-          module.kernel("spin_one_second").launch(Grid.of(1));
+          module.kernel("spin").launch(Grid.of(1L), 1_000_000);
           results.download(new float[1024]);
         });
     flatCopies("");
@@ -109,10 +124,11 @@ public final class SafeApi {
     launches.threads(
         lane -> {
           Stream own = gpu.newStream();
-          FloatMemory out = lane == 0 ? y : gpu.floats(1);
+          FloatMemory out = lane == 0 ? y : gpu.floats(1L);
           Launch launch = args4.prepare(WARP, 1, 2f, out, out);
           return new Launches.Lane(() -> {}, () -> launch.run(own), own::synchronize);
         });
+    useAndLoad("", module, Source.cuda(meter.kernels("cu")));
   }
 
   private Launch launch4(String row, Kernel kernel) {
@@ -146,12 +162,12 @@ public final class SafeApi {
 
   private Runnable imageJob(CudaModule module, float[] texels, float[] result) {
     Image image = gpu.image(ImageShape.of(TexelFormat.FLOAT, SIDE, SIDE));
-    FloatMemory out = gpu.floats(result.length);
+    FloatMemory out = gpu.floats((long) result.length);
     module.textureRef("image").bind(image).filter(Filter.LINEAR);
     Kernel resample = module.kernel("resample");
     return () -> {
       image.upload(texels);
-      resample.launch(Grid.of(SIDE, SIDE).group(16, 16), out);
+      resample.launch(Grid.of((long) SIDE, (long) SIDE).group(16, 16), out);
       out.download(result);
     };
   }
@@ -161,7 +177,7 @@ public final class SafeApi {
       copies.flat(
           prefix,
           (from, to, floats) -> {
-            FloatMemory memory = room.slice(0, floats);
+            FloatMemory memory = room.slice(0L, (long) floats);
             return new Route(() -> memory.upload(from, 0), () -> memory.download(to, 0));
           });
     }
@@ -198,7 +214,8 @@ public final class SafeApi {
         rows,
         allocator,
         (from, to) -> {
-          ByteMemory memory = gpu.bytes((long) offset + from.limit()).slice(offset, from.limit());
+          ByteMemory memory =
+              gpu.bytes((long) offset + from.limit()).slice((long) offset, (long) from.limit());
           return new Route(
               () -> memory.upload(from.duplicate()), () -> memory.download(to.duplicate()));
         });
