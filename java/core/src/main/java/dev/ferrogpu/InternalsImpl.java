@@ -9,6 +9,7 @@ import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@link Internals}. */
 final class InternalsImpl extends Internals {
