@@ -12,6 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     write(&Path::new(&out).join("formats.rs"), &formats::readers(root)?)?;
     println!("cargo::rerun-if-changed={}", root.join(jcuda::FOLDER).display());
+    println!("cargo::rerun-if-changed={}", root.join(jcuda::SOURCES).display());
     write(&Path::new(&out).join("driver_exports.rs"), &jcuda::exports(root)?)?;
     if std::env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         // Threads and signal handlers run this library's code, also after its class loader is gone.

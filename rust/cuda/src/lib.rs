@@ -23,6 +23,7 @@ pub use context::{CudaBackend, knows};
 pub use cudarc::driver::sys;
 pub use driver::{Driver, OVERRIDE_VARIABLE, REQUIRES_NEWER_DRIVER, Status, driver, library_name, version_text};
 use ferrogpu_device::Result;
+pub use modules::parameter_sizes;
 
 /// The driver, loaded and initialised.
 pub fn init() -> Result<&'static Driver> {

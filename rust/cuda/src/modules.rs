@@ -12,8 +12,25 @@ use sha2::{Digest, Sha256};
 
 use crate::context::output;
 use crate::sys::CUdevice_attribute::*;
-use crate::sys::{CUjit_option, CUmodule};
+use crate::sys::{CUfunction, CUjit_option, CUmodule};
 use crate::{CudaBackend, Driver, Status, status};
+
+/// The size of each of a kernel's parameters. Drivers before CUDA 12.4 can't tell.
+///
+/// # Safety
+/// The kernel's module is loaded.
+pub unsafe fn parameter_sizes(driver: &Driver, kernel: CUfunction) -> Result<Vec<usize>> {
+    let mut sizes = Vec::new();
+    loop {
+        let mut size = 0;
+        // SAFETY: the kernel is live, and the call writes two integers.
+        match unsafe { driver.cuFuncGetParamInfo(kernel, sizes.len(), &mut 0, &mut size) } {
+            past_the_last if past_the_last.code() == status::INVALID_VALUE => return Ok(sizes),
+            status => status.check()?,
+        }
+        sizes.push(size);
+    }
+}
 
 impl CudaBackend {
     pub(crate) fn target(&self) -> Result<CudaTarget> {
@@ -87,16 +104,7 @@ impl CudaBackend {
                 let symbol = CStr::from_ptr(output(|out| driver.cuFuncGetName(out, function))?);
                 // An enumerated function may not be loaded yet; one that is looked up by name is.
                 let function = output(|out| driver.cuModuleGetFunction(out, module, symbol.as_ptr()))?;
-                let mut sizes = Vec::new();
-                loop {
-                    let mut size = 0;
-                    match driver.cuFuncGetParamInfo(function, sizes.len(), &mut 0, &mut size) {
-                        past_the_last if past_the_last.code() == status::INVALID_VALUE => break,
-                        status => status.check()?,
-                    }
-                    sizes.push(size);
-                }
-                Ok(Signature::untyped(&symbol.to_string_lossy(), sizes))
+                Ok(Signature::untyped(&symbol.to_string_lossy(), parameter_sizes(&driver, function)?))
             };
             functions.into_iter().map(describe).collect()
         }

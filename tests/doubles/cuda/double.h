@@ -182,7 +182,7 @@ typedef struct Block {
   size_t size;
   char *bytes;
   unsigned flags;
-  bool managed, unborn, freeing;
+  bool managed, sync_memops, unborn, freeing;
   Handle pool;
 } Block;
 Block *block_new(Context *context, size_t size, Kind kind, Object *owner);

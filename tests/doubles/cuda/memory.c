@@ -219,7 +219,7 @@ static Result describe(void *out, int attribute, const Block *block, Address add
     ATTRIBUTE(2, unsigned, is_host(block) ? 1 : 2);
     ATTRIBUTE(3, Address, address);
     ATTRIBUTE(4, Address, is_device_address(address) ? 0 : address);
-    ATTRIBUTE(6, unsigned, 0);
+    ATTRIBUTE(6, unsigned, block->sync_memops);
     ATTRIBUTE(7, uint64_t, block->object.handle);
     ATTRIBUTE(8, unsigned, block->managed);
     ATTRIBUTE(9, int, block->object.context ? block->object.context->device : 0);
@@ -234,6 +234,13 @@ MODEL(cuPointerGetAttribute, void *out, int attribute, Address address) {
   Block *block = block_at(address);
   VALID(block && !block->freeing);
   return describe(out, attribute, block, address);
+}
+
+MODEL(cuPointerSetAttribute, const unsigned *value, int attribute, Address address) {
+  Block *block = block_at(address);
+  VALID(value && attribute == 6 && block);
+  block->sync_memops = *value;
+  return OK;
 }
 
 MODEL(cuPointerGetAttributes, unsigned count, const int *attributes, void **out, Address address) {

@@ -11,7 +11,7 @@ pub struct Handle {
 
 /// Whether Java holds this type of the table in a `NativePointerObject`.
 pub fn is_handle(rust: &str) -> bool {
-    rust == "CUdeviceptr" || HANDLES.iter().any(|handle| handle.class == rust)
+    rust == "CUdeviceptr" || rust == "Pointer" || HANDLES.iter().any(|handle| handle.class == rust)
 }
 
 impl Handle {

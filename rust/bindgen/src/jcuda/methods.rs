@@ -1,71 +1,49 @@
-//! Writes `JCudaDriver`.
+//! Writes `JCudaDriver` and `JCuda`.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::declared::constants::LOOSE;
+use super::api::Api;
 use super::handles::is_handle;
-use super::irregular::Irregular;
-use super::natives::{FLOAT, INT, Primitive, number, stored_as};
-use super::rows::{Param, Passing, Row};
+use super::natives::{FLOAT, INT, LONG, Primitive, is_callback, number, stored_as};
+use super::rows::{Form, Param, Passing, Row, Target};
 use super::structs::is_struct;
 use super::{Class, constants, join};
 
-/// JCuda returns these calls' failures as codes even with exceptions enabled, and programs read a JIT log after one.
-const NEVER_THROW: [&str; 2] = ["cuMemcpyPeer", "cuModuleLoadDataJIT"];
+/// JCuda returns this call's failures as codes even with exceptions enabled.
+const NEVER_THROWS: &str = "cuMemcpyPeer";
 
-pub(super) fn class(rows: &[Row], irregular: &[Irregular]) -> Result<Class> {
-    let mut methods = Vec::new();
-    for row in rows.iter().filter(|row| !row.notes.has("internal")) {
-        if !irregular.iter().any(|call| call.name == row.name) {
-            methods.push((row.name.as_str(), regular(row).with_context(|| format!("in the row of {}", row.name))?));
-        }
+pub(super) fn class(api: &Api) -> Result<Class> {
+    let mut members = constants::fields(api.constants);
+    for row in api.rows.iter().filter(|row| !row.notes.has("internal")) {
+        members += &method(row, api.natives, api.codes).with_context(|| format!("in {}", row.name))?;
     }
-    for call in irregular {
-        methods.push((&call.name, passed_on(call, rows.iter().find(|row| row.name == call.name))));
-    }
-    methods.sort();
-    let members = constants::fields(LOOSE) + &join(methods, "", |(_, text)| text);
-    Ok(Class { name: "JCudaDriver", text: include_str!("JCudaDriver.java.in").replace("  // MEMBERS\n", &members) })
+    Ok(Class { name: api.class, text: api.template.replace("  // MEMBERS\n", &members) })
 }
 
-fn summary(row: &Row) -> String {
-    format!("Calls the driver's {{@code {}}}, which came with CUDA {}.", row.name, row.since)
+/// The Javadoc's description, and what it says to use in place of a deprecated call.
+fn description(row: &Row) -> (String, String) {
+    let text = join(row.notes.docs(), " ", str::to_owned).replace('<', "&lt;");
+    let text = join(text.split('`').enumerate(), "", |(at, part)| match at % 2 {
+        0 => part.to_owned(),
+        _ => format!("{{@code {part}}}"),
+    });
+    let (text, instead) = text.split_once("# Deprecated").unwrap_or((&text, "CUDA keeps it for old programs only."));
+    let function = if let Target::Renamed { function, .. } = &row.target { function } else { &row.name };
+    let plain = format!("Calls the driver's {{@code {function}}}, which came with CUDA {}.", row.since);
+    (if text.is_empty() { plain } else { text.trim().to_owned() }, instead.trim().to_owned())
 }
 
-fn reported(name: &str, code: &str) -> String {
-    let report = if NEVER_THROW.contains(&name) { "note" } else { "check" };
-    format!("return Results.{report}(\"{name}\", {code});")
-}
-
-fn passed_on(call: &Irregular, row: Option<&Row>) -> String {
-    let Irregular { class, name, params, .. } = call;
-    let javadoc = match row {
-        Some(row) if call.javadoc.is_empty() => format!("/** {} */", summary(row)),
-        _ => call.javadoc.clone(),
-    };
-    let arguments = join(params, ", ", |(_, name)| name.clone());
-    format!(
-        "\n  {javadoc}\n  public static int {name}({}) {{\n    {}\n  }}\n",
-        join(params, ", ", |(java, name)| format!("{java} {name}")),
-        reported(name, &format!("{class}.{name}({arguments})")),
-    )
-}
-
-fn regular(row: &Row) -> Result<String> {
+fn method(row: &Row, natives: &str, codes: &str) -> Result<String> {
     let name = &row.name;
     let bindings = row.params.iter().map(|param| bind(row, param)).collect::<Result<Vec<_>>>()?;
-    let arguments = join(bindings.iter().filter_map(|binding| binding.argument.clone()), ", ", |argument| argument);
-    let mut lines: Vec<String> = bindings.iter().filter_map(|binding| binding.before.clone()).collect();
-    lines.push(match row.packed() {
-        Some(_) => format!("long packed = DriverNatives.{name}({arguments}); int code = (int) packed;"),
-        None => format!("int code = DriverNatives.{name}({arguments});"),
-    });
-    lines.extend(bindings.iter().filter_map(|binding| binding.after.clone()));
-    lines.push(reported(name, "code"));
-    let mut body = join(&lines, "", |line| format!("      {line}\n"));
-    if body.contains("frame") {
-        body = format!("    try (Frame frame = Frame.open()) {{\n{body}    }}\n");
-    }
+    let report = format!("return Results.{}(\"{name}\", code);", if name == NEVER_THROWS { "note" } else { "check" });
+    let body = match row.notes.get("by_hand") {
+        Some(class) => {
+            let arguments = join(&row.params, ", ", |param| param.name.clone());
+            format!("    int code = {class}.{name}({arguments});\n    {report}\n")
+        }
+        None => marshalling(row, &bindings, natives, report),
+    };
     let both = || row.params.iter().zip(&bindings);
     let docs = join(both(), "", |(param, binding)| {
         let or_null = if is_nullable(param) { "; may be null" } else { "" };
@@ -80,15 +58,36 @@ fn regular(row: &Row) -> Result<String> {
         };
         format!("{java} {}", param.name)
     });
+    let (description, instead) = description(row);
     let (tag, annotation) = match row.notes.has("obsolete") {
-        true => ("   * @deprecated CUDA keeps this function for old programs only.\n", "  @Deprecated\n"),
-        false => ("", ""),
+        true => (format!("   * @deprecated {instead}\n"), "  @Deprecated\n"),
+        false => (String::new(), ""),
     };
     Ok(format!(
-        "\n  /**\n   * {}\n   *\n{docs}   * @return a {{@link CUresult}}\n{tag}   */\n{annotation}  \
-         public static int {name}({params}) {{\n{body}  }}\n",
-        summary(row)
+        "\n  /**\n   * {description}\n   *\n{docs}   * @return a {{@link {codes}}}\n{tag}   */\n{annotation}  \
+         public static int {name}({params}) {{\n{body}  }}\n"
     ))
+}
+
+fn marshalling(row: &Row, bindings: &[Binding], natives: &str, report: String) -> String {
+    let name = &row.name;
+    let arguments = join(bindings.iter().filter_map(|binding| binding.argument.clone()), ", ", |argument| argument);
+    let mut lines: Vec<String> = bindings.iter().filter_map(|binding| binding.before.clone()).collect();
+    lines.push(match row.packed() {
+        Some(_) => format!("long packed = {natives}.{name}({arguments}); int code = (int) packed;"),
+        None => format!("int code = {natives}.{name}({arguments});"),
+    });
+    lines.extend(bindings.iter().filter_map(|binding| binding.after.clone()));
+    lines.push(report);
+    let body = join(&lines, "", |line| format!("      {line}\n"));
+    match row.params.iter().any(|param| needs_frame(row, param)) {
+        true => format!("    try (Frame frame = Frame.open()) {{\n{body}    }}\n"),
+        false => body,
+    }
+}
+
+fn needs_frame(row: &Row, param: &Param) -> bool {
+    !row.is_packed(param) && (param.passing != Passing::Value || is_struct(&param.base))
 }
 
 /// How one parameter gets to the driver and back.
@@ -115,7 +114,10 @@ impl Binding {
 }
 
 fn is_nullable(param: &Param) -> bool {
-    (param.passing == Passing::Value && param.base == "CUstream")
+    if param.passing == Passing::Value && number(&param.base).is_some() {
+        return false;
+    }
+    (param.passing == Passing::Value && ["CUstream", "cudaStream_t"].contains(&param.base.as_str()))
         || ["nullable", "arguments_of", "packed_arguments"].iter().any(|note| param.notes.has(note))
 }
 
@@ -131,6 +133,13 @@ fn java_class(param: &Param) -> &str {
 fn bind(row: &Row, param: &Param) -> Result<Binding> {
     let (name, class) = (&param.name, java_class(param));
     let present = format!("Checks.present({name}, \"{name}\")");
+    if let Some(java) = param.notes.get("java").or(is_callback(class).then_some(class)) {
+        ensure!(row.notes.has("by_hand"), "only a call that is written by hand can take {name}");
+        return Ok(Binding { java: java.to_owned(), doc: "as in CUDA".to_owned(), ..Binding::default() });
+    }
+    if matches!(param.form, Form::Memory | Form::Hosts) {
+        return Ok(bind_pointers(param, &present));
+    }
     if let Some(kernel) = param.notes.get("arguments_of") {
         let argument = format!("KernelArguments.list(frame, {kernel}, {name})");
         return Ok(Binding::direct("Pointer", "points to one pointer for each argument", argument));
@@ -143,14 +152,19 @@ fn bind(row: &Row, param: &Param) -> Result<Binding> {
         return bind_list(param, length);
     }
     let selector = param.notes.get("selector").unwrap_or("0");
+    let carrier = || stored_as(class).with_context(|| format!("{class} is no number or handle"));
     Ok(match (param.passing, class) {
-        (Passing::Value, _) if number(class).is_some() => {
-            Binding::direct(stored_as(class).java, "as in CUDA", name.clone())
+        (Passing::Value, _) if !is_handle(class) && stored_as(class).is_some() => {
+            Binding::direct(carrier()?.java, "as in CUDA", name.clone())
         }
         (Passing::Value, _) if is_handle(class) => {
-            let cast = if stored_as(class) == INT { "(int) " } else { "" };
+            let cast = if carrier()? == INT { "(int) " } else { "" };
             let object = if is_nullable(param) { name } else { &present };
-            Binding::direct(class, "a handle", format!("{cast}PointerAccess.value({object})"))
+            Binding::direct(
+                class,
+                if class == "Pointer" { "an address" } else { "a handle" },
+                format!("{cast}PointerAccess.value({object})"),
+            )
         }
         (Passing::Value | Passing::In, _) if is_struct(class) => {
             let or_null = if is_nullable(param) { format!("{name} == null ? 0 : ") } else { String::new() };
@@ -162,21 +176,60 @@ fn bind(row: &Row, param: &Param) -> Result<Binding> {
             Binding::direct("Pointer", "points to native memory or a direct buffer", argument)
         }
         (Passing::Out, _) if is_struct(class) => {
-            let read = format!("if (code == 0) {name}.read(frame, {name}At, {selector});");
+            let (check, guard) = if is_nullable(param) {
+                (String::new(), format!(" && {name} != null"))
+            } else {
+                (present + "; ", String::new())
+            };
+            let read = format!("if (code == 0{guard}) {name}.read(frame, {name}At, {selector});");
             let mut binding =
                 Binding::result(param, class, "is filled in", &format!("frame.allocate({class}.SIZE)"), read);
+            binding.before = binding.before.map(|place| check + &place);
+            binding
+        }
+        (Passing::Out, "HostAllocation" | "ManagedAllocation") => {
+            let java = if class == "HostAllocation" { "Pointer" } else { "CUdeviceptr" };
+            let read = format!(
+                "PointerAccess.setHostAllocation({name}, frame.getLong({name}At), code == 0 ? frame.getLong({name}At + 8) : -1);"
+            );
+            let mut binding = Binding::result(param, java, "receives the result", "frame.allocate(16)", read);
             binding.before = binding.before.map(|place| format!("{present}; {place}"));
             binding
         }
-        (Passing::Out, "*mutc_void") => bind_result(row, param, "Pointer"),
-        (Passing::Out, _) if is_handle(class) || number(class).is_some() => bind_result(row, param, class),
+        (Passing::Out, "*mutc_void") => bind_result(row, param, "Pointer", LONG),
+        (Passing::Out, _) if stored_as(class).is_some() => bind_result(row, param, class, carrier()?),
         _ => bail!("{name} has no Java form: give it an attribute, or write the call by hand"),
     })
 }
 
+/// A `Pointer` that may point into Java memory, or a struct with two such fields. The last of two is written.
+fn bind_pointers(param: &Param, present: &str) -> Binding {
+    let (name, whole) = (&param.name, param.form == Form::Memory);
+    let (mut before, mut after) = (format!("{present};"), None);
+    let mut arguments = Vec::from_iter((!whole).then(|| format!("{name}.place(frame, 0)")));
+    for (at, (p, path)) in param.pointers().into_iter().enumerate() {
+        if !whole {
+            let outer =
+                path.split_once('.').map_or(String::new(), |(outer, _)| format!("{name}.{outer} == null ? null : "));
+            before += &format!(" Pointer {p} = HostPointers.orNullPointer({outer}{name}.{path});");
+        }
+        before += &format!(" Object {p}Memory = HostPointers.lend({p}, \"{path}\");");
+        arguments.push(format!(
+            "{p}Memory, {p}Memory instanceof java.nio.Buffer, HostPointers.isReadOnly({p}), PointerAccess.base({p}), \
+             PointerAccess.offset({p}), PointerAccess.capacity({p})"
+        ));
+        if param.base == "Destination" || at == 1 {
+            after = Some(format!("if (code == 0) HostPointers.takeBack({p}, {p}Memory, \"{path}\");"));
+        }
+    }
+    let (java, doc) =
+        if whole { ("Pointer", "points to memory of any kind") } else { (param.base.as_str(), "is read") };
+    Binding { before: Some(before), after, ..Binding::direct(java, doc, arguments.join(", ")) }
+}
+
 /// One number or handle that the driver writes.
-fn bind_result(row: &Row, param: &Param, class: &str) -> Binding {
-    let (name, stored) = (&param.name, stored_as(class));
+fn bind_result(row: &Row, param: &Param, class: &str, stored: Primitive) -> Binding {
+    let name = &param.name;
     let value = match row.is_packed(param) {
         true if stored == FLOAT => "Float.intBitsToFloat((int) (packed >> 32))".to_owned(),
         true => "(int) (packed >> 32)".to_owned(),
@@ -253,7 +306,15 @@ mod tests {
     use crate::jcuda::rows::parse;
 
     fn method(row: &str) -> Result<String> {
-        regular(&parse(&format!("functions! {{ topic: {row} }}"))?[0])
+        super::method(&parse(&format!("functions! {{ topic: {row} }}"))?[0], "DriverNatives", "CUresult")
+    }
+
+    #[test]
+    fn a_call_by_hand_takes_its_signature_and_javadoc_from_its_row() {
+        let row = "/// Names `e`.\n#[by_hand(Calls)] cuName(e: u32, #[java = \"String[]\"] to: *mut *const c_char), since 6.0;";
+        let java = method(row).unwrap();
+        assert!(java.contains("Names {@code e}.") && java.contains("int cuName(int e, String[] to)"), "{java}");
+        assert!(java.contains("Calls.cuName(e, to)"), "{java}");
     }
 
     #[test]

@@ -1,13 +1,15 @@
-//! Writes the JCuda drop-in from the CUDA function table and the types in `declared`.
+//! Writes the JCuda drop-in from the CUDA function table, `ferrogpu-jcuda` and the lists in `declared`.
 //!
 //! Each row of the table becomes a JNI export that takes primitives only, and a method of `JCudaDriver` that lays its
 //! other arguments out in a per-thread `Frame`. A row's types decide the Java types, refined by these attributes:
 //!
 //! | attribute | on | meaning |
 //! | --- | --- | --- |
-//! | `internal` | a row | `JCudaDriver` has no such method |
+//! | `internal` | a row | `JCudaDriver` has no such method, or the template has it with another signature |
 //! | `obsolete` | a row | the method is `@Deprecated` |
 //! | `ends_context` | a row | the transfer engine then frees what it held in that context |
+//! | `by_hand(C)` | a row | the method passes its arguments to that of its name in the Java class `C` |
+//! | `java = "T"` | a parameter | its Java type, in a row that is `by_hand` |
 //! | `nullable` | a parameter | Java may pass `null`, as it always may for a stream |
 //! | `len(n)` | a pointer | it has `n` elements, or `n` bytes if untyped; `n` is a number or a parameter |
 //! | `in_out` | a pointer | the driver reads the value before it writes it |
@@ -15,16 +17,27 @@
 //! | `arguments_of(f)` | `void**` | the arguments of the kernel `f` |
 //! | `packed_arguments` | `void**` | a launch's `extra` list |
 //!
-//! A call that fits none of these is a `static int cuName(...)` in one of the `*Calls.java` files, and `JCudaDriver`
-//! passes it on.
+//! A call that needs logic is a `pub fn` in `ferrogpu-jcuda` that returns `Outcome`. In `driver` it takes the place of
+//! the row of its name, and in `runtime` it is a method of `JCuda`. Its doc comment is the Javadoc, and besides numbers
+//! and handles it may take:
+//!
+//! | Rust | Java |
+//! | --- | --- |
+//! | `&T`, `&mut T` | a struct that is read; a struct, handle or one-element array that is written |
+//! | `Option<T>` | may be `null` |
+//! | `&[T]` | an array, whose length is the next parameter |
+//! | `Source`, `Destination` | a `Pointer` to anything |
+//! | `Hosts<T>` | the struct `T`, with what its two host pointers point to |
+//! | `&mut HostAllocation`, `&mut ManagedAllocation` | a `Pointer` or `CUdeviceptr` that then has a `ByteBuffer` |
 
+mod api;
 mod constants;
 mod declared;
 mod handles;
-mod irregular;
 mod methods;
 mod natives;
 mod rows;
+mod sources;
 mod structs;
 
 use std::path::Path;
@@ -32,16 +45,20 @@ use std::path::Path;
 use anyhow::Result;
 pub use natives::exports;
 pub use rows::FOLDER;
+pub use sources::SOURCES;
 
 /// Writes the drop-in below `out/jcuda`, and its natives below `out/core`, whose class loader loads the library.
 pub fn write_java(root: &Path, out: &Path) -> Result<()> {
-    let rows = rows::read(root)?;
-    crate::write(&out.join("core/dev/ferrogpu/internal/DriverNatives.java"), &natives::java(&rows))?;
-    let mut classes = vec![methods::class(&rows, &irregular::read(root)?)?];
-    classes.extend(declared::constants::CLASSES.iter().map(constants::Constants::class));
+    let mut classes = Vec::new();
+    for api in api::read(root)? {
+        crate::write(&out.join(format!("core/dev/ferrogpu/internal/{}.java", api.natives)), &natives::java(&api))?;
+        classes.push(methods::class(&api)?);
+    }
+    let constants = declared::constants::CLASSES.iter().chain(declared::runtime_constants::CLASSES);
+    classes.extend(constants.map(constants::Constants::class));
     classes.extend(declared::handles::HANDLES.iter().map(handles::Handle::class));
     for declared in declared::structs::all() {
-        classes.push(declared.class()?);
+        classes.push(declared.class()?.with_members(declared::runtime::members(declared.class)));
     }
     classes.iter().try_for_each(|class| class.write(&out.join("jcuda")))
 }
@@ -54,6 +71,11 @@ struct Class {
 }
 
 impl Class {
+    fn with_members(mut self, members: &str) -> Self {
+        self.text.insert_str(self.text.len() - "}\n".len(), members);
+        self
+    }
+
     fn write(&self, out: &Path) -> Result<()> {
         let package = package_of(self.name);
         let text = format!(
@@ -71,7 +93,7 @@ fn package_of(class: &str) -> &'static str {
         "jcuda"
     } else if class.starts_with("nvrtc") {
         "jcuda.nvrtc"
-    } else if class.starts_with("cuda") {
+    } else if class.starts_with("cuda") || ["JCuda", "surfaceReference"].contains(&class) {
         "jcuda.runtime"
     } else {
         "jcuda.driver"

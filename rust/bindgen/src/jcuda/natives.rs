@@ -2,10 +2,13 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 
-use super::join;
-use super::rows::{self, Param, Passing, Row};
+use super::api::{self, Api};
+use super::handles::is_handle;
+use super::rows::{Form, Param, Passing, Row, Target};
+use super::structs::{hosts_of, is_struct};
+use super::{declared, join};
 
 /// A Java primitive.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,81 +38,181 @@ pub fn number(rust: &str) -> Option<Primitive> {
 }
 
 /// The primitive that holds a number or handle.
-pub fn stored_as(rust: &str) -> Primitive {
-    number(rust).unwrap_or(if rust == "CUdevice" { INT } else { LONG })
+pub fn stored_as(rust: &str) -> Option<Primitive> {
+    match rust {
+        "CUdevice" => Some(INT),
+        _ if is_handle(rust) => Some(LONG),
+        _ => number(rust),
+    }
+}
+
+pub fn is_callback(rust: &str) -> bool {
+    ["CUhostFn", "CUstreamCallback", "CUoccupancyB2DSize"].contains(&rust)
+}
+
+/// What crosses for one `Pointer` that may point into Java memory, in the order of `jni::jcuda::Pointer::new`.
+const POINTER_PARTS: [(&str, &str); 6] = [
+    ("Memory", "Object"),
+    ("Direct", "boolean"),
+    ("ReadOnly", "boolean"),
+    ("Base", "long"),
+    ("Offset", "long"),
+    ("Capacity", "long"),
+];
+
+impl Param {
+    /// The primitive that carries the value or its address. `None` for a type that this generator doesn't know.
+    fn carrier(&self) -> Option<Primitive> {
+        let base = self.base.as_str();
+        if self.passing != Passing::Value || is_callback(base) || is_struct(base) || base == "CUuserObject" {
+            return Some(LONG);
+        }
+        stored_as(base)
+    }
+
+    /// The pointers that cross beside the parameter or in its place: a name for each one's parts, and one for messages.
+    pub fn pointers(&self) -> Vec<(String, String)> {
+        match self.form {
+            Form::Memory => vec![(self.name.clone(), self.name.clone())],
+            Form::Hosts => hosts_of(&self.base).into_iter().map(|path| (path.replace('.', "_"), path)).collect(),
+            _ => Vec::new(),
+        }
+    }
 }
 
 impl Row {
+    pub fn check_types(&self) -> Result<()> {
+        self.params.iter().try_for_each(|param| {
+            let Param { name, base, .. } = param;
+            ensure!(param.form == Form::Memory || param.carrier().is_some(), "{name}: {base} can't cross JNI");
+            ensure!(param.form != Form::Hosts || param.pointers().len() == 2, "{base} has no two host pointers");
+            Ok(())
+        })
+    }
+
     /// The only result, if it has 32 bits: it then returns in the high half of a `long` whose low half is the code,
     /// which spares the most frequent queries a frame.
     pub fn packed(&self) -> Option<&Param> {
         let mut results = self.params.iter().filter(|param| param.passing == Passing::Out);
         let only = results.next().filter(|_| results.next().is_none())?;
-        (stored_as(&only.base).bytes == 4 && !only.notes.has("len") && !only.notes.has("in_out")).then_some(only)
+        (stored_as(&only.base)?.bytes == 4 && !only.notes.has("len") && !only.notes.has("in_out")).then_some(only)
     }
 
     pub fn is_packed(&self, param: &Param) -> bool {
         self.packed().is_some_and(|packed| packed.name == param.name)
     }
 
-    fn crossing(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        self.params.iter().filter(|param| !self.is_packed(param)).map(|param| {
-            let primitive = if param.passing == Passing::Value { stored_as(&param.base) } else { LONG };
-            (param.name.as_str(), primitive.java)
-        })
+    /// The name and Java type of each parameter of the `native` method.
+    fn crossing(&self) -> Vec<(String, &'static str)> {
+        let mut crossing = Vec::new();
+        for param in self.params.iter().filter(|param| !self.is_packed(param)) {
+            crossing.extend(param.carrier().map(|primitive| (param.name.clone(), primitive.java)));
+            for (pointer, _) in param.pointers() {
+                crossing.extend(POINTER_PARTS.map(|(part, java)| (format!("{pointer}{part}"), java)));
+            }
+        }
+        crossing
     }
 
     fn returns(&self) -> &'static str {
         if self.packed().is_some() { "long" } else { "int" }
     }
 
-    fn export(&self) -> String {
-        let params = join(self.crossing(), "", |(name, java)| format!(", {name}: j{java}"));
-        let arguments = join(&self.params, ", ", |param| {
-            let name = &param.name;
-            match (param.passing, param.base.as_str()) {
-                _ if self.is_packed(param) => "(&raw mut value).cast()".to_owned(),
-                (Passing::Value, "CUhostFn" | "CUstreamCallback" | "CUoccupancyB2DSize") => {
-                    format!("std::mem::transmute({name})")
-                }
-                (Passing::Value, "CUipcEventHandle" | "CUipcMemHandle") => {
-                    format!("std::ptr::read({name} as *const _)")
-                }
-                _ => format!("{name} as _"),
+    fn argument(&self, param: &Param) -> String {
+        let name = if self.is_packed(param) { "(&raw mut packed as usize)" } else { &param.name };
+        let memories: Vec<_> = (param.pointers().iter())
+            .map(|(pointer, shown)| {
+                let parts = join(POINTER_PARTS, ", ", |(part, _)| format!("{pointer}{part}"));
+                format!("crate::jcuda::Pointer::new(_env, {shown:?}, {parts})?.memory()")
+            })
+            .collect();
+        let optional = param.notes.has("nullable") && matches!(self.target, Target::Function { .. });
+        let access = if param.passing == Passing::Out { "mut " } else { "" };
+        match (param.form, param.passing) {
+            (Form::Memory, _) => memories.concat(),
+            (Form::Hosts, _) => {
+                format!(
+                    "ferrogpu_jcuda::Hosts {{ description: {name} as _, from: {}, to: {} }}",
+                    memories[0], memories[1]
+                )
             }
-        });
-        let mut call = format!("crate::jcuda::code(|driver| driver.{}({arguments}))", self.name);
+            (Form::Slice, _) => {
+                format!("crate::jcuda::slice({name}, {} as usize)", param.notes.get("len").unwrap_or("0"))
+            }
+            (Form::Reference, _) if optional => format!("({name} != 0).then(|| &{access}*({name} as *mut _))"),
+            (Form::Reference, _) => format!("&{access}*({name} as *mut _)"),
+            (Form::Value, Passing::Value) if optional => format!("({name} != 0).then_some({name} as _)"),
+            (Form::Value, Passing::Value) if is_callback(&param.base) => format!("std::mem::transmute({name})"),
+            (Form::Value, Passing::Value) if is_struct(&param.base) => format!("std::ptr::read({name} as *const _)"),
+            (Form::Value, _) => format!("{name} as _"),
+        }
+    }
+
+    fn export(&self, api: &Api) -> String {
+        let params = join(self.crossing(), "", |(name, java)| format!(", {name}: j{}", java.to_lowercase()));
+        let (name, arguments) = (&self.name, join(&self.params, ", ", |param| self.argument(param)));
+        let module = format!("ferrogpu_jcuda::{}", api.module);
+        let mut call = match &self.target {
+            Target::Driver => format!("{module}::call(|driver| driver.{name}({arguments}))"),
+            Target::Function { file } => format!("{module}::finish({module}::{file}::{name}({arguments}))?"),
+            Target::Renamed { function, prepare } => format!(
+                "{module}::finish({module}::{prepare}().and_then(|d| {module}::check(d.{function}({arguments}))))?"
+            ),
+        };
         if self.notes.has("ends_context") {
-            call = format!("ferrogpu_jcuda::copies::ending_context(|| {call})");
+            call = format!("ferrogpu_jcuda::ending_context(|| {call})");
         }
         let body = match self.packed() {
             Some(_) => {
-                format!("let mut value = 0u32; let code = {call}; Ok((value as i64) << 32 | code as u32 as i64)")
+                format!("let mut packed = 0u32; let code = {call}; Ok((packed as i64) << 32 | code as u32 as i64)")
             }
             None => format!("Ok({call})"),
         };
         format!(
-            "#[unsafe(no_mangle)]\nunsafe extern \"system\" fn Java_dev_ferrogpu_internal_DriverNatives_{}\
-             (env: *mut JNIEnv, _: jclass{params}) -> j{} {{\n    unsafe {{ boundary(env, |_| {{ {body} }}) }}\n}}\n",
-            self.name.replace('_', "_1"),
+            "#[unsafe(no_mangle)]\nunsafe extern \"system\" fn Java_dev_ferrogpu_internal_{}_{}\
+             (env: *mut JNIEnv, _: jclass{params}) -> j{} {{\n    unsafe {{ boundary(env, |_env| {{ {body} }}) }}\n}}\n",
+            api.natives,
+            name.replace('_', "_1"),
             self.returns(),
         )
     }
 }
 
-/// The Rust source of all exports.
+/// The Rust source of all exports, and of the proof that Java lays the runtime's structs out as Rust does.
 pub fn exports(root: &Path) -> Result<String> {
-    Ok(join(&rows::read(root).context("reading the CUDA function table")?, "", Row::export))
+    let exports = join(&api::read(root)?, "", |api| join(&api.rows, "", |row| row.export(api)));
+    let layouts = join(declared::runtime::own_structs(), "", |(file, declared)| {
+        let rust = format!("ferrogpu_jcuda::runtime::{file}::{}", declared.class);
+        let offsets = join(&declared.fields, "", |field| {
+            format!(" && std::mem::offset_of!({rust}, r#{}) == {}", field.name, field.offset)
+        });
+        format!("const _: () = assert!(size_of::<{rust}>() == {}{offsets});\n", declared.size)
+    });
+    Ok(exports + &layouts)
 }
 
-pub fn java(rows: &[Row]) -> String {
-    let methods = join(rows, "", |row| {
-        let params = join(row.crossing(), ", ", |(name, java)| format!("{java} {name}"));
+pub fn java(api: &Api) -> String {
+    let methods = join(&api.rows, "", |row| {
+        let params = join(row.crossing(), ", ", |(name, java)| {
+            let nullable = if java == "Object" { "@org.jspecify.annotations.Nullable " } else { "" };
+            format!("{nullable}{java} {name}")
+        });
         format!("  public static native {} {}({params});\n", row.returns(), row.name)
     });
+    let class = api.natives;
     format!(
-        "package dev.ferrogpu.internal;\n\n/** Generated from {}. */\npublic final class DriverNatives {{\n  \
-         private DriverNatives() {{}}\n  static {{ NativeLibrary.load(); }}\n{methods}}}\n",
-        rows::FOLDER
+        "package dev.ferrogpu.internal;\n\n/** Generated by ferrogpu-bindgen. */\npublic final class {class} {{\n  \
+         private {class}() {{}}\n  static {{ NativeLibrary.load(); }}\n{methods}}}\n"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::jcuda::rows::parse;
+
+    #[test]
+    fn a_value_of_an_unknown_type_is_refused() {
+        let rows = parse("functions! { topic: #[internal] cuScale(by: f64), since 2.0; }").unwrap();
+        assert_eq!(rows[0].check_types().unwrap_err().to_string(), "by: f64 can't cross JNI");
+    }
 }

@@ -14,13 +14,27 @@ pub struct Row {
     pub name: String,
     pub notes: Notes,
     pub params: Vec<Param>,
+    pub target: Target,
+    /// The CUDA version that brought the driver's function; empty if the target is not one.
     pub since: String,
 }
 
+/// What a row's export calls.
+pub enum Target {
+    /// The driver's function of the row's name.
+    Driver,
+    /// The function of the row's name in this file of `ferrogpu-jcuda`.
+    Function { file: String },
+    /// Another of the driver's functions, after the runtime's function `prepare`.
+    Renamed { function: String, prepare: &'static str },
+}
+
+#[derive(Clone)]
 pub struct Param {
     pub name: String,
     pub notes: Notes,
     pub passing: Passing,
+    pub form: Form,
     /// The type without its outermost pointer, and without spaces.
     pub base: String,
 }
@@ -34,7 +48,21 @@ pub enum Passing {
     Out,
 }
 
+/// How the target takes a parameter.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// A number, a handle, a struct or a raw pointer.
+    Value,
+    Reference,
+    Slice,
+    /// A `Source` or `Destination`.
+    Memory,
+    /// `Hosts<base>`
+    Hosts,
+}
+
 /// Attributes by name, each with its argument or "".
+#[derive(Clone, Default)]
 pub struct Notes(Vec<(String, String)>);
 
 impl Notes {
@@ -46,22 +74,44 @@ impl Notes {
         self.get(name).is_some()
     }
 
+    /// The lines of the doc comment.
+    pub fn docs(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|note| note.0 == "doc").map(|note| note.1.trim())
+    }
+
+    pub fn with_if(mut self, condition: bool, name: &str, argument: &str) -> Self {
+        self.0.extend(condition.then(|| (name.to_owned(), argument.to_owned())));
+        self
+    }
+
     fn parse(input: ParseStream, known: &[&str]) -> syn::Result<Self> {
+        Self::of(Attribute::parse_outer(input)?, known)
+    }
+
+    /// Refuses an attribute that is not `known`.
+    pub fn of(attributes: Vec<Attribute>, known: &[&str]) -> syn::Result<Self> {
         let note = |attribute: Attribute| {
             let name = attribute.path().to_token_stream().to_string();
             if !known.contains(&name.as_str()) {
                 return Err(syn::Error::new_spanned(attribute, format!("{name} is none of {known:?}")));
             }
-            Ok((name, attribute.meta.require_list().map_or(String::new(), |list| list.tokens.to_string())))
+            let argument = match attribute.meta {
+                syn::Meta::List(list) => list.tokens.to_string(),
+                syn::Meta::NameValue(text) => syn::parse2::<syn::LitStr>(text.value.to_token_stream())?.value(),
+                syn::Meta::Path(_) => String::new(),
+            };
+            Ok((name, argument))
         };
-        Attribute::parse_outer(input)?.into_iter().map(note).collect::<syn::Result<_>>().map(Self)
+        attributes.into_iter().map(note).collect::<syn::Result<_>>().map(Self)
     }
 }
 
 impl Parse for Param {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let notes =
-            Notes::parse(input, &["nullable", "len", "in_out", "selector", "arguments_of", "packed_arguments"])?;
+        let notes = Notes::parse(
+            input,
+            &["nullable", "len", "in_out", "selector", "arguments_of", "packed_arguments", "java"],
+        )?;
         let name = input.parse::<Ident>()?.to_string();
         input.parse::<Token![:]>()?;
         let (passing, base) = match input.parse()? {
@@ -69,13 +119,13 @@ impl Parse for Param {
             syn::Type::Ptr(pointer) => (Passing::In, *pointer.elem),
             value => (Passing::Value, value),
         };
-        Ok(Self { name, notes, passing, base: base.to_token_stream().to_string().replace(' ', "") })
+        Ok(Self { name, notes, passing, form: Form::Value, base: base.to_token_stream().to_string().replace(' ', "") })
     }
 }
 
 impl Parse for Row {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let notes = Notes::parse(input, &["internal", "obsolete", "ends_context", "doc"])?;
+        let notes = Notes::parse(input, &["internal", "obsolete", "ends_context", "by_hand", "doc"])?;
         let name = input.parse::<Ident>()?.to_string();
         let list;
         syn::parenthesized!(list in input);
@@ -86,18 +136,16 @@ impl Parse for Row {
         }
         input.parse::<Ident>()?;
         let since = input.parse::<syn::LitFloat>()?.to_string();
-        Ok(Self { name, notes, params, since })
+        Ok(Self { name, notes, params, target: Target::Driver, since })
     }
 }
 
-/// All rows, by name.
 pub fn read(root: &Path) -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for entry in std::fs::read_dir(root.join(FOLDER))? {
         let path = entry?.path();
         rows.extend(parse(&std::fs::read_to_string(&path)?).with_context(|| format!("in {}", path.display()))?);
     }
-    rows.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(rows)
 }
 

@@ -29,13 +29,17 @@ pub enum Kind {
     /// An `int` from this constant class.
     Named(&'static str),
     Numbers(Primitive, usize),
+    /// A C string in this many bytes.
+    Text(usize),
     /// Bytes that programs don't see.
     Hidden(usize),
     Handle(&'static str),
     /// A `Pointer` whose address stays valid after the call.
     Address,
-    /// The host side of a copy, which `CopyCalls` checks and writes at `<name>Offset`.
+    /// The host side of a copy. What it points to crosses beside the struct.
     Host,
+    /// The same, but reading it changes the field's `Pointer`, which programs hold on to.
+    Held,
     /// A struct by value.
     Nested(&'static str),
     /// A union by value, and the field that chooses its member.
@@ -57,15 +61,27 @@ pub fn is_struct(class: &str) -> bool {
     find(class).is_some()
 }
 
+/// The path of each field in a struct that may point into Java memory.
+pub fn hosts_of(class: &str) -> Vec<String> {
+    let paths = |field: &Field| match field.kind {
+        Kind::Host | Kind::Held => vec![field.name.to_owned()],
+        Kind::Nested(nested) => hosts_of(nested).iter().map(|path| format!("{}.{path}", field.name)).collect(),
+        _ => Vec::new(),
+    };
+    find(class).into_iter().flat_map(|declared| &declared.fields).flat_map(paths).collect()
+}
+
 impl Field {
     fn java(&self) -> String {
         match self.kind {
             Kind::Number(primitive) => primitive.java.to_owned(),
             Kind::Named(_) => "int".to_owned(),
             Kind::Numbers(primitive, _) => format!("{}[]", primitive.java),
-            Kind::Hidden(_) => "byte[]".to_owned(),
+            Kind::Text(_) | Kind::Hidden(_) => "byte[]".to_owned(),
             Kind::Handle(class) | Kind::Nested(class) | Kind::Union(class, _) | Kind::Java(class) => class.to_owned(),
-            Kind::Address | Kind::Host | Kind::ArgumentsOf(_) | Kind::PackedArguments => "Pointer".to_owned(),
+            Kind::Address | Kind::Host | Kind::Held | Kind::ArgumentsOf(_) | Kind::PackedArguments => {
+                "Pointer".to_owned()
+            }
             Kind::List(class, _) => format!("{class}[]"),
         }
     }
@@ -74,7 +90,7 @@ impl Field {
     fn length(&self) -> Option<(Primitive, usize)> {
         match self.kind {
             Kind::Numbers(primitive, length) => Some((primitive, length)),
-            Kind::Hidden(length) => Some((BYTE, length)),
+            Kind::Text(length) | Kind::Hidden(length) => Some((BYTE, length)),
             _ => None,
         }
     }
@@ -94,7 +110,9 @@ impl Field {
         let (name, java) = (self.name, self.java());
         let initial = match (self.kind, self.length()) {
             (_, Some((primitive, length))) => format!(" = new {}[{length}]", primitive.java),
-            (Kind::Handle(_) | Kind::Nested(_) | Kind::Union(..) | Kind::Host, _) => format!(" = new {java}()"),
+            (Kind::Handle(_) | Kind::Nested(_) | Kind::Union(..) | Kind::Host | Kind::Held, _) => {
+                format!(" = new {java}()")
+            }
             _ => String::new(),
         };
         let (access, doc) = match self.kind {
@@ -103,7 +121,7 @@ impl Field {
             _ => ("public ", String::new()),
         };
         let offset = match self.kind {
-            Kind::Host | Kind::Java(_) => format!("  static final int {name}Offset = {};\n", self.offset),
+            Kind::Java(_) => format!("  static final int {name}Offset = {};\n", self.offset),
             _ => String::new(),
         };
         format!("  /** CUDA's {{@code {name}}}{doc}. */\n  {access}{java} {name}{initial};\n{offset}\n")
@@ -125,7 +143,7 @@ impl Field {
         let (write, read) = match self.kind {
             Kind::Number(primitive) => number(primitive),
             Kind::Named(_) => number(INT),
-            Kind::Numbers(..) | Kind::Hidden(_) => {
+            Kind::Numbers(..) | Kind::Text(_) | Kind::Hidden(_) => {
                 let length = self.length().map_or(0, |(_, length)| length);
                 let array = format!("Checks.holds({name}, {length}, \"{name}\")");
                 (
@@ -136,6 +154,10 @@ impl Field {
             Kind::Handle(_) => address(format!("PointerAccess.value({name})")),
             Kind::Address => address(format!("{name} == null ? 0 : HostPointers.fixed(frame, {name}, \"{name}\")")),
             Kind::Host => (String::new(), read_handle),
+            Kind::Held => (
+                format!("frame.putLong({at}, PointerAccess.value({name}));"),
+                format!("{name} = PointerAccess.of({name} == null ? new Pointer() : {name}, frame.getLong({at}));"),
+            ),
             Kind::Nested(class) => nested(class, "0"),
             Kind::Union(class, selector) => nested(class, selector),
             Kind::List(class, count) => {
@@ -162,6 +184,7 @@ impl Field {
         let value = match self.kind {
             Kind::Hidden(_) => return None,
             Kind::Named(class) => format!("{class}.stringFor({name})"),
+            Kind::Text(_) => format!("Texts.of({name})"),
             Kind::Numbers(BYTE, _) => {
                 return Some(format!("({name} == null ? \"null\" : java.util.HexFormat.of().formatHex({name}))"));
             }

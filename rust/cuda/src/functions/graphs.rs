@@ -23,6 +23,7 @@ functions! {
         phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, event: CUevent,
     ), since 11.1;
+    #[by_hand(CallbackCalls)]
     cuGraphAddHostNode(
         phGraphNode: *mut CUgraphNode, hGraph: CUgraph, #[len(numDependencies)] dependencies: *const CUgraphNode,
         numDependencies: usize, nodeParams: *const CUDA_HOST_NODE_PARAMS,
@@ -52,6 +53,7 @@ functions! {
     cuGraphExecDestroy(hGraphExec: CUgraphExec), since 10.0;
     cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent), since 11.1;
     cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode, event: CUevent), since 11.1;
+    #[by_hand(CallbackCalls)]
     cuGraphExecHostNodeSetParams(
         hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS,
     ), since 10.2;
@@ -59,7 +61,7 @@ functions! {
         hGraphExec: CUgraphExec, hNode: CUgraphNode, nodeParams: *const CUDA_KERNEL_NODE_PARAMS_v1,
     ), since 10.1;
     cuGraphExecMemcpyNodeSetParams(
-        hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, #[nullable] ctx: CUcontext,
+        hGraphExec: CUgraphExec, hNode: CUgraphNode, copyParams: *const CUDA_MEMCPY3D, ctx: CUcontext,
     ), since 10.2;
     cuGraphExecMemsetNodeSetParams(
         hGraphExec: CUgraphExec, hNode: CUgraphNode, memsetParams: *const CUDA_MEMSET_NODE_PARAMS, ctx: CUcontext,
@@ -68,10 +70,24 @@ functions! {
         hGraphExec: CUgraphExec, hGraph: CUgraph, #[nullable] hErrorNode_out: *mut CUgraphNode,
         updateResult_out: *mut u32,
     ), since 10.2;
-    cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode, numEdges: *mut usize), since 10.0;
-    cuGraphGetNodes(hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize), since 10.0;
-    cuGraphGetRootNodes(hGraph: CUgraph, rootNodes: *mut CUgraphNode, numRootNodes: *mut usize), since 10.0;
+    /// Lists as many edges as the arrays hold, and stores their number; all are counted if both are null.
+    #[by_hand(GraphCalls)]
+    cuGraphGetEdges(
+        hGraph: CUgraph, #[len(numEdges)] from: *mut CUgraphNode, #[len(numEdges)] to: *mut CUgraphNode,
+        numEdges: *mut usize,
+    ), since 10.0;
+    /// Lists as many nodes as `nodes` holds, and stores their number; all are counted if it is null.
+    #[by_hand(GraphCalls)]
+    cuGraphGetNodes(hGraph: CUgraph, #[len(numNodes)] nodes: *mut CUgraphNode, numNodes: *mut usize), since 10.0;
+    /// Lists as many nodes as `rootNodes` holds, and stores their number; all are counted if it is null.
+    #[by_hand(GraphCalls)]
+    cuGraphGetRootNodes(
+        hGraph: CUgraph, #[len(numRootNodes)] rootNodes: *mut CUgraphNode, numRootNodes: *mut usize,
+    ), since 10.0;
+    /// Gives a host node's function and data; both are null if native code made the node.
+    #[by_hand(CallbackCalls)]
     cuGraphHostNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_HOST_NODE_PARAMS), since 10.0;
+    #[by_hand(CallbackCalls)]
     cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_HOST_NODE_PARAMS), since 10.0;
     cuGraphInstantiate(
         phGraphExec: *mut CUgraphExec, hGraph: CUgraph, flags: u64,
@@ -91,11 +107,15 @@ functions! {
     cuGraphMemsetNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_MEMSET_NODE_PARAMS), since 10.0;
     cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: *const CUDA_MEMSET_NODE_PARAMS), since 10.0;
     cuGraphNodeFindInClone(phNode: *mut CUgraphNode, hOriginalNode: CUgraphNode, hClonedGraph: CUgraph), since 10.0;
+    /// Lists as many nodes as `dependencies` holds, and stores their number; all are counted if it is null.
+    #[by_hand(GraphCalls)]
     cuGraphNodeGetDependencies(
-        hNode: CUgraphNode, dependencies: *mut CUgraphNode, numDependencies: *mut usize,
+        hNode: CUgraphNode, #[len(numDependencies)] dependencies: *mut CUgraphNode, numDependencies: *mut usize,
     ), since 10.0;
+    /// Lists as many nodes as `dependentNodes` holds, and stores their number; all are counted if it is null.
+    #[by_hand(GraphCalls)]
     cuGraphNodeGetDependentNodes(
-        hNode: CUgraphNode, dependentNodes: *mut CUgraphNode, numDependentNodes: *mut usize,
+        hNode: CUgraphNode, #[len(numDependentNodes)] dependentNodes: *mut CUgraphNode, numDependentNodes: *mut usize,
     ), since 10.0;
     cuGraphNodeGetType(hNode: CUgraphNode, kind: *mut u32), since 10.0;
     cuGraphRemoveDependencies(

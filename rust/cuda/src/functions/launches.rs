@@ -32,7 +32,11 @@ functions! {
     cuLaunchGrid(f: CUfunction, grid_width: i32, grid_height: i32), since 2.0;
     #[obsolete]
     cuLaunchGridAsync(f: CUfunction, grid_width: i32, grid_height: i32, hStream: CUstream), since 2.0;
-    cuLaunchHostFunc(hStream: CUstream, function: CUhostFn, userData: *mut c_void), since 10.0;
+    /// Calls `fn` in the stream's order, or at each launch of the graph that captures it.
+    #[by_hand(CallbackCalls)]
+    cuLaunchHostFunc(
+        hStream: CUstream, function: CUhostFn, #[java = "@Nullable Object"] userData: *mut c_void,
+    ), since 10.0;
     cuLaunchKernel(
         f: CUfunction, gridDimX: u32, gridDimY: u32, gridDimZ: u32, blockDimX: u32, blockDimY: u32, blockDimZ: u32,
         sharedMemBytes: u32, hStream: CUstream, #[arguments_of(f)] kernelParams: *mut *mut c_void,
@@ -51,13 +55,18 @@ functions! {
     cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
         numBlocks: *mut i32, func: CUfunction, blockSize: i32, dynamicSMemSize: usize, flags: u32,
     ), since 7.0;
+    /// Suggests the block size with the best occupancy, and the least grid that reaches it.
+    #[by_hand(CallbackCalls)]
     cuOccupancyMaxPotentialBlockSize(
-        minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize,
-        dynamicSMemSize: usize, blockSizeLimit: i32,
+        minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction,
+        #[nullable] blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: i32,
     ), since 6.5;
+    /// As `cuOccupancyMaxPotentialBlockSize`, with `CUoccupancy_flags`.
+    #[by_hand(CallbackCalls)]
     cuOccupancyMaxPotentialBlockSizeWithFlags(
-        minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize,
-        dynamicSMemSize: usize, blockSizeLimit: i32, flags: u32,
+        minGridSize: *mut i32, blockSize: *mut i32, func: CUfunction,
+        #[nullable] blockSizeToDynamicSMemSize: CUoccupancyB2DSize, dynamicSMemSize: usize, blockSizeLimit: i32,
+        flags: u32,
     ), since 7.0;
     #[obsolete]
     cuParamSetSize(hfunc: CUfunction, numbytes: u32), since 2.0;

@@ -31,8 +31,12 @@ functions! {
         handle: *mut CUmemGenericAllocationHandle, size: usize, #[nullable] prop: *const CUmemAllocationProp,
         flags: u64,
     ), since 10.2;
+    /// Exports memory as a handle of the operating system. It is written to the array or buffer that `shareableHandle`
+    /// points to; a plain `new Pointer()` takes it as its own value.
+    #[by_hand(MemoryCalls)]
     cuMemExportToShareableHandle(
-        shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle, handleType: u32, flags: u64,
+        #[java = "Pointer"] shareableHandle: *mut c_void, handle: CUmemGenericAllocationHandle, handleType: u32,
+        flags: u64,
     ), since 10.2;
     cuMemFree(dptr: CUdeviceptr) = cuMemFree_v2, since 3.2;
     cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream), since 11.2;
@@ -53,8 +57,10 @@ functions! {
     cuMemHostGetFlags(pFlags: *mut u32, p: *mut c_void), since 2.3;
     cuMemHostRegister(p: *mut c_void, bytesize: usize, Flags: u32) = cuMemHostRegister_v2, since 6.5;
     cuMemHostUnregister(p: *mut c_void), since 4.0;
+    /// Imports memory from a handle in either form that `cuMemExportToShareableHandle` gives.
+    #[by_hand(MemoryCalls)]
     cuMemImportFromShareableHandle(
-        handle: *mut CUmemGenericAllocationHandle, osHandle: *mut c_void, shHandleType: u32,
+        handle: *mut CUmemGenericAllocationHandle, #[java = "Pointer"] osHandle: *mut c_void, shHandleType: u32,
     ), since 10.2;
     cuMemMap(
         ptr: CUdeviceptr, size: usize, offset: usize, handle: CUmemGenericAllocationHandle, flags: u64,
@@ -72,17 +78,25 @@ functions! {
     cuMemRangeGetAttribute(
         #[len(dataSize)] data: *mut c_void, dataSize: usize, attribute: u32, devPtr: CUdeviceptr, count: usize,
     ), since 8.0;
+    /// Writes `dataSizes[i]` bytes of each `CUmem_range_attribute` to `data[i]`.
+    #[by_hand(MemoryCalls)]
     cuMemRangeGetAttributes(
-        data: *mut *mut c_void, dataSizes: *mut usize, attributes: *mut u32, numAttributes: usize, devPtr: CUdeviceptr,
-        count: usize,
+        #[java = "Pointer[]"] data: *mut *mut c_void, #[len(numAttributes)] dataSizes: *mut usize,
+        #[len(numAttributes)] attributes: *mut u32, numAttributes: usize, devPtr: CUdeviceptr, count: usize,
     ), since 8.0;
     cuMemRelease(handle: CUmemGenericAllocationHandle), since 10.2;
     cuMemRetainAllocationHandle(handle: *mut CUmemGenericAllocationHandle, addr: *mut c_void), since 11.0;
     cuMemSetAccess(ptr: CUdeviceptr, size: usize, #[len(count)] desc: *const CUmemAccessDesc, count: usize), since 10.2;
     cuMemUnmap(ptr: CUdeviceptr, size: usize), since 10.2;
-    cuPointerGetAttribute(data: *mut c_void, attribute: u32, ptr: CUdeviceptr), since 4.0;
+    /// Writes a `CUpointer_attribute` to `data`, such as `Pointer.to(context)`.
+    #[by_hand(MemoryCalls)]
+    cuPointerGetAttribute(#[java = "Pointer"] data: *mut c_void, attribute: u32, ptr: CUdeviceptr), since 4.0;
+    /// Writes each `CUpointer_attribute` through the matching pointer that `data` lists.
+    #[by_hand(MemoryCalls)]
     cuPointerGetAttributes(
-        numAttributes: u32, attributes: *mut u32, data: *mut *mut c_void, ptr: CUdeviceptr,
+        numAttributes: u32, #[len(numAttributes)] attributes: *mut u32, #[java = "Pointer"] data: *mut *mut c_void,
+        ptr: CUdeviceptr,
     ), since 7.0;
-    cuPointerSetAttribute(value: *const c_void, attribute: u32, ptr: CUdeviceptr), since 6.0;
+    #[by_hand(MemoryCalls)]
+    cuPointerSetAttribute(#[java = "Pointer"] value: *const c_void, attribute: u32, ptr: CUdeviceptr), since 6.0;
 }

@@ -32,6 +32,7 @@ mod arrays;
 mod contexts;
 mod copies;
 mod devices;
+mod graphics;
 mod graphs;
 mod launches;
 mod memory;
@@ -62,4 +63,4 @@ macro_rules! table {
     };
 }
 
-table! { arrays, contexts, copies, devices, graphs, launches, memory, modules, streams, textures }
+table! { arrays, contexts, copies, devices, graphics, graphs, launches, memory, modules, streams, textures }

@@ -10,7 +10,11 @@ functions! {
     cuEventRecord(hEvent: CUevent, hStream: CUstream), since 2.0;
     cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream, flags: u32), since 11.1;
     cuEventSynchronize(hEvent: CUevent), since 2.0;
-    cuStreamAddCallback(hStream: CUstream, callback: CUstreamCallback, userData: *mut c_void, flags: u32), since 5.0;
+    /// Calls `callback` once the stream's earlier work has ended.
+    #[by_hand(CallbackCalls)]
+    cuStreamAddCallback(
+        hStream: CUstream, callback: CUstreamCallback, #[java = "@Nullable Object"] userData: *mut c_void, flags: u32,
+    ), since 5.0;
     cuStreamAttachMemAsync(hStream: CUstream, dptr: CUdeviceptr, length: usize, flags: u32), since 6.0;
     cuStreamBatchMemOp(
         stream: CUstream, count: u32, #[len(count)] paramArray: *const CUstreamBatchMemOpParams, flags: u32,

@@ -1,19 +1,18 @@
 //! Staging for contexts that other code owns, and may end at any time.
 
+use std::ptr::null_mut;
 use std::sync::Arc;
 
-use ferrogpu_cuda::CudaBackend;
-use ferrogpu_cuda::sys::CUcontext;
+use ferrogpu_cuda::sys::{CUcontext, CUpointer_attribute};
+use ferrogpu_cuda::{CudaBackend, Driver, status};
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::Backend;
-use ferrogpu_device::pinned::Pinned;
 use ferrogpu_transfer::{Staging, endings};
 use parking_lot::RwLock;
 
 pub struct Context {
     pub staging: Staging,
-    /// A page that stays locked for exactly as long as the context lives. Handles can't tell: the driver reuses them.
-    canary: Pinned,
+    canary: Canary,
     cuda: Arc<CudaBackend>,
 }
 
@@ -22,17 +21,18 @@ static CONTEXTS: RwLock<Vec<Arc<Context>>> = RwLock::new(Vec::new());
 impl Context {
     /// # Safety
     /// `raw` must be current on this thread.
-    pub unsafe fn of(raw: CUcontext) -> Result<Arc<Self>> {
-        let find =
-            |contexts: &[Arc<Self>]| contexts.iter().find(|known| known.cuda.raw() == raw && known.lives()).cloned();
+    pub unsafe fn of(driver: &'static Driver, raw: CUcontext) -> Result<Arc<Self>> {
+        let find = |contexts: &[Arc<Self>]| {
+            contexts.iter().find(|known| known.cuda.raw() == raw && known.canary.lives()).cloned()
+        };
         if let Some(context) = find(&CONTEXTS.read()) {
             return Ok(context);
         }
         endings::set_reaper(abandon_dead_contexts);
         abandon_dead_contexts();
-        // SAFETY: the context is current now, and `lives` is asked before each later use.
+        // SAFETY: the context is current now, and the canary is asked before each later use.
         let cuda = unsafe { CudaBackend::borrowed(raw) }?;
-        let made = Arc::new(Self { canary: cuda.clone().pin(4096)?, staging: Staging::new(cuda.clone()), cuda });
+        let made = Arc::new(Self { canary: Canary::new(driver, &cuda)?, staging: Staging::new(cuda.clone()), cuda });
         let mut contexts = CONTEXTS.write();
         Ok(find(&contexts).unwrap_or_else(|| {
             contexts.push(made.clone());
@@ -43,14 +43,41 @@ impl Context {
     pub fn backend(&self) -> &Arc<dyn Backend> {
         self.staging.backend()
     }
-
-    fn lives(&self) -> bool {
-        self.cuda.knows(self.canary.address())
-    }
 }
 
 /// Frees the staging of contexts that have ended, without a call on their stale handles.
 fn abandon_dead_contexts() {
-    let dead: Vec<_> = CONTEXTS.write().extract_if(.., |context| !context.lives()).collect();
+    let dead: Vec<_> = CONTEXTS.write().extract_if(.., |context| !context.canary.lives()).collect();
     dead.iter().for_each(|context| context.cuda.abandon());
+}
+
+/// A byte of pinned memory that only its context's end frees. The driver reuses handles and addresses, so neither can
+/// tell whether a context lives, but it never reuses an allocation's id.
+struct Canary {
+    driver: &'static Driver,
+    address: u64,
+    id: u64,
+}
+
+impl Canary {
+    fn new(driver: &'static Driver, cuda: &CudaBackend) -> Result<Self> {
+        let mut address = null_mut();
+        // SAFETY: writes one pointer.
+        unsafe { cuda.enter()?.cuMemHostAlloc(&mut address, 1, 0) }.check()?;
+        let canary = Self { driver, address: address as u64, id: 0 };
+        let (status, id) = canary.ask();
+        status.check().map(|()| Self { id, ..canary })
+    }
+
+    fn ask(&self) -> (ferrogpu_cuda::Status, u64) {
+        let (mut id, key) = (0u64, CUpointer_attribute::CU_POINTER_ATTRIBUTE_BUFFER_ID as u32);
+        // SAFETY: writes one id, and only looks the address up.
+        (unsafe { self.driver.cuPointerGetAttribute((&raw mut id).cast(), key, self.address) }, id)
+    }
+
+    /// True also if the driver can't say.
+    fn lives(&self) -> bool {
+        let (status, id) = self.ask();
+        if status.is_ok() { id == self.id } else { status.code() != status::INVALID_VALUE }
+    }
 }

@@ -1,231 +1,227 @@
-//! The driver's own copy calls, staged. They run in whatever context is current, and keep the plain call's order,
-//! result codes and behaviour during stream capture.
+//! The driver's own copy calls, on Java memory. They run in whatever context is current, and keep the plain call's
+//! order, result codes and behaviour during stream capture.
+//!
+//! A copy between Java memory and the device is [`staged`] where that is sure to be the same to the program. Any other
+//! is the plain call, on a [`bounce`] buffer in place of each Java array. So an array has been read or written when a
+//! call returns, and a stream that is capturing refuses it.
 
+mod bounce;
 mod contexts;
 mod shape;
+mod staged;
+mod traits;
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
-use contexts::Context;
-use ferrogpu_cuda::sys::{CUdeviceptr, CUresult, CUstream};
-use ferrogpu_cuda::{Driver, Status, driver, knows, status};
-use ferrogpu_device::backend::{Extent, Fence, Place, RawQueue};
-use ferrogpu_device::wait::Waiter;
-use ferrogpu_device::{Error, Result};
-pub use ferrogpu_transfer::endings::ending_context;
-use ferrogpu_transfer::{Direction, HostMemory, HostSide, Queue, SMALL, layout};
-use shape::Rows;
-pub use shape::Shape;
+use ferrogpu_cuda::sys::{CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUstream};
+use ferrogpu_cuda::{Driver, Status, status};
+use ferrogpu_device::backend::{Extent, Place};
+use ferrogpu_transfer::Direction;
+use shape::{Rows, Shape};
+pub use staged::expect_callbacks;
+pub use traits::{Traits, attributes};
 
-/// What stands in for a call's host pointer.
-#[derive(Clone, Copy)]
-pub struct Host<'a> {
-    pub memory: &'a dyn HostMemory,
-    pub offset: usize,
+use crate::outcome::{Failure, Outcome, driver};
+use crate::pointers::{Destination, Hosts, Memory, Source};
+
+/// Which of the driver's functions a flat copy stands for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    HostToDevice,
+    DeviceToHost,
+    DeviceToDevice,
+    /// The addresses tell.
+    Inferred,
 }
 
-/// The device needs less time for an upload under this size than the plain call leaves it at its return.
-const BRIEF: usize = 1 << 20;
-
-static CALLBACKS: AtomicBool = AtomicBool::new(false);
-
-/// Notes that queued work may now run host code, which could write what a later upload reads.
-pub fn expect_callbacks() {
-    CALLBACKS.store(true, Relaxed);
-}
-
-/// `cuMemcpyHtoD` or `cuMemcpyDtoH`; with a stream, their asynchronous forms. Returns the `CUresult`.
-///
-/// Memory that may move has been read or written when this returns, so a stream that is capturing refuses it.
+/// `cuMemcpyHtoD` and its kin; with a stream, their asynchronous forms.
 ///
 /// # Safety
-/// As for the driver's call.
-pub unsafe fn copy(
+/// The stream is live, and native memory that the driver doesn't know has `bytes` bytes.
+#[inline]
+pub unsafe fn flat(route: Route, to: Destination, from: Source, bytes: usize, stream: Option<CUstream>) -> Outcome {
+    let (driver, extent, rows) = (driver()?, Extent::flat(bytes), Rows::flat(bytes));
+    // SAFETY: `Copy` passes addresses that have `bytes` bytes, or that the driver checks itself.
+    let plain = |to: *mut c_void, from: *mut c_void| unsafe {
+        match (route, stream) {
+            (Route::HostToDevice, None) => driver.cuMemcpyHtoD(to as _, from, bytes),
+            (Route::HostToDevice, Some(stream)) => driver.cuMemcpyHtoDAsync(to as _, from, bytes, stream),
+            (Route::DeviceToHost, None) => driver.cuMemcpyDtoH(to, from as _, bytes),
+            (Route::DeviceToHost, Some(stream)) => driver.cuMemcpyDtoHAsync(to, from as _, bytes, stream),
+            (Route::DeviceToDevice, None) => driver.cuMemcpyDtoD(to as _, from as _, bytes),
+            (Route::DeviceToDevice, Some(stream)) => driver.cuMemcpyDtoDAsync(to as _, from as _, bytes, stream),
+            (Route::Inferred, None) => driver.cuMemcpy(to as _, from as _, bytes),
+            (Route::Inferred, Some(stream)) => driver.cuMemcpyAsync(to as _, from as _, bytes, stream),
+        }
+    };
+    let place = |direction| match (direction, route) {
+        (Direction::Upload, Route::HostToDevice | Route::Inferred) => shape::buffer(driver, to.address()?, rows),
+        (Direction::Download, Route::DeviceToHost | Route::Inferred) => shape::buffer(driver, from.address()?, rows),
+        _ => None,
+    };
+    let ends = Ends::checked(Some((to, Some(rows))), Some((from, Some(rows))), extent)?;
+    // SAFETY: the stream is live, and the place lies within an allocation.
+    unsafe { Copy { driver, ends, extent, stream, plain: &plain }.run(place) }
+}
+
+/// A flat copy between host memory and a CUDA array. `plain` makes the driver's call with the host's address.
+///
+/// # Safety
+/// As for [`flat`].
+pub unsafe fn with_array(
     direction: Direction,
-    host: Host,
-    device: CUdeviceptr,
+    host: Memory,
     bytes: usize,
     stream: Option<CUstream>,
-) -> Result<i32> {
-    let (driver, rows) = (driver()?, Rows::flat(bytes));
-    // SAFETY: the caller vouches for the arguments, and `Call` for the host pointer.
-    unsafe {
-        let plain = |host: *mut c_void| match (direction, stream) {
-            (Direction::Upload, None) => driver.cuMemcpyHtoD(device, host, bytes),
-            (Direction::Upload, Some(stream)) => driver.cuMemcpyHtoDAsync(device, host, bytes, stream),
-            (Direction::Download, None) => driver.cuMemcpyDtoH(host, device, bytes),
-            (Direction::Download, Some(stream)) => driver.cuMemcpyDtoHAsync(host, device, bytes, stream),
-        };
-        let call = Call { driver, direction, host, rows, extent: Extent::flat(bytes), stream, plain: &plain };
-        call.run(|| shape::buffer(driver, device, rows))
+    plain: impl Fn(&Driver, *mut c_void) -> Status,
+) -> Outcome {
+    let (driver, extent) = (driver()?, Extent::flat(bytes));
+    let (to, from) = direction.orient(None, Some((host, Some(Rows::flat(bytes)))));
+    let plain = |to, from| plain(driver, direction.orient(to, from).1);
+    // SAFETY: the stream is live.
+    unsafe { Copy { driver, ends: Ends::checked(to, from, extent)?, extent, stream, plain: &plain }.run(|_| None) }
+}
+
+/// The driver's struct for a 2D or 3D copy.
+pub trait Description {
+    /// # Safety
+    /// `this` is readable. Its enums may hold any integer.
+    unsafe fn shape(this: *const Self) -> Shape;
+
+    /// # Safety
+    /// `this` is writable.
+    unsafe fn set_hosts(this: *mut Self, to: *mut c_void, from: *mut c_void);
+}
+
+macro_rules! descriptions {
+    ($($struct:ty => $shape:path),*) => {$(
+        impl Description for $struct {
+            unsafe fn shape(this: *const Self) -> Shape {
+                // SAFETY: `this` is readable.
+                unsafe { $shape(this) }
+            }
+
+            unsafe fn set_hosts(this: *mut Self, to: *mut c_void, from: *mut c_void) {
+                // SAFETY: `this` is writable, and no reference to it is made.
+                unsafe { ((*this).dstHost, (*this).srcHost) = (to, from) }
+            }
+        }
+    )*};
+}
+descriptions!(CUDA_MEMCPY2D => Shape::of_2d, CUDA_MEMCPY3D => Shape::of_3d);
+
+impl<'a, T: Description> Hosts<'a, T> {
+    unsafe fn checked(&self) -> Outcome<(Shape, Ends<'a>)> {
+        // SAFETY: the description is the call's own.
+        let shape = unsafe { T::shape(self.description) };
+        let end = |side: &shape::Side, memory| side.is_on_host().then(|| (memory, side.rows(shape.extent)));
+        let ends = Ends::checked(end(&shape.to, self.to), end(&shape.from, self.from), shape.extent)?;
+        Ok((shape, ends))
+    }
+
+    /// Runs a 2D or 3D copy, which is staged only `within_context`. `plain` makes the driver's call.
+    ///
+    /// # Safety
+    /// The description is the call's own, its handles and the stream are live, and native memory that the driver
+    /// doesn't know holds the rows.
+    pub(crate) unsafe fn copy(
+        self,
+        within_context: bool,
+        stream: Option<CUstream>,
+        plain: impl Fn(&Driver, *const T) -> Status,
+    ) -> Outcome {
+        // SAFETY: the description is the call's own, and its handles are live.
+        unsafe {
+            let (driver, (shape, ends)) = (driver()?, self.checked()?);
+            let plain = |to, from| {
+                T::set_hosts(self.description, to, from);
+                plain(driver, self.description)
+            };
+            Copy { driver, ends, extent: shape.extent, stream, plain: &plain }.run(|direction| {
+                within_context.then(|| direction.orient(&shape.to, &shape.from).0.place(driver, shape.extent))?
+            })
+        }
+    }
+
+    /// The description for a copy that runs later, and so can't use a Java array.
+    ///
+    /// # Safety
+    /// The description is the call's own.
+    pub(crate) unsafe fn lasting(self) -> Outcome<*const T> {
+        let address = |end: Option<Linear>| end.map_or(Ok(0), |end| end.memory.lasting_address());
+        // SAFETY: the description is the call's own.
+        unsafe {
+            let (_, Ends { to, from }) = self.checked()?;
+            T::set_hosts(self.description, address(to)? as _, address(from)? as _);
+        }
+        Ok(self.description)
     }
 }
 
-/// As [`copy`], for the 2D and 3D calls.
-///
-/// `plain` makes the original call with the host pointer that it is given.
-///
-/// # Safety
-/// As for the driver's call.
-pub unsafe fn copy_shaped(
-    direction: Direction,
-    host: Host,
-    shape: &Shape,
-    stream: Option<CUstream>,
-    plain: &dyn Fn(*mut c_void) -> Status,
-) -> Result<i32> {
-    let (driver, extent) = (driver()?, shape.extent);
-    let (device, host_side) = direction.orient(&shape.to, &shape.from);
-    let Some(rows) = host_side.rows(extent) else {
-        return Ok(status::INVALID_VALUE);
-    };
-    // SAFETY: the caller vouches for the arguments.
-    unsafe { Call { driver, direction, host, rows, extent, stream, plain }.run(|| device.place(driver, extent)) }
+/// An end of a copy that is given as a pointer. Its rows fit its memory, as far as that has a known size.
+#[derive(Clone, Copy)]
+struct Linear<'a> {
+    memory: Memory<'a>,
+    rows: Rows,
 }
 
-struct Call<'a> {
+/// Each is `None` if the driver's description names that end, as it does a CUDA array.
+#[derive(Clone, Copy)]
+struct Ends<'a> {
+    to: Option<Linear<'a>>,
+    from: Option<Linear<'a>>,
+}
+
+/// An end's memory and rows. The rows are `None` if their extent overflows.
+type Unchecked<'a> = Option<(Memory<'a>, Option<Rows>)>;
+
+impl<'a> Ends<'a> {
+    #[inline]
+    fn checked(to: Unchecked<'a>, from: Unchecked<'a>, extent: Extent) -> Outcome<Self> {
+        let linear = |(memory, rows): (Memory<'a>, Option<Rows>)| -> Outcome<_> {
+            let rows = if is_empty(extent) { Some(Rows::flat(0)) } else { rows };
+            memory.check_range(rows.map_or(i64::MAX as usize, |rows| rows.end))?;
+            Ok(Linear { memory, rows: rows.ok_or(Failure::Code(status::INVALID_VALUE))? })
+        };
+        to.map_or(Ok(()), |(memory, _)| memory.check_writable())?;
+        Ok(Self { from: from.map(linear).transpose()?, to: to.map(linear).transpose()? })
+    }
+}
+
+pub fn is_empty(extent: Extent) -> bool {
+    extent.row_bytes == 0 || extent.rows == 0 || extent.slices == 0
+}
+
+struct Copy<'a> {
     driver: &'static Driver,
-    direction: Direction,
-    host: Host<'a>,
-    rows: Rows,
+    ends: Ends<'a>,
     extent: Extent,
     stream: Option<CUstream>,
-    plain: &'a dyn Fn(*mut c_void) -> Status,
+    /// Makes the driver's call, given the addresses of the destination and the source.
+    plain: &'a dyn Fn(*mut c_void, *mut c_void) -> Status,
 }
 
-impl Queue for Call<'_> {
-    fn submit(&self, work: &mut dyn FnMut(RawQueue) -> Result<()>) -> Result<()> {
-        work(self.queue())
+impl Copy<'_> {
+    /// `place` finds the device's end, if the driver is sure to accept it.
+    ///
+    /// # Safety
+    /// The stream is live, and the extent fits any place that is found.
+    #[inline]
+    unsafe fn run(&self, place: impl FnOnce(Direction) -> Option<Place>) -> Outcome {
+        // SAFETY: the stream is live, and both ends hold the extent.
+        unsafe { self.try_staged(place).unwrap_or_else(|| self.bounced()) }
     }
 
-    fn raw(&self) -> RawQueue {
-        self.queue()
-    }
-}
-
-impl Call<'_> {
     /// The synchronous calls are ordered as the legacy default stream is.
-    fn queue(&self) -> RawQueue {
-        RawQueue(self.stream.map_or(0, |stream| stream as usize))
-    }
-
-    fn is_empty(&self) -> bool {
-        self.extent.span(self.rows.pitch) == Some(0)
-    }
-
-    unsafe fn run(&self, place: impl FnOnce() -> Option<Place>) -> Result<i32> {
-        let Host { memory, offset } = self.host;
-        let fixed = memory.fixed_address().map(|address| address.wrapping_add(offset));
-        if fixed.is_none() && !self.is_empty() && self.rows.end > memory.bytes().saturating_sub(offset) {
-            let (end, room) = (self.rows.end, memory.bytes().saturating_sub(offset));
-            return Err(Error::argument(format!("the copy reaches byte {end} of host memory that has {room}")));
-        }
-        // The driver does best with memory that it knows, and asking costs too much beside a small copy.
-        let direct = |address: *mut u8| {
-            address.is_null()
-                || self.extent.bytes() <= SMALL
-                || knows(self.driver, address.wrapping_add(self.rows.offset))
-        };
-        // SAFETY: the caller vouches for the stream and the place, and the host's side has been checked.
-        unsafe {
-            if self.rows.regular
-                && !self.is_empty()
-                && !fixed.is_some_and(direct)
-                && self.capturing() == Some(false)
-                && let Some(place) = place()
-                && let Some(context) = self.context()
-            {
-                match self.staged(&context, place) {
-                    Ok(()) => return Ok(0),
-                    // Nothing could be pinned.
-                    Err(error) if error.is_out_of_memory() => {}
-                    Err(error) => return error.as_driver().map(|failure| failure.code).ok_or(error),
-                }
-            }
-            fixed.map_or_else(|| self.bounced(), |address| Ok((self.plain)(address.cast()).code()))
-        }
+    fn stream(&self) -> CUstream {
+        self.stream.unwrap_or(null_mut())
     }
 
     /// `None` if the stream can't be used, as the default stream can't while a blocking stream is capturing.
     unsafe fn capturing(&self) -> Option<bool> {
         let mut state = 0;
-        // SAFETY: writes one integer.
-        unsafe { self.driver.cuStreamIsCapturing(self.queue().0 as _, &mut state) }.is_ok().then_some(state != 0)
-    }
-
-    /// The current context, if the stream belongs to it.
-    unsafe fn context(&self) -> Option<std::sync::Arc<Context>> {
-        let (mut current, mut owner) = (null_mut(), null_mut());
-        // SAFETY: each call writes one handle.
-        unsafe {
-            let usable = self.driver.cuCtxGetCurrent(&mut current).is_ok()
-                && !current.is_null()
-                && self
-                    .stream
-                    .is_none_or(|stream| self.driver.cuStreamGetCtx(stream, &mut owner).is_ok() && owner == current);
-            usable.then(|| Context::of(current).ok())?
-        }
-    }
-
-    unsafe fn staged(&self, context: &Context, place: Place) -> Result<()> {
-        let Host { memory, offset } = self.host;
-        let host = HostSide { memory, offset: offset + self.rows.offset, pitch: self.rows.pitch };
-        // SAFETY: both sides have been checked.
-        unsafe {
-            let transfer =
-                || context.staging.transfer(self.direction, self, place, host, self.extent, &Waiter::PATIENT);
-            if self.direction == Direction::Download || self.stream.is_some() {
-                return transfer();
-            }
-            // A synchronous upload returns once earlier work is done, with little of its own left.
-            let fence = || Fence::new(context.backend(), self.queue(), false);
-            let earlier = fence()?;
-            if self.extent.bytes() < BRIEF && !CALLBACKS.load(Relaxed) {
-                transfer()?;
-                return earlier.wait(&Waiter::PATIENT);
-            }
-            earlier.wait(&Waiter::PATIENT)?;
-            transfer()?;
-            if self.extent.bytes() < BRIEF { Ok(()) } else { fence()?.wait(&Waiter::PATIENT) }
-        }
-    }
-
-    /// Makes the plain call on a copy of the host's rows, since it may wait.
-    unsafe fn bounced(&self) -> Result<i32> {
-        // SAFETY: the rows fit both the host memory and the copy, which outlives the driver's use of it.
-        unsafe {
-            if self.is_empty() {
-                return Ok((self.plain)([0u8].as_mut_ptr().cast()).code());
-            }
-            if self.stream.is_some() && self.capturing() == Some(true) {
-                return Ok(CUresult::CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED as i32);
-            }
-            // The gaps between rows are never touched, so they take no memory.
-            let mut room = Vec::<u8>::new();
-            if room.try_reserve_exact(self.rows.end).is_err() {
-                return Ok(status::OUT_OF_MEMORY);
-            }
-            let copy = room.as_mut_ptr();
-            let exchange = || {
-                layout::runs(self.extent, self.rows.pitch, 0..self.extent.bytes()).try_for_each(|run| {
-                    let at = self.rows.offset + run.pitched;
-                    self.host.memory.exchange(self.direction, self.host.offset + at, copy.add(at), run.bytes)
-                })
-            };
-            if self.direction == Direction::Upload {
-                exchange()?;
-            }
-            let status = match ((self.plain)(copy.cast()), self.stream) {
-                (status, Some(stream)) if status.is_ok() => self.driver.cuStreamSynchronize(stream),
-                (status, _) => status,
-            };
-            if self.direction == Direction::Download && status.is_ok() {
-                exchange()?;
-            }
-            Ok(status.code())
-        }
+        // SAFETY: the stream is live, and the call writes one integer.
+        unsafe { self.driver.cuStreamIsCapturing(self.stream(), &mut state) }.is_ok().then_some(state != 0)
     }
 }

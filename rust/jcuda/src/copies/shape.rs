@@ -3,13 +3,11 @@
 //! A copy in pieces could fail halfway, where the plain call writes nothing. So whatever is doubtful goes to the plain
 //! call, which also keeps its error codes the driver's own.
 
-use std::mem::MaybeUninit;
-
 use ferrogpu_cuda::Driver;
-use ferrogpu_cuda::sys::{
-    CUDA_ARRAY3D_DESCRIPTOR, CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUarray, CUarray_format, CUdeviceptr, CUmemorytype,
-};
+use ferrogpu_cuda::sys::{CUDA_MEMCPY2D, CUDA_MEMCPY3D, CUarray, CUdeviceptr, CUmemorytype};
 use ferrogpu_device::backend::{Extent, Pitch, Place, RawBuffer, RawImage};
+
+use crate::formats::{ArrayShape, integer};
 
 /// One side of a [`Shape`].
 pub struct Side {
@@ -20,13 +18,6 @@ pub struct Side {
     level: usize,
     pitch: usize,
     height: usize,
-}
-
-/// The integer in a field that is declared as a closed enum, but that a caller or the driver filled in.
-fn integer<T>(field: *const T) -> u32 {
-    const { assert!(size_of::<T>() == 4) };
-    // SAFETY: each caller points into a live struct.
-    unsafe { field.cast::<u32>().read() }
 }
 
 /// A 2D or 3D copy, but for its host pointer.
@@ -62,14 +53,14 @@ impl Shape {
     /// # Safety
     /// `copy` must be readable. Its enums may hold any integer.
     pub unsafe fn of_2d(copy: *const CUDA_MEMCPY2D) -> Self {
-        // SAFETY: the caller vouches for it.
+        // SAFETY: the struct is readable, and its enums are read as integers.
         unsafe { plane!(copy) }
     }
 
     /// # Safety
     /// As for [`of_2d`](Self::of_2d).
     pub unsafe fn of_3d(copy: *const CUDA_MEMCPY3D) -> Self {
-        // SAFETY: the caller vouches for it.
+        // SAFETY: as in `of_2d`.
         unsafe {
             let Self { mut to, mut from, extent } = plane!(copy);
             (to.origin[2], to.level, to.height) = ((*copy).dstZ, (*copy).dstLOD, (*copy).dstHeight);
@@ -97,6 +88,10 @@ impl Rows {
 }
 
 impl Side {
+    pub fn is_on_host(&self) -> bool {
+        self.kind == CUmemorytype::CU_MEMORYTYPE_HOST as u32
+    }
+
     /// `None` on overflow.
     pub fn rows(&self, extent: Extent) -> Option<Rows> {
         let [x, y, z] = self.origin;
@@ -114,22 +109,19 @@ impl Side {
     /// The place on the device, if the copy certainly fits it.
     ///
     /// # Safety
-    /// As for passing this side to the driver.
+    /// The side's CUDA array, if it has one, is live.
     pub unsafe fn place(&self, driver: &Driver, extent: Extent) -> Option<Place> {
-        if self.kind == CUmemorytype::CU_MEMORYTYPE_DEVICE as u32 {
+        if self.kind == CUmemorytype::CU_MEMORYTYPE_DEVICE as u32
+            || self.kind == CUmemorytype::CU_MEMORYTYPE_UNIFIED as u32
+        {
             return buffer(driver, self.device, self.rows(extent)?);
         }
         if self.kind != CUmemorytype::CU_MEMORYTYPE_ARRAY as u32 || self.level != 0 || self.array.is_null() {
             return None;
         }
-        let mut shape = MaybeUninit::<CUDA_ARRAY3D_DESCRIPTOR>::zeroed();
-        let shape = shape.as_mut_ptr();
-        // SAFETY: the driver fills the struct in, and its enum is read as an integer.
-        let (width, height, depth, texel_bytes) = unsafe {
-            driver.cuArray3DGetDescriptor(shape, self.array).is_ok().then_some(())?;
-            let texel_bytes = channel_bytes(integer(&raw const (*shape).Format))? * (*shape).NumChannels as usize;
-            ((*shape).Width, (*shape).Height, (*shape).Depth, texel_bytes)
-        };
+        // SAFETY: the array is live.
+        let shape = unsafe { ArrayShape::of(driver, self.array) }.ok()?;
+        let (ArrayShape { width, height, depth, .. }, texel_bytes) = (shape, shape.plain_texel_bytes()?);
         let (size, limits) = ([extent.row_bytes, extent.rows, extent.slices], [width * texel_bytes, height, depth]);
         let fits =
             (0..3).all(|axis| self.origin[axis].checked_add(size[axis]).is_some_and(|end| end <= limits[axis].max(1)));
@@ -151,21 +143,4 @@ pub fn buffer(driver: &Driver, address: CUdeviceptr, rows: Rows) -> Option<Place
     let room = bytes.checked_sub(usize::try_from(address.checked_sub(base)?).ok()?)?;
     let place = Place::Buffer { buffer: RawBuffer(address), offset: rows.offset, pitch: rows.pitch };
     (rows.regular && rows.end <= room).then_some(place)
-}
-
-/// `None` for the compressed and planar formats, whose rows are not rows of texels.
-fn channel_bytes(format: u32) -> Option<usize> {
-    use CUarray_format::*;
-    [
-        (CU_AD_FORMAT_UNSIGNED_INT8, 1),
-        (CU_AD_FORMAT_SIGNED_INT8, 1),
-        (CU_AD_FORMAT_UNSIGNED_INT16, 2),
-        (CU_AD_FORMAT_SIGNED_INT16, 2),
-        (CU_AD_FORMAT_HALF, 2),
-        (CU_AD_FORMAT_UNSIGNED_INT32, 4),
-        (CU_AD_FORMAT_SIGNED_INT32, 4),
-        (CU_AD_FORMAT_FLOAT, 4),
-    ]
-    .into_iter()
-    .find_map(|(known, bytes)| (known as u32 == format).then_some(bytes))
 }

@@ -1,4 +1,4 @@
-//! Native memory and callbacks for the JCuda drop-in. Its Java side checks each address and length that comes here.
+//! Native memory and callbacks for the JCuda drop-in.
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
 use std::ffi::CStr;
@@ -32,13 +32,17 @@ pub fn allocate(bytes: usize) -> Result<i64> {
     }
 }
 
-pub fn free(address: i64, bytes: usize) -> Result<()> {
-    // SAFETY: a frame frees each of its allocations once, with its size.
+/// # Safety
+/// [`allocate`] gave `address` for `bytes` bytes, and it is not used again.
+pub unsafe fn free(address: i64, bytes: usize) -> Result<()> {
+    // SAFETY: the allocation has this layout, and is freed once.
     unsafe { dealloc(address as *mut u8, layout(bytes)?) };
     Ok(())
 }
 
-pub fn view(env: &Env, address: i64, bytes: i32) -> Result<Object> {
+/// # Safety
+/// `bytes` bytes at `address` stay valid for as long as Java uses the buffer.
+pub unsafe fn view(env: &Env, address: i64, bytes: i32) -> Result<Object> {
     // SAFETY: making the buffer touches no memory.
     env.made(unsafe { jni!(env, NewDirectByteBuffer, address as *mut _, bytes.into()) }).map(Object)
 }
@@ -48,17 +52,37 @@ pub fn address_of(env: &Env, buffer: Object) -> i64 {
     unsafe { jni!(env, GetDirectBufferAddress, buffer.0) as i64 }
 }
 
-pub fn text(address: i64) -> Option<String> {
-    // SAFETY: it is null, or a C string that the driver wrote.
+/// # Safety
+/// `address` is null, or that of a C string.
+pub unsafe fn text(address: i64) -> Option<String> {
+    // SAFETY: it is a C string, since it is not null.
     (address != 0).then(|| unsafe { CStr::from_ptr(address as *const _) }.to_string_lossy().into_owned())
 }
 
-pub fn read_memory(env: &Env, memory: Object, direct: bool, offset: usize, address: i64, bytes: usize) -> Result<()> {
-    // SAFETY: the range lies within the array or buffer, and the frame has as much room at `address`.
+/// # Safety
+/// `memory` is a direct buffer if `direct`, else a primitive array. It holds the range, and `address` has room for it.
+pub unsafe fn read_memory(
+    env: &Env,
+    memory: Object,
+    direct: bool,
+    offset: usize,
+    address: i64,
+    bytes: usize,
+) -> Result<()> {
+    // SAFETY: the range lies within the array or buffer, and `address` has as much room.
     unsafe { exchange(env, Direction::Upload, memory, direct, offset, address, bytes) }
 }
 
-pub fn write_memory(env: &Env, memory: Object, direct: bool, offset: usize, address: i64, bytes: usize) -> Result<()> {
+/// # Safety
+/// As for [`read_memory`].
+pub unsafe fn write_memory(
+    env: &Env,
+    memory: Object,
+    direct: bool,
+    offset: usize,
+    address: i64,
+    bytes: usize,
+) -> Result<()> {
     // SAFETY: as in `read_memory`.
     unsafe { exchange(env, Direction::Download, memory, direct, offset, address, bytes) }
 }
@@ -72,7 +96,7 @@ unsafe fn exchange(
     address: i64,
     bytes: usize,
 ) -> Result<()> {
-    // SAFETY: passed on from the caller.
+    // SAFETY: the range lies within `memory`, and `address` has as much room.
     unsafe {
         let memory: &dyn HostMemory = &JavaMemory::new(env, memory, offset + bytes, direct)?;
         memory.exchange(direction, offset, address as *mut u8, bytes)
@@ -85,7 +109,7 @@ pub fn add_dispatcher(env: &Env, operator: Object) -> Result<i64> {
 
 pub fn callback_functions() -> Vec<i64> {
     use callbacks::{host_function, occupancy, release, stream_callback};
-    ferrogpu_jcuda::copies::expect_callbacks();
+    ferrogpu_jcuda::expect_callbacks();
     [host_function as *const (), stream_callback as _, release as _, occupancy as _]
         .map(|function| function as i64)
         .into()

@@ -1,4 +1,4 @@
-/** A drop-in for JCuda's driver API, over ferrogpu's native library. */
+/** A drop-in for JCuda, over ferrogpu's native library. */
 module dev.ferrogpu.jcuda {
   requires transitive dev.ferrogpu;
   requires static org.jspecify;

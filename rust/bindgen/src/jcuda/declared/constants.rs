@@ -36,10 +36,12 @@ macro_rules! classes {
 
 macro_rules! loose {
     ($($name:ident $(= $value:literal)?),* $(,)?) => {
-        /// The constants of `JCudaDriver` itself.
+        /// The constants of the API's own class.
         pub const LOOSE: &[(&str, i32)] = &[$((stringify!($name), value!(sys $name $($value)?))),*];
     };
 }
+
+pub(super) use {classes, loose, meaning, value};
 
 loose! {
     CUDA_VERSION = 12000, CUDA_ARRAY3D_2DARRAY, CUDA_ARRAY3D_COLOR_ATTACHMENT, CUDA_ARRAY3D_CUBEMAP,
@@ -417,15 +419,5 @@ classes! {
         NVRTC_ERROR_BUILTIN_OPERATION_FAILURE, NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION,
         NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION, NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID,
         NVRTC_ERROR_INTERNAL_ERROR, NVRTC_ERROR_TIME_FILE_WRITE_FAILED, JCUDA_INTERNAL_ERROR = -2147483647,
-    }
-    one_of cudaDataType {
-        CUDA_R_16F = 2, CUDA_C_16F = 6, CUDA_R_16BF = 14, CUDA_C_16BF = 15, CUDA_R_32F = 0, CUDA_C_32F = 4,
-        CUDA_R_64F = 1, CUDA_C_64F = 5, CUDA_R_4I = 16, CUDA_C_4I = 17, CUDA_R_4U = 18, CUDA_C_4U = 19, CUDA_R_8I = 3,
-        CUDA_C_8I = 7, CUDA_R_8U = 8, CUDA_C_8U = 9, CUDA_R_16I = 20, CUDA_C_16I = 21, CUDA_R_16U = 22, CUDA_C_16U = 23,
-        CUDA_R_32I = 10, CUDA_C_32I = 11, CUDA_R_32U = 12, CUDA_C_32U = 13, CUDA_R_64I = 24, CUDA_C_64I = 25,
-        CUDA_R_64U = 26, CUDA_C_64U = 27, CUDA_R_8F_E4M3 = 28, CUDA_R_8F_E5M2 = 29,
-    }
-    one_of libraryPropertyType {
-        MAJOR_VERSION = 0, MINOR_VERSION = 1, PATCH_LEVEL = 2,
     }
 }

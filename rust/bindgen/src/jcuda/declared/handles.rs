@@ -42,6 +42,10 @@ pub const HANDLES: &[Handle] = &[
     twin("cudaEvent_t", "an event, in the runtime API", "CUevent"),
     twin("cudaGraphicsResource", "a resource of a graphics API, in the runtime API", "CUgraphicsResource"),
     twin("cudaMemPool", "a memory pool, in the runtime API", "CUmemoryPool"),
+    handle("cudaMipmappedArray", "a mipmapped array, in the runtime API"),
+    handle("cudaSurfaceObject", "a surface object, in the runtime API"),
+    handle("cudaTextureObject", "a texture object, in the runtime API"),
     twin("cudaStream_t", "a stream, in the runtime API", "CUstream"),
     handle("nvrtcProgram", "a program that NVRTC compiles"),
+    handle("surfaceReference", "a surface reference, which no call of the runtime API takes any more"),
 ];

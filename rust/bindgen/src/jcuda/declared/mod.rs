@@ -2,4 +2,6 @@
 
 pub mod constants;
 pub mod handles;
+pub mod runtime;
+pub mod runtime_constants;
 pub mod structs;

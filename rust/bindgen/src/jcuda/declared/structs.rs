@@ -75,7 +75,8 @@ fn with_constructor(declared: Struct) -> Struct {
 
 pub fn all() -> &'static [Struct] {
     static ALL: LazyLock<Vec<Struct>> = LazyLock::new(|| {
-        [arrays(), copies(), textures(), memory(), launches(), others()].into_iter().flatten().collect()
+        let own = super::runtime::own_structs().into_iter().map(|(_, declared)| declared).collect();
+        [arrays(), copies(), textures(), memory(), launches(), others(), twins(), own].into_iter().flatten().collect()
     });
     &ALL
 }
@@ -270,6 +271,40 @@ fn launches() -> Vec<Struct> {
             flags = waitValue.flags: I32;
             barrierFlags = memoryBarrier.flags: I32;
         }),
+    ]
+}
+
+/// The runtime API's structs that have the layout of one of the driver's. Its others are in `ferrogpu-jcuda`.
+pub fn twins() -> Vec<Struct> {
+    const WINDOW: Kind = Nested("cudaAccessPolicyWindow");
+    vec![
+        with_constructor(layout!(cudaAccessPolicyWindow = CUaccessPolicyWindow {
+            base_ptr: Address; num_bytes: I64; hitRatio: F32;
+            hitProp: Named("cudaAccessProperty"); missProp: Named("cudaAccessProperty");
+        })),
+        layout!(cudaArrayMemoryRequirements = CUDA_ARRAY_MEMORY_REQUIREMENTS { size: I64; alignment: I64; }),
+        layout!(cudaArraySparseProperties = CUDA_ARRAY_SPARSE_PROPERTIES {
+            tileExtent: Nested("cudaArraySparseProperties_tileExtent");
+            miptailFirstLevel: I32; miptailSize: I64; flags: I32;
+        }),
+        layout!(cudaArraySparseProperties_tileExtent = CUDA_ARRAY_SPARSE_PROPERTIES_st__bindgen_ty_1 {
+            width: I32; height: I32; depth: I32;
+        }),
+        layout!(cudaIpcEventHandle = CUipcEventHandle { reserved: Hidden(64); }),
+        layout!(cudaIpcMemHandle = CUipcMemHandle { reserved: Hidden(64); }),
+        layout!(cudaKernelNodeAttrValue = CUkernelNodeAttrValue {
+            accessPolicyWindow: WINDOW, if selector is CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
+            cooperative: I32, if selector is CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+        }),
+        layout!(cudaResourceViewDesc = CUDA_RESOURCE_VIEW_DESC {
+            format: Named("cudaResourceViewFormat"); width: I64; height: I64; depth: I64;
+            firstMipmapLevel: I32; lastMipmapLevel: I32; firstLayer: I32; lastLayer: I32;
+        }),
+        layout!(cudaStreamAttrValue = CUstreamAttrValue {
+            accessPolicyWindow: WINDOW, if selector is CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW;
+            syncPolicy: Named("cudaSynchronizationPolicy"), if selector is CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY;
+        }),
+        layout!(cudaUUID = CUuuid { bytes: Numbers(BYTE, 16); }),
     ]
 }
 

@@ -38,6 +38,11 @@ public final class PointerAccess {
     return pointer.capacity;
   }
 
+  /** Returns the address from which the offset counts; 0 in Java memory. */
+  public static long base(Pointer pointer) {
+    return pointer.nativePointer;
+  }
+
   /** Returns the offset in bytes. */
   public static long offset(Pointer pointer) {
     return pointer.byteOffset;

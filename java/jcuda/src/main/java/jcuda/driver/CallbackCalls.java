@@ -4,6 +4,7 @@ import static jcuda.driver.CUresult.CUDA_SUCCESS;
 
 import dev.ferrogpu.internal.DriverNatives;
 import dev.ferrogpu.internal.JcudaNatives;
+import dev.ferrogpu.jcuda.internal.Callbacks;
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.Lists;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that take Java code. A graph keeps its host functions until it and its copies end. */
 final class CallbackCalls {
-  private static final int CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 1;
-
   private record HostFunction(CUhostFn fn, @Nullable Object userData) implements LongUnaryOperator {
     @Override
     public long applyAsLong(long unused) {
@@ -26,58 +25,16 @@ final class CallbackCalls {
 
   private CallbackCalls() {}
 
-  /** Calls {@code callback} once the stream's earlier work has ended. */
   static int cuStreamAddCallback(
       @Nullable CUstream hStream, CUstreamCallback callback, @Nullable Object userData, int flags) {
     Checks.present(callback, "callback");
-    long id =
-        Callbacks.add(
-            status -> {
-              callback.call(hStream, (int) status, userData);
-              return 0;
-            },
-            true);
-    return Callbacks.releaseOnFailure(
-        id,
-        DriverNatives.cuStreamAddCallback(
-            PointerAccess.value(hStream), Callbacks.STREAM_CALLBACK, id, flags));
+    return Callbacks.afterStream(
+        PointerAccess.value(hStream), status -> callback.call(hStream, status, userData), flags);
   }
 
-  /** Calls {@code fn} in the stream's order, or at each launch of the graph that captures it. */
   static int cuLaunchHostFunc(@Nullable CUstream hStream, CUhostFn fn, @Nullable Object userData) {
-    HostFunction function = new HostFunction(Checks.present(fn, "fn"), userData);
-    long stream = PointerAccess.value(hStream);
-    try (Frame frame = Frame.open()) {
-      long graph = capturingGraph(frame, stream);
-      long id = Callbacks.add(function, graph == 0);
-      int code =
-          Callbacks.releaseOnFailure(
-              id, DriverNatives.cuLaunchHostFunc(stream, Callbacks.HOST_FUNCTION, id));
-      return graph == 0 || code != CUDA_SUCCESS ? code : giveTo(frame, graph, id);
-    }
-  }
-
-  private static long capturingGraph(Frame frame, long stream) {
-    long status = frame.allocate(4);
-    long graph = frame.allocate(8);
-    int code = DriverNatives.cuStreamGetCaptureInfo_v2(stream, status, 0, graph, 0, 0);
-    boolean active = frame.getInt(status) == CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_ACTIVE;
-    return code == CUDA_SUCCESS && active ? frame.getLong(graph) : 0;
-  }
-
-  /**
-   * Has the driver release the callback once the graph, its clones and its executables are gone.
-   */
-  private static int giveTo(Frame frame, long graph, long id) {
-    long slot = frame.allocate(8);
-    int code =
-        DriverNatives.cuUserObjectCreate(
-            slot, id, Callbacks.RELEASE_FUNCTION, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
-    if (code == CUDA_SUCCESS) {
-      code = DriverNatives.cuGraphRetainUserObject(graph, frame.getLong(slot), 1, 0);
-      DriverNatives.cuUserObjectRelease(frame.getLong(slot), 1);
-    }
-    return code;
+    return Callbacks.launch(
+        PointerAccess.value(hStream), new HostFunction(Checks.present(fn, "fn"), userData));
   }
 
   static int cuGraphAddHostNode(
@@ -99,11 +56,12 @@ final class CallbackCalls {
               "phGraphNode",
               slot ->
                   DriverNatives.cuGraphAddHostNode(slot, graph, earlier, numDependencies, params));
-      return Callbacks.releaseOnFailure(id, code) == CUDA_SUCCESS ? giveTo(frame, graph, id) : code;
+      return Callbacks.releaseOnFailure(id, code) == CUDA_SUCCESS
+          ? Callbacks.giveTo(frame, graph, id)
+          : code;
     }
   }
 
-  /** Gives a host node's function and data; both are null if native code made the node. */
   static int cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS nodeParams) {
     Checks.present(nodeParams, "nodeParams");
     try (Frame frame = Frame.open()) {
@@ -164,7 +122,6 @@ final class CallbackCalls {
     return ours ? frame.getLong(params + CUDA_HOST_NODE_PARAMS.userDataOffset) : 0;
   }
 
-  /** Suggests the block size with the best occupancy, and the least grid that reaches it. */
   static int cuOccupancyMaxPotentialBlockSize(
       int[] minGridSize,
       int[] blockSize,
@@ -183,7 +140,6 @@ final class CallbackCalls {
         flags);
   }
 
-  /** As {@link #cuOccupancyMaxPotentialBlockSize}, with {@link CUoccupancy_flags}. */
   static int cuOccupancyMaxPotentialBlockSizeWithFlags(
       int[] minGridSize,
       int[] blockSize,

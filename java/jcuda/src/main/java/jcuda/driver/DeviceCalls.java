@@ -5,21 +5,19 @@ import dev.ferrogpu.internal.JcudaNatives;
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.Lists;
+import dev.ferrogpu.jcuda.internal.Queries;
 import java.util.function.LongToIntFunction;
+import jcuda.PointerAccess;
 import org.jspecify.annotations.Nullable;
 
-/** The calls whose result is a text. */
+/** The calls whose result is a text or a list of devices. */
 final class DeviceCalls {
   private DeviceCalls() {}
 
-  /** Stores the name of the result {@code error} in {@code pStr[0]}, or null if it has none. */
   static int cuGetErrorName(int error, @Nullable String[] pStr) {
     return staticText(pStr, address -> DriverNatives.cuGetErrorName(error, address));
   }
 
-  /**
-   * Stores a description of the result {@code error} in {@code pStr[0]}, or null if it has none.
-   */
   static int cuGetErrorString(int error, @Nullable String[] pStr) {
     return staticText(pStr, address -> DriverNatives.cuGetErrorString(error, address));
   }
@@ -34,7 +32,6 @@ final class DeviceCalls {
     }
   }
 
-  /** Writes the device's name to {@code name}, in at most {@code len} bytes with its NUL. */
   static int cuDeviceGetName(byte[] name, int len, CUdevice dev) {
     Checks.holds(name, Math.max(len, 0), "name");
     int device = (int) Handles.of(dev, "dev");
@@ -50,17 +47,30 @@ final class DeviceCalls {
     }
   }
 
-  /** Stores the device's PCI address, cut to {@code len - 1} characters, in {@code pciBusId[0]}. */
   static int cuDeviceGetPCIBusId(@Nullable String[] pciBusId, int len, CUdevice dev) {
-    Checks.holds(pciBusId, 1, "pciBusId");
-    int device = (int) Handles.of(dev, "dev");
-    if (len < 1) {
-      return CUresult.CUDA_ERROR_INVALID_VALUE;
-    }
+    return Queries.pciBusId(pciBusId, len, (int) Handles.of(dev, "dev"));
+  }
+
+  static int cuGLGetDevices(
+      int[] pCudaDeviceCount,
+      CUdevice @Nullable [] pCudaDevices,
+      int cudaDeviceCount,
+      int deviceList) {
+    Checks.holds(pCudaDeviceCount, 1, "pCudaDeviceCount");
+    CUdevice[] devices =
+        cudaDeviceCount == 0
+            ? new CUdevice[0]
+            : Checks.holds(pCudaDevices, cudaDeviceCount, "pCudaDevices");
     try (Frame frame = Frame.open()) {
-      long text = frame.allocate(len + 1L);
-      int code = DriverNatives.cuDeviceGetPCIBusId(text, len, device);
-      pciBusId[0] = JcudaNatives.text(text);
+      long count = frame.allocate(4);
+      long list = frame.allocate(4L * cudaDeviceCount);
+      int code = DriverNatives.cuGLGetDevices(count, list, cudaDeviceCount, deviceList);
+      pCudaDeviceCount[0] = frame.getInt(count);
+      for (int i = 0; i < Math.min(pCudaDeviceCount[0], cudaDeviceCount); i++) {
+        devices[i] =
+            PointerAccess.of(
+                devices[i] == null ? new CUdevice() : devices[i], frame.getInt(list + 4L * i));
+      }
       return code;
     }
   }

@@ -4,10 +4,9 @@ import dev.ferrogpu.internal.DriverNatives;
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.Lists;
-import jcuda.PointerAccess;
 import org.jspecify.annotations.Nullable;
 
-/** Lists a graph's nodes and edges, and puts copies into graphs. */
+/** Lists a graph's nodes and edges. */
 final class GraphCalls {
   private interface Listing {
     int call(long first, long second, long count);
@@ -15,10 +14,6 @@ final class GraphCalls {
 
   private GraphCalls() {}
 
-  /**
-   * Lists as many nodes as {@code nodes} holds, and stores their number; all are counted if it is
-   * null.
-   */
   static int cuGraphGetNodes(
       CUgraph hGraph, @Nullable CUgraphNode @Nullable [] nodes, long[] numNodes) {
     long owner = Handles.of(hGraph, "hGraph");
@@ -29,10 +24,6 @@ final class GraphCalls {
         (first, second, count) -> DriverNatives.cuGraphGetNodes(owner, first, count));
   }
 
-  /**
-   * Lists as many nodes as {@code rootNodes} holds, and stores their number; all are counted if it
-   * is null.
-   */
   static int cuGraphGetRootNodes(
       CUgraph hGraph, @Nullable CUgraphNode @Nullable [] rootNodes, long[] numRootNodes) {
     long owner = Handles.of(hGraph, "hGraph");
@@ -43,10 +34,6 @@ final class GraphCalls {
         (first, second, count) -> DriverNatives.cuGraphGetRootNodes(owner, first, count));
   }
 
-  /**
-   * Lists as many nodes as {@code dependencies} holds, and stores their number; all are counted if
-   * it is null.
-   */
   static int cuGraphNodeGetDependencies(
       CUgraphNode hNode, @Nullable CUgraphNode @Nullable [] dependencies, long[] numDependencies) {
     long owner = Handles.of(hNode, "hNode");
@@ -57,10 +44,6 @@ final class GraphCalls {
         (first, second, count) -> DriverNatives.cuGraphNodeGetDependencies(owner, first, count));
   }
 
-  /**
-   * Lists as many nodes as {@code dependentNodes} holds, and stores their number; all are counted
-   * if it is null.
-   */
   static int cuGraphNodeGetDependentNodes(
       CUgraphNode hNode,
       @Nullable CUgraphNode @Nullable [] dependentNodes,
@@ -73,10 +56,6 @@ final class GraphCalls {
         (first, second, count) -> DriverNatives.cuGraphNodeGetDependentNodes(owner, first, count));
   }
 
-  /**
-   * Lists as many edges as the arrays hold, and stores their number; all are counted if both are
-   * null.
-   */
   static int cuGraphGetEdges(
       CUgraph hGraph,
       @Nullable CUgraphNode @Nullable [] from,
@@ -112,52 +91,6 @@ final class GraphCalls {
         }
       }
       return code;
-    }
-  }
-
-  /**
-   * Adds a copy. Its host side must be pinned memory or a direct buffer that outlives the graph.
-   */
-  static int cuGraphAddMemcpyNode(
-      CUgraphNode phGraphNode,
-      CUgraph hGraph,
-      CUgraphNode @Nullable [] dependencies,
-      long numDependencies,
-      CUDA_MEMCPY3D copyParams,
-      CUcontext ctx) {
-    long graph = Handles.of(hGraph, "hGraph");
-    long context = Handles.of(ctx, "ctx");
-    try (Frame frame = Frame.open()) {
-      long earlier = Lists.handles(frame, dependencies, numDependencies, "dependencies");
-      long copy = ShapedCopy.of(frame, copyParams).withFixedAddresses();
-      return Handles.receive(
-          frame,
-          phGraphNode,
-          "phGraphNode",
-          slot ->
-              DriverNatives.cuGraphAddMemcpyNode(
-                  slot, graph, earlier, numDependencies, copy, context));
-    }
-  }
-
-  static int cuGraphMemcpyNodeSetParams(CUgraphNode hNode, CUDA_MEMCPY3D nodeParams) {
-    try (Frame frame = Frame.open()) {
-      return DriverNatives.cuGraphMemcpyNodeSetParams(
-          Handles.of(hNode, "hNode"), ShapedCopy.of(frame, nodeParams).withFixedAddresses());
-    }
-  }
-
-  static int cuGraphExecMemcpyNodeSetParams(
-      CUgraphExec hGraphExec,
-      CUgraphNode hNode,
-      CUDA_MEMCPY3D copyParams,
-      @Nullable CUcontext ctx) {
-    try (Frame frame = Frame.open()) {
-      return DriverNatives.cuGraphExecMemcpyNodeSetParams(
-          Handles.of(hGraphExec, "hGraphExec"),
-          Handles.of(hNode, "hNode"),
-          ShapedCopy.of(frame, copyParams).withFixedAddresses(),
-          PointerAccess.value(ctx));
     }
   }
 }

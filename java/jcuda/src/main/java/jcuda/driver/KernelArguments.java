@@ -1,12 +1,9 @@
 package jcuda.driver;
 
-import static jcuda.driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_IS_MANAGED;
-import static jcuda.driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-import static jcuda.driver.CUresult.CUDA_SUCCESS;
-
-import dev.ferrogpu.internal.DriverNatives;
+import dev.ferrogpu.internal.JcudaKernelNatives;
 import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.HostPointers;
+import dev.ferrogpu.jcuda.internal.JavaMemory;
 import java.nio.ByteBuffer;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -30,7 +27,7 @@ final class KernelArguments {
     if (kernelParams == null) {
       return 0;
     }
-    int[] sizes = kernel == null ? null : Signatures.parameterSizes(frame, kernel);
+    int[] sizes = kernel == null ? null : Signatures.parameterSizes(kernel);
     if (!(PointerAccess.memory(kernelParams) instanceof NativePointerObject[] arguments)) {
       return addresses(frame, kernelParams, sizes);
     }
@@ -65,30 +62,20 @@ final class KernelArguments {
       return false;
     }
     Object memory = PointerAccess.memory(pointer);
-    if (size == 4 && memory instanceof int[] values) {
-      room.putInt(index, values[0]);
-    } else if (size == 4 && memory instanceof float[] values) {
-      room.putFloat(index, values[0]);
-    } else if (size != 8) {
-      return false;
-    } else if (memory instanceof NativePointerObject[] list
+    if (size == 8
+        && memory instanceof NativePointerObject[] list
         && list[0] instanceof Pointer address
         && PointerAccess.memory(address) == null) {
       room.putLong(index, PointerAccess.value(address));
-    } else if (memory instanceof long[] values) {
-      room.putLong(index, values[0]);
-    } else if (memory instanceof double[] values) {
-      room.putDouble(index, values[0]);
-    } else {
-      return false;
+      return true;
     }
-    return true;
+    return JavaMemory.putNumber(room, index, memory, size);
   }
 
   private static long argument(
       Frame frame, @Nullable NativePointerObject argument, int index, int size) {
     if (!(argument instanceof Pointer pointer)
-        || (PointerAccess.memory(pointer) == null && !hostCanRead(frame, pointer))) {
+        || (PointerAccess.memory(pointer) == null && !hostCanRead(pointer))) {
       if (size < 0 && PointerAccess.value(argument) == 0) {
         // It may be one of a list that is longer than the kernel's.
         return 0;
@@ -111,7 +98,7 @@ final class KernelArguments {
     boolean isList =
         HostPointers.isMovable(list)
             ? PointerAccess.memory(list) instanceof long[]
-            : !(list instanceof CUdeviceptr) || hostCanRead(frame, list);
+            : !(list instanceof CUdeviceptr) || hostCanRead(list);
     if (sizes != null && sizes.length > 0) {
       if (!isList) {
         throw new IllegalArgumentException(FORM);
@@ -121,20 +108,12 @@ final class KernelArguments {
     return HostPointers.whole(frame, list, 8L * MOST_BYTES, false, LIST);
   }
 
-  private static boolean hostCanRead(Frame frame, Pointer pointer) {
+  private static boolean hostCanRead(Pointer pointer) {
     long address = PointerAccess.value(pointer);
     if (address == 0 || !(pointer instanceof CUdeviceptr) || PointerAccess.capacity(pointer) >= 0) {
       return address != 0;
     }
-    return attribute(frame, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address)
-            == CUmemorytype.CU_MEMORYTYPE_HOST
-        || attribute(frame, CU_POINTER_ATTRIBUTE_IS_MANAGED, address) != 0;
-  }
-
-  private static long attribute(Frame frame, int attribute, long address) {
-    long value = frame.allocate(8);
-    int code = DriverNatives.cuPointerGetAttribute(value, attribute, address);
-    return code == CUDA_SUCCESS ? frame.getLong(value) : 0;
+    return JcudaKernelNatives.hostCanRead(address);
   }
 
   /** Returns the address of a launch's {@code extra} list. */

@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 final class LinkCalls {
   private LinkCalls() {}
 
-  /** Starts a link. Each later call on it brings the logs in {@code jitOptions} up to date. */
   static int cuLinkCreate(@Nullable JITOptions jitOptions, CUlinkState stateOut) {
     return JitScopes.open(
         stateOut,
@@ -22,7 +21,6 @@ final class LinkCalls {
             DriverNatives.cuLinkCreate(jit.count(), jit.keys(), jit.values(), slot));
   }
 
-  /** Adds {@code size} bytes of the {@link CUjitInputType} {@code type} to a link. */
   static int cuLinkAddData(
       CUlinkState state,
       int type,
@@ -44,7 +42,6 @@ final class LinkCalls {
     }
   }
 
-  /** Adds a file of the {@link CUjitInputType} {@code type} to a link. */
   static int cuLinkAddFile(
       CUlinkState state, int type, String path, @Nullable JITOptions jitOptions) {
     long link = Handles.of(state, "state");
@@ -58,7 +55,6 @@ final class LinkCalls {
     }
   }
 
-  /** Ends a link. {@code cubinOut} then points to the cubin, until {@link #cuLinkDestroy}. */
   static int cuLinkComplete(CUlinkState state, Pointer cubinOut, long @Nullable [] sizeOut) {
     long link = Handles.of(state, "state");
     long[] sizes = sizeOut == null ? new long[1] : Checks.holds(sizeOut, 1, "sizeOut");

@@ -1,8 +1,6 @@
 package jcuda.driver;
 
 import static jcuda.driver.CUresult.CUDA_SUCCESS;
-import static jcuda.driver.JCudaDriver.cuModuleLoadData;
-import static jcuda.driver.JCudaDriver.cuModuleLoadDataEx;
 
 import dev.ferrogpu.internal.DriverNatives;
 import dev.ferrogpu.jcuda.internal.Checks;
@@ -10,7 +8,6 @@ import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.HostPointers;
 import dev.ferrogpu.jcuda.internal.Lists;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -25,7 +22,6 @@ final class ModuleCalls {
 
   private ModuleCalls() {}
 
-  /** Loads a module from a file of PTX, a cubin or a fatbin. */
   static int cuModuleLoad(CUmodule module, String fname) {
     try (Frame frame = Frame.open()) {
       long path = frame.text(fname, "fname");
@@ -43,7 +39,6 @@ final class ModuleCalls {
     }
   }
 
-  /** Loads a module from PTX, a cubin or a fatbin. */
   static int cuModuleLoadData(CUmodule module, byte[] image) {
     try (Frame frame = Frame.open()) {
       return load(
@@ -52,11 +47,6 @@ final class ModuleCalls {
           Pointer.to(Checks.present(image, "image")),
           DriverNatives::cuModuleLoadData);
     }
-  }
-
-  /** Loads a module from PTX. */
-  static int cuModuleLoadData(CUmodule module, String string) {
-    return cuModuleLoadData(module, bytesOf(string));
   }
 
   static int cuModuleLoadFatBinary(CUmodule module, byte[] fatCubin) {
@@ -84,10 +74,6 @@ final class ModuleCalls {
     }
   }
 
-  /**
-   * Loads a module with options in CUDA's raw form: {@code optionValues} points to 8 bytes for
-   * each. {@link #cuModuleLoadDataJIT} is easier.
-   */
   static int cuModuleLoadDataEx(
       CUmodule phMod,
       Pointer p,
@@ -99,21 +85,6 @@ final class ModuleCalls {
     }
   }
 
-  /** Loads a module from PTX, with options in CUDA's raw form. */
-  static int cuModuleLoadDataEx(
-      CUmodule phMod,
-      String string,
-      int numOptions,
-      int @Nullable [] options,
-      @Nullable Pointer optionValues) {
-    return cuModuleLoadDataEx(
-        phMod, Pointer.to(bytesOf(string)), numOptions, options, optionValues);
-  }
-
-  /**
-   * Loads a module with options, which then hold the logs. A failure is returned even while
-   * exceptions are enabled.
-   */
   static int cuModuleLoadDataJIT(
       CUmodule module, Pointer pointer, @Nullable JITOptions jitOptions) {
     try (Frame frame = Frame.open()) {
@@ -121,7 +92,6 @@ final class ModuleCalls {
     }
   }
 
-  /** Loads a library from PTX, a cubin or a fatbin. The driver keeps its own copy of the code. */
   static int cuLibraryLoadData(CUlibrary library, byte[] code, @Nullable JITOptions jitOptions) {
     Checks.present(code, "code");
     return JitScopes.open(
@@ -143,7 +113,6 @@ final class ModuleCalls {
         });
   }
 
-  /** Loads a library from a file of PTX, a cubin or a fatbin. */
   static int cuLibraryLoadFromFile(
       CUlibrary library, String fileName, @Nullable JITOptions jitOptions) {
     return JitScopes.open(
@@ -196,9 +165,5 @@ final class ModuleCalls {
         count,
         Lists.numbers(frame, keys, count, "options"),
         HostPointers.whole(frame, present, Long.MAX_VALUE, true, "optionValues"));
-  }
-
-  private static byte[] bytesOf(String string) {
-    return Checks.present(string, "string").getBytes(StandardCharsets.UTF_8);
   }
 }

@@ -5,7 +5,7 @@ import dev.ferrogpu.jcuda.internal.Reporter;
 
 /** The last step of each call: its code is returned, logged or thrown. */
 final class Results {
-  static final Reporter REPORTER = new Reporter(CUresult::stringFor);
+  static final Reporter REPORTER = Reporter.DRIVER;
 
   private Results() {}
 

@@ -1,12 +1,9 @@
 package jcuda.driver;
 
-import dev.ferrogpu.internal.DriverNatives;
-import dev.ferrogpu.internal.JcudaImageNatives;
+import dev.ferrogpu.internal.JcudaKernelNatives;
 import dev.ferrogpu.internal.JcudaNatives;
-import dev.ferrogpu.jcuda.internal.Frame;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import jcuda.PointerAccess;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  * tells them at the first launch. With an older one, they are read from the module's image.
  */
 final class Signatures {
-  private static final Object UNKNOWN = new Object();
-
   private record OfModule(Map<String, int[]> bySymbol) {}
 
   private Signatures() {}
@@ -32,11 +27,9 @@ final class Signatures {
       return;
     }
     Map<String, int[]> bySymbol = new HashMap<>();
-    for (Object kernel : JcudaImageNatives.parameterSizes(address, bytes)) {
+    for (Object kernel : JcudaKernelNatives.parametersIn(address, bytes)) {
       Object[] facts = (Object[]) kernel;
-      bySymbol.put(
-          (String) facts[0],
-          LongStream.of((long[]) facts[1]).mapToInt(size -> (int) size).toArray());
+      bySymbol.put((String) facts[0], sizes((long[]) facts[1]));
     }
     PointerAccess.setNote(module, new OfModule(bySymbol));
   }
@@ -49,36 +42,18 @@ final class Signatures {
   }
 
   /** Returns the size in bytes of each parameter, or null if they are not known. */
-  static int @Nullable [] parameterSizes(Frame frame, CUfunction kernel) {
+  static int @Nullable [] parameterSizes(CUfunction kernel) {
     Object note = PointerAccess.note(kernel);
     if (note == null) {
-      note = ask(frame, PointerAccess.value(kernel));
+      // Null after a failure that may pass, so that the next launch asks again.
+      note = JcudaKernelNatives.parameters(PointerAccess.value(kernel));
+      note = note instanceof long[] sizes ? sizes(sizes) : note;
       PointerAccess.setNote(kernel, note);
     }
     return note instanceof int[] sizes ? sizes : null;
   }
 
-  /** Returns null after a failure that may pass, such as having no context yet. */
-  private static @Nullable Object ask(Frame frame, long kernel) {
-    if (kernel == 0) {
-      return null;
-    }
-    long offset = frame.allocate(8);
-    long size = frame.allocate(8);
-    IntStream.Builder sizes = IntStream.builder();
-    for (int index = 0; ; index++) {
-      switch (DriverNatives.cuFuncGetParamInfo(kernel, index, offset, size)) {
-        case CUresult.CUDA_SUCCESS -> sizes.add(frame.getInt(size));
-        case CUresult.CUDA_ERROR_INVALID_VALUE -> {
-          return sizes.build().toArray();
-        }
-        case CUresult.CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER, CUresult.CUDA_ERROR_NOT_SUPPORTED -> {
-          return UNKNOWN;
-        }
-        default -> {
-          return null;
-        }
-      }
-    }
+  private static int[] sizes(long[] sizes) {
+    return LongStream.of(sizes).mapToInt(size -> (int) size).toArray();
   }
 }

@@ -1,5 +1,5 @@
 /**
- * The runtime API's handle types that the driver API's mention. The runtime API itself is absent.
+ * CUDA's runtime API. It is built on the driver API, so it needs NVIDIA's driver and nothing else.
  */
 @NullMarked
 package jcuda.runtime;

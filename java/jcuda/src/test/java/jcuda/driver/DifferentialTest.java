@@ -18,6 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import jcuda.runtime.DifferentialRuntimeCalls;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -59,6 +60,15 @@ class DifferentialTest {
     OnCuda.assumeCuda();
     assertSameOutput(
         DifferentialCalls.class, folder, child -> child.args(OnCuda.resource("kernels.ptx")));
+  }
+
+  @Test
+  void theRuntimeApiOnADevice(@TempDir Path folder) {
+    OnCuda.assumeCuda();
+    assertSameOutput(
+        DifferentialRuntimeCalls.class,
+        folder,
+        child -> child.args(OnCuda.resource("kernels.ptx")));
   }
 
   @Test

@@ -1,5 +1,6 @@
 package jcuda.driver;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.testkit.CudaDouble;
@@ -7,6 +8,7 @@ import dev.ferrogpu.testkit.OnCudaDouble;
 import dev.ferrogpu.testkit.Rerun;
 import java.util.Arrays;
 import jcuda.Pointer;
+import jcuda.runtime.RuntimeTest;
 import org.junit.jupiter.api.Test;
 
 /** The double runs work as late as it can, so it finds a missing wait that a real device hides. */
@@ -14,7 +16,11 @@ class OrderOnTheDoubleTest {
   @Test
   void stagedCopiesAndSharedContexts() {
     CudaDouble.install(
-            Rerun.of(StagedOrderTest.class, SharedContextTest.class, BesideTheSafeApiTest.class),
+            Rerun.of(
+                StagedOrderTest.class,
+                SharedContextTest.class,
+                RuntimeTest.class,
+                BesideTheSafeApiTest.class),
             "")
         .run()
         .assertSuccess();
@@ -43,6 +49,22 @@ class OrderOnTheDoubleTest {
       JCudaDriver.cuCtxDestroy(OnCuda.context);
     } while (!failed.isEmpty());
     assertTrue(nth > 20);
+  }
+
+  /** Each context's staging is made once, and is not taken for that of the next context. */
+  @Test
+  @OnCudaDouble("stub cuMemHostRegister 801")
+  void copiesAreStagedWhereMemoryCannotBeRegistered() {
+    int[] values = OnCuda.ramp(700_000);
+    for (int round = 1; round <= 2; round++) {
+      OnCuda.createContext();
+      OnCuda.assertHolds(OnCuda.upload(values), values);
+      OnCuda.assertHolds(OnCuda.upload(values), values);
+      // Only the making of a context's staging asks for its device.
+      assertEquals(round, CudaDouble.calls("cuCtxGetDevice"));
+      JCudaDriver.cuCtxDestroy(OnCuda.context);
+    }
+    assertEquals(0, CudaDouble.calls("cuMemcpyHtoD") + CudaDouble.calls("cuMemcpyDtoH"));
   }
 
   @Test

@@ -30,11 +30,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SignatureTest {
-  private static final Pattern OMITTED_METHOD =
-      Pattern.compile("cuGL.*|cuGraphics.*|.*ExternalSemaphores.*");
-  private static final Pattern COMPARED_CLASS =
-      Pattern.compile(
-          "jcuda\\.(driver\\.\\w+|nvrtc\\.\\w+|Pointer|NativePointerObject|Sizeof|CudaException|LogLevel|JCudaVersion|runtime\\.cuda(Array|Event_t|Stream_t|GraphicsResource|MemPool))");
+  private static final Pattern OMITTED_METHOD = Pattern.compile(".*ExternalSemaphores.*");
+  private static final Pattern COMPARED_CLASS = Pattern.compile("jcuda\\.(?!nvptxcompiler\\.).*");
 
   private static Set<String> methodNames() {
     return Stream.of(JCudaDriver.class.getMethods())
@@ -44,13 +41,13 @@ class SignatureTest {
   }
 
   @Test
-  void hasEveryListedNameButThoseForGraphics() {
+  void hasEveryListedNameButThoseForExternalSemaphores() {
     Set<String> ours = methodNames();
     List<String> absent =
         OnCuda.resource("jcuda-methods.txt").lines().filter(name -> !ours.contains(name)).toList();
     assertEquals(
         List.of(), absent.stream().filter(OMITTED_METHOD.asMatchPredicate().negate()).toList());
-    assertEquals(21, absent.size());
+    assertEquals(2, absent.size());
   }
 
   @Test
@@ -66,7 +63,9 @@ class SignatureTest {
                 new URL[] {jar.toUri().toURL()}, ClassLoader.getPlatformClassLoader())) {
       for (JarEntry entry : Collections.list(file.entries())) {
         String name = entry.getName().replace('/', '.').replaceFirst("\\.class$", "");
-        if (COMPARED_CLASS.matcher(name).matches()) {
+        if (entry.getName().endsWith(".class")
+            && COMPARED_CLASS.matcher(name).matches()
+            && Modifier.isPublic(Class.forName(name, false, loader).getModifiers())) {
           Set<String> theirs = members(Class.forName(name, false, loader));
           compared += theirs.size();
           theirs.removeAll(members(Class.forName(name)));
@@ -74,7 +73,7 @@ class SignatureTest {
         }
       }
     }
-    assertTrue(compared > 1500, compared + " members");
+    assertTrue(compared > 2500, compared + " members");
     assertEquals(Set.of(), lacking);
   }
 
@@ -97,11 +96,11 @@ class SignatureTest {
     }
     for (Field field : type.getDeclaredFields()) {
       if (isVisible(field)) {
-        // Reading the original JCudaDriver's fields would load its native library.
+        // Reading the fields of an original API class would load its native library.
         boolean constant =
             field.getType() == int.class
                 && Modifier.isStatic(field.getModifiers())
-                && !type.getSimpleName().equals("JCudaDriver");
+                && !type.getSimpleName().startsWith("JCuda");
         members.add(
             field.toString().replace("final ", "") + (constant ? " = " + field.get(null) : ""));
       }

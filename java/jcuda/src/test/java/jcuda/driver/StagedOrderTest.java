@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import java.util.function.IntUnaryOperator;
 import jcuda.Pointer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
@@ -108,6 +109,60 @@ class StagedOrderTest extends OnCuda {
           assertEquals(3 * (1 + 1) + 2 + 1, host.ints().get(0));
           return host.ints();
         });
+  }
+
+  /** The plain upload has written these kinds of memory when it returns. */
+  @Test
+  void aSynchronousUploadHasArrivedWhereCudaPromisesThat() {
+    int bytes = 1 << 20;
+    CUdeviceptr managed =
+        made(
+            new CUdeviceptr(),
+            p -> JCudaDriver.cuMemAllocManaged(p, bytes, CUmemAttach_flags.CU_MEM_ATTACH_HOST));
+    IntBuffer managedInts = managed.getByteBuffer(0, bytes).asIntBuffer();
+    assertArrives("managed memory", managed, managedInts::get);
+
+    Host host = pinned(bytes / 4);
+    CUdeviceptr mapped =
+        made(new CUdeviceptr(), p -> JCudaDriver.cuMemHostGetDevicePointer(p, host.pointer(), 0));
+    assertArrives("mapped memory", mapped, host.ints()::get);
+
+    CUdeviceptr strict = allocate(bytes);
+    JCudaDriver.cuPointerSetAttribute(
+        of(1), CUpointer_attribute.CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, strict);
+    assertArrives("a SYNC_MEMOPS pointer", strict, unorderedReader(strict));
+
+    int syncMemops = 0x80;
+    CUcontext strictContext =
+        made(new CUcontext(), c -> JCudaDriver.cuCtxCreate(c, syncMemops, device));
+    try {
+      CUdeviceptr plain = allocate(bytes);
+      assertArrives("a SYNC_MEMOPS context", plain, unorderedReader(plain));
+    } finally {
+      JCudaDriver.cuCtxDestroy(strictContext);
+    }
+  }
+
+  /** Reads an int on a stream that doesn't wait for the default one. */
+  private static IntUnaryOperator unorderedReader(CUdeviceptr memory) {
+    CUstream stream = nonBlocking();
+    Host probe = pinned(1);
+    return index -> {
+      cuMemcpyDtoHAsync(probe.pointer(), memory.withByteOffset(4L * index), 4, stream);
+      cuStreamSynchronize(stream);
+      return probe.ints().get(0);
+    };
+  }
+
+  private static void assertArrives(String what, CUdeviceptr to, IntUnaryOperator reader) {
+    for (int count : new int[] {256, 16 << 10, 192 << 10}) {
+      int[] values = new int[count];
+      for (int round = 1; round <= 20; round++) {
+        values[count - 1] = count + round;
+        cuMemcpyHtoD(to, Pointer.to(values), 4L * count);
+        assertEquals(count + round, reader.applyAsInt(count - 1), count + " ints to " + what);
+      }
+    }
   }
 
   @Test

@@ -29,6 +29,16 @@ public final class HostPointers {
   /** Returns the address of native memory or of a direct buffer, and refuses anything else. */
   public static long fixed(Frame frame, @Nullable Pointer pointer, String name) {
     Pointer present = Checks.present(pointer, name);
+    if (PointerAccess.memory(present) instanceof Buffer buffer) {
+      frame.keep(buffer);
+    }
+    return address(present, name);
+  }
+
+  private static long address(@Nullable NativePointerObject object, String name) {
+    if (!(object instanceof Pointer present)) {
+      return PointerAccess.value(object);
+    }
     if (isMovable(present)) {
       throw new IllegalArgumentException(
           "'"
@@ -37,7 +47,6 @@ public final class HostPointers {
               + " address");
     }
     if (PointerAccess.memory(present) instanceof Buffer buffer) {
-      frame.keep(buffer);
       return JcudaNatives.addressOf(buffer) + PointerAccess.offset(present);
     }
     return PointerAccess.value(present);
@@ -63,9 +72,45 @@ public final class HostPointers {
     }
   }
 
+  /** Returns whether {@code pointer} points into a read-only buffer. */
+  public static boolean isReadOnly(Pointer pointer) {
+    return PointerAccess.memory(pointer) instanceof Buffer buffer && buffer.isReadOnly();
+  }
+
+  /** Returns {@code pointer}, or a null pointer in place of null. */
+  public static Pointer orNullPointer(@Nullable Pointer pointer) {
+    return pointer == null ? new Pointer() : pointer;
+  }
+
+  /**
+   * Returns the array or direct buffer for native code to copy from or to, or null for native
+   * memory. A list of pointers is lent as its values, followed by a copy for {@link #takeBack}.
+   */
+  public static @Nullable Object lend(Pointer pointer, String name) {
+    Object memory = PointerAccess.memory(pointer);
+    if (!(memory instanceof NativePointerObject[] list)) {
+      return memory;
+    }
+    long[] values = new long[2 * list.length];
+    for (int i = 0; i < list.length; i++) {
+      values[i] = values[list.length + i] = address(list[i], name);
+    }
+    return values;
+  }
+
+  /** Gives the pointers in a list the values that native code has changed in what it was lent. */
+  public static void takeBack(Pointer pointer, @Nullable Object lent, String name) {
+    if (PointerAccess.memory(pointer) instanceof NativePointerObject[] list
+        && lent instanceof long[] values) {
+      for (int i = 0; i < list.length; i++) {
+        update(list[i], values[list.length + i], values[i], name);
+      }
+    }
+  }
+
   /** Refuses a read-only buffer. */
   public static void checkWritable(Pointer pointer, String name) {
-    if (PointerAccess.memory(pointer) instanceof Buffer buffer && buffer.isReadOnly()) {
+    if (isReadOnly(pointer)) {
       throw new IllegalArgumentException("'" + name + "' points to a read-only buffer");
     }
   }
@@ -98,25 +143,21 @@ public final class HostPointers {
   public static long destination(Frame frame, Pointer pointer, long bytes, String name) {
     long address = source(frame, pointer, bytes, name);
     checkWritable(pointer, name);
-    frame.onDelivery(() -> deliver(frame, address, pointer, 0, bytes, name));
+    frame.onDelivery(() -> deliver(frame, address, pointer, bytes, name));
     return address;
   }
 
-  /** Carries part of the copy that {@link #source} made at {@code address} back to Java. */
-  public static void deliver(
-      Frame frame, long address, Pointer pointer, long start, long bytes, String name) {
+  /** Carries the copy that {@link #source} made at {@code address} back to Java. */
+  private static void deliver(Frame frame, long address, Pointer pointer, long bytes, String name) {
     Object memory = PointerAccess.memory(pointer);
     if (memory instanceof NativePointerObject[] list) {
       int first = firstIndex(pointer, name);
-      for (long i = start / 8; 8 * i < start + bytes; i++) {
-        NativePointerObject element = list[first + (int) i];
-        long before =
-            element instanceof Pointer p ? fixed(frame, p, name) : PointerAccess.value(element);
-        update(element, before, frame.getLong(address + 8 * i), name);
+      for (int i = 0; 8L * i < bytes; i++) {
+        NativePointerObject element = list[first + i];
+        update(element, address(element, name), frame.getLong(address + 8L * i), name);
       }
     } else if (memory != null && !(memory instanceof Buffer)) {
-      JavaMemory.write(
-          frame, address + start, memory, PointerAccess.offset(pointer) + start, bytes);
+      JavaMemory.write(frame, address, memory, PointerAccess.offset(pointer), bytes);
     }
   }
 

@@ -4,10 +4,14 @@ import java.lang.System.Logger.Level;
 import java.util.function.IntFunction;
 import jcuda.CudaException;
 import jcuda.LogLevel;
+import jcuda.driver.CUresult;
 import org.jspecify.annotations.Nullable;
 
 /** One API's settings for exceptions and logging, and what they do to a call's result. */
 public final class Reporter {
+  /** The driver API's, which also decides whether a callback's exception is logged. */
+  public static final Reporter DRIVER = new Reporter(CUresult::stringFor);
+
   private final IntFunction<String> names;
   private volatile boolean exceptionsEnabled;
   private volatile LogLevel level = LogLevel.LOG_ERROR;

@@ -10,17 +10,26 @@ import java.util.Optional;
 public final class Startup {
   private Startup() {}
 
+  /** Says how to take one of JCuda's artifacts off the class path. */
+  public static String exclusion(String artifact) {
+    return "Exclude org.jcuda:"
+        + artifact
+        + ". Gradle: configurations.all { exclude group: 'org.jcuda' }. Maven, in the dependency"
+        + " that brings it:"
+        + " <exclusion><groupId>org.jcuda</groupId><artifactId>*</artifactId></exclusion>";
+  }
+
   /** Fails if the original JCuda is present too, or if the native library can't be loaded. */
   public static void check() {
     // With both present, the order of the jars would decide which library each class comes from.
-    URL original = Startup.class.getClassLoader().getResource("jcuda/LibUtilsCuda.class");
+    // This class is one that only the original has.
+    URL original = Startup.class.getClassLoader().getResource("jcuda/BufferUtils.class");
     if (original != null) {
       throw new LinkageError(
           "ferrogpu-jcuda replaces JCuda, but both are on the class path (found "
               + original
-              + "). Exclude org.jcuda:jcuda. Gradle: configurations.all { exclude group:"
-              + " 'org.jcuda' }. Maven, in the dependency that brings it: <exclusion><groupId>"
-              + "org.jcuda</groupId><artifactId>*</artifactId></exclusion>");
+              + "). "
+              + exclusion("jcuda"));
     }
     Optional<String> problem = NativeLibrary.problem();
     if (problem.isPresent()) {
