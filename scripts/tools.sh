@@ -58,10 +58,12 @@ need_build_tools() {
   fi
 }
 
+# use_conda_pocl VERSION, which is empty for the newest.
 use_conda_pocl() {
-  conda_env pocl pocl-cpu ocl-icd || return
-  export OPENCL_DYLIB_PATH=$FERROGPU_TOOLS/pocl/lib/libOpenCL.so.1
-  export OCL_ICD_VENDORS=$FERROGPU_TOOLS/pocl/etc/OpenCL/vendors
+  local name=pocl$1
+  conda_env "$name" "pocl-cpu${1:+=$1}" ocl-icd || return
+  export OPENCL_DYLIB_PATH=$FERROGPU_TOOLS/$name/lib/libOpenCL.so.1
+  export OCL_ICD_VENDORS=$FERROGPU_TOOLS/$name/etc/OpenCL/vendors
 }
 
 # Where there is no GPU and no OpenCL driver, PoCL makes the CPU a device. Fails if it can't be had.
@@ -69,7 +71,7 @@ need_device() {
   [[ $OSTYPE != linux* || -n ${OCL_ICD_VENDORS-}${OPENCL_DYLIB_PATH-} ]] && return
   compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null && return
   [[ -e /dev/nvidiactl || -e /dev/dxg ]] && return
-  if have micromamba && use_conda_pocl; then
+  if have micromamba && use_conda_pocl ''; then
     say "no GPU found, so PoCL runs the kernels on the CPU. Your own programs can use it after:"
     echo "  export OPENCL_DYLIB_PATH=$OPENCL_DYLIB_PATH OCL_ICD_VENDORS=$OCL_ICD_VENDORS" >&2
   elif ! { ((EUID == 0)) && have apt-get && apt_install pocl-opencl-icd; }; then
@@ -80,9 +82,15 @@ need_device() {
 
 # What -Pportable needs. Fails if it can't be had.
 need_cross_tools() {
-  have rustup && rustup -q target add {x86_64,aarch64}-unknown-linux-gnu || return
+  have rustup && rustup -q target add {x86_64,aarch64}-unknown-linux-gnu x86_64-pc-windows-gnu && need_zig
+}
+
+need_zig() {
   have cargo-zigbuild && return
   pip_env zig cargo-zigbuild==0.24.0 ziglang==0.15.2 || return
   PATH=$PATH:$FERROGPU_TOOLS/zig/bin
   export CARGO_ZIGBUILD_PYTHON_PATH=$FERROGPU_TOOLS/zig/bin/python
 }
+
+# A C compiler for any of the published platforms.
+zig_cc() { need_zig && "${CARGO_ZIGBUILD_PYTHON_PATH:-python3}" -m ziglang cc "$@"; }

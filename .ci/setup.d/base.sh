@@ -6,7 +6,6 @@ apt_install pocl-opencl-icd ocl-icd-libopencl1 xz-utils
 conda_env linters shellcheck actionlint
 PATH=$PATH:$FERROGPU_TOOLS/linters/bin
 rustup -q component add clippy rustfmt
-rustup -q target add x86_64-pc-windows-msvc
 
 conda_env jdk21 --no-deps openjdk=21
 conda_env jdk25 --no-deps openjdk=25

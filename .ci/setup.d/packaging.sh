@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tests/packaging/check.sh needs: Maven, and an aarch64 JVM with an emulator for it.
+# What tests/packaging needs: Maven, and JVMs for aarch64 and Windows with their emulators.
 
 apt_install binutils qemu-user unzip
 have mvn || apt_install maven
@@ -18,3 +18,7 @@ unpack_arm64() {
 }
 arm64=(openjdk-17-jre-headless libc6 libgcc-s1 libstdc++6 zlib1g)
 once arm64 "${arm64[*]}" unpack_arm64 "${arm64[@]}"
+
+# A Windows JVM, and Wine to run it. Wine passes OpenCL calls on to this machine's PoCL.
+apt_install wine wine64
+conda_env jdk17-windows --platform win-64 --no-deps openjdk=17

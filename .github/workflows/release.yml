@@ -14,17 +14,13 @@ defaults:
     shell: bash
 
 jobs:
-  library:
+  macos:
     strategy:
       matrix:
         include:
-          - { os: windows-latest, platform: windows-x86_64, target: x86_64-pc-windows-msvc, file: ferrogpu.dll }
-          - { os: macos-latest, platform: macos-aarch64, target: aarch64-apple-darwin, file: libferrogpu.dylib }
-          - { os: macos-latest, platform: macos-x86_64, target: x86_64-apple-darwin, file: libferrogpu.dylib }
-    runs-on: ${{ matrix.os }}
-    env:
-      # So that the DLL needs no Visual C++ runtime.
-      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+          - { platform: macos-aarch64, target: aarch64-apple-darwin }
+          - { platform: macos-x86_64, target: x86_64-apple-darwin }
+    runs-on: macos-latest
     steps:
       - uses: actions/checkout@v4
       - run: rustup target add ${{ matrix.target }}
@@ -32,11 +28,11 @@ jobs:
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
-          path: target/${{ matrix.target }}/release/${{ matrix.file }}
+          path: target/${{ matrix.target }}/release/libferrogpu.dylib
           if-no-files-found: error
 
   publish:
-    needs: library
+    needs: macos
     runs-on: ubuntu-24.04
     environment: release
     steps:

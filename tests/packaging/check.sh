@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Publishes the committed source from a clone, as a user would, and uses the result from outside.
+# Publishes as a user would, and uses the result from outside. The arguments go to Gradle.
 # Needs what .ci/setup.d/packaging.sh installs.
 set -eo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
@@ -13,18 +13,13 @@ trap 'rm -rf "$work"' EXIT
 repository=$FERROGPU_TOOLS/maven
 rm -rf "$repository/dev/ferrogpu"
 
-# The clone's crates must not pass for this checkout's.
-export CARGO_TARGET_DIR=$FERROGPU_TOOLS/packaging-target
-git clone -q "file://$root" "$work/clone"
-# Only the binding generator is taken from the host's build, so that build needs no optimising.
-"$work/clone/dev" publish -Dmaven.repo.local="$repository" -PcargoProfile=dev
-"$work/clone/dev" dist -PcargoProfile=dev
-version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$work/clone/Cargo.toml")
+"$root/dev" publish -Dmaven.repo.local="$repository" dist coreTestLibraries "$@"
+version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
 published() { echo "$repository/dev/ferrogpu/$1/$version/$1-$version$2"; }
 
 for artifact in ferrogpu{,-jcuda,-junit,-jupyter,-spark}; do
   ls "$(published "$artifact" -sources.jar)" "$(published "$artifact" -javadoc.jar)" >/dev/null
-  cmp "$(published "$artifact" .jar)" "$work/clone/build/dist/$artifact.jar"
+  cmp "$(published "$artifact" .jar)" "$root/build/dist/$artifact.jar"
   grep -q "<artifactId>$artifact</artifactId>" "$(published ferrogpu-bom .pom)" || die "the BOM lacks $artifact"
   for element in name description url license developer scm; do
     grep -q "<$element>" "$(published "$artifact" .pom)" || die "the POM of $artifact lacks <$element>"
@@ -53,12 +48,13 @@ echo 'ok: a Maven project runs the main job under @GpuTest'
 "$gradle" -q -p "$work/consumers/gradle" -Dmaven.repo.local="$repository" -PferrogpuVersion="$version" run test
 echo 'ok: a Gradle project runs the main job on the module path, and under @GpuTest'
 
-need_cross_tools
 include=$(dirname "$(readlink -f "$(command -v javac)")")/../include
-"${CARGO_ZIGBUILD_PYTHON_PATH:-python3}" -m ziglang cc -target aarch64-linux-gnu -shared -fPIC -O1 -fvisibility=hidden \
+zig_cc -target aarch64-linux-gnu -shared -fPIC -O1 -fvisibility=hidden \
   -I"$include" -I"$include/linux" -o "$work/libcuda.so" "$root"/tests/doubles/cuda/*.c
 javac -cp "$(published ferrogpu .jar)" -d "$work" "$root/tests/packaging/OnArm.java"
 arm64=$FERROGPU_TOOLS/arm64
 FERROGPU_CUDA_DRIVER=$work/libcuda.so qemu-aarch64 -L "$arm64" "$arm64/usr/lib/jvm/java-17-openjdk-arm64/bin/java" \
   -ea -Xint -XX:+UseSerialGC -cp "$(published ferrogpu .jar):$work" OnArm
 echo 'ok: the aarch64 library copies, launches and reports errors under qemu, on the CUDA double'
+
+"$root/tests/packaging/wine.sh" "$(published ferrogpu .jar)"
