@@ -142,15 +142,18 @@ impl Handle {
         Err(Error::state("the Gpu is closed"))
     }
 
-    /// Makes this handle end with `owner`, and no longer with the one that it had. `owner` must not lie below it.
-    pub fn move_to(self, owner: Self) -> Result<()> {
+    /// Makes this handle end with `owner`, which must not lie below it, if it has so far ended with `from`.
+    pub fn move_to(self, from: Self, owner: Self) -> Result<bool> {
         let mut owners = OWNERS.lock();
         if !self.is_open() || !owner.is_open() {
             return Err(Error::state(if owner.is_open() { "the object is closed" } else { "the Gpu is closed" }));
         }
-        owners.detach(self.index());
-        owners.attach(self.index(), Some(owner.index()));
-        Ok(())
+        let owned = from.is_open() && owners.nodes[self.index() as usize].owner.is_some_and(|it| it.0 == from.index());
+        if owned {
+            owners.detach(self.index());
+            owners.attach(self.index(), Some(owner.index()));
+        }
+        Ok(owned)
     }
 
     /// How many handles are open.
@@ -295,7 +298,7 @@ mod tests {
         let root = Handle::unowned(Arc::new(()));
         let (middle, other) = (root.adopt(Arc::new(())).unwrap(), root.adopt(Arc::new(())).unwrap());
         let (orphan, moved) = (middle.adopt(Arc::new(())).unwrap(), other.adopt(Arc::new(())).unwrap());
-        moved.move_to(root).unwrap();
+        assert!(!moved.move_to(middle, root).unwrap() && moved.move_to(other, root).unwrap());
         middle.close();
         other.close_with_children();
         assert!(orphan.is_open() && moved.is_open());

@@ -13,6 +13,7 @@ use crate::{Argument, Grid, Program, Slice};
 
 /// Where each part of CUDA's one block of shared memory starts.
 const LOCAL_ALIGNMENT: usize = 16;
+const TEXTURE_ADVICE: &str = "; pass image.texture(Sampler.NEAREST), or another sampler's";
 
 fn describe(signature: &Signature) -> String {
     format!("{}({})", signature.name, signature.params.iter().map(Param::to_string).collect::<Vec<_>>().join(", "))
@@ -27,6 +28,19 @@ fn width(argument: &Argument, params: &[Param]) -> usize {
     }
 }
 
+/// The first image that leaves the OpenCL sampler after it unfilled.
+fn image_without_sampler(arguments: &[Argument], params: &[Param]) -> Option<usize> {
+    let mut rest = params;
+    (0..arguments.len()).find(|&index| {
+        let lacks =
+            matches!(rest, [Param { kind: ParamKind::Image { .. }, .. }, Param { kind: ParamKind::Sampler, .. }, ..])
+                && matches!(arguments[index], Argument::Image(..))
+                && !matches!(arguments.get(index + 1), Some(Argument::Sampler(_)));
+        rest = rest.get(width(&arguments[index], rest)..).unwrap_or(&[]);
+        lacks
+    })
+}
+
 impl Plan {
     #[inline]
     pub(super) fn check(&mut self, program: &Program, kernel: usize, grid: Grid, arguments: &[Argument]) -> Result<()> {
@@ -35,6 +49,11 @@ impl Plan {
         let refusal = |problem: String| Error::argument(format!("{} {problem}", describe(signature)));
         let filled = arguments.iter().fold(0, |at, argument| at + width(argument, params.get(at..).unwrap_or(&[])));
         if filled != params.len() {
+            if let Some(index) = image_without_sampler(arguments, params) {
+                return Err(refusal(format!(
+                    "needs a Texture as argument {index}, but was given an Image{TEXTURE_ADVICE}"
+                )));
+            }
             let (given, wanted) = (arguments.len(), (arguments.len() + params.len()).saturating_sub(filled));
             return Err(refusal(format!("takes {wanted} arguments, but was given {given}")));
         }
@@ -57,8 +76,11 @@ impl Plan {
                 let name = param.name.as_ref().map_or(String::new(), |name| format!(" '{name}'"));
                 format!("argument {index}{name} of {}", describe(signature))
             };
-            let mismatch =
-                || Error::argument(format!("{} needs {}, but was given {argument}", named(), expectation(param)));
+            let mismatch = || {
+                let sampled = matches!(argument, Argument::Image(..)) && param.kind == ParamKind::Texture;
+                let advice = if sampled && !param.is_surface() { TEXTURE_ADVICE } else { "" };
+                Error::argument(format!("{} needs {}, but was given {argument}{advice}", named(), expectation(param)))
+            };
             let owned =
                 |owner| gpu.check_owns(owner, "").map_err(|_| Error::argument(named() + " belongs to another Gpu"));
             let handle_sized = param.size == Some(8) && param.kind == ParamKind::Untyped;

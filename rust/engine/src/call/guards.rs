@@ -32,6 +32,10 @@ pub(super) fn paint(copy: &Memory, index: usize, stream: &Stream, command: &Rese
     })
 }
 
+fn counted(elements: usize) -> String {
+    format!("{elements} element{}", if elements == 1 { "" } else { "s" })
+}
+
 impl Planned<'_> {
     /// Waits for the kernel, and fails if it wrote to `copy` outside `inner`.
     pub(super) fn inspect_guards(
@@ -60,11 +64,12 @@ impl Planned<'_> {
         let (elements, reach) = (bytes.div_ceil(size), if bytes + 8 > GUARD_BYTES { "at least" } else { "up to" });
         let name = param.name.as_ref().map_or(String::new(), |name| format!(" '{name}'"));
         Err(ErrorKind::Kernel(format!(
-            "{} wrote {reach} {elements} elements ({} bytes) {side} the {edge} of argument {}{name}, which has {} elements",
+            "{} wrote {reach} {} ({} bytes) {side} the {edge} of argument {}{name}, which has {}",
             signature.name,
+            counted(elements),
             elements * size,
             relocation.argument,
-            slice.range.len() / size,
+            counted(slice.range.len() / size),
         ))
         .into())
     }

@@ -40,3 +40,12 @@ pub fn open_resources(gpu: Handle) -> usize {
 pub fn set_guards(gpu: Held<Gpu>, on: bool) {
     gpu.set_guards(on);
 }
+
+pub fn children(gpu: Handle) -> Vec<i64> {
+    gpu.children().into_iter().map(|child| child.0).collect()
+}
+
+/// Makes `child` end with `parent` instead of with `scope`. Says false if `scope` doesn't own it.
+pub fn hand_over(child: Handle, scope: Held<Gpu>, parent: Held<Gpu>) -> Result<bool> {
+    child.move_to(scope.handle, parent.handle)
+}

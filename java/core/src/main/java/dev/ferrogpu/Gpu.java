@@ -9,6 +9,7 @@ import dev.ferrogpu.internal.ImageNatives;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.NestedArray;
+import dev.ferrogpu.internal.Origins;
 import dev.ferrogpu.internal.PinnedNatives;
 import dev.ferrogpu.internal.ProgramNatives;
 import dev.ferrogpu.internal.RecordLayout;
@@ -55,10 +56,14 @@ public final class Gpu implements AutoCloseable {
   /** A scope keeps its parent reachable, since the collector would close that. */
   private final @Nullable Gpu parent;
 
+  /** Null unless a test wants to know where what it leaves open was made. */
+  volatile @Nullable Origins origins;
+
   private Gpu(DeviceInfo device, Handle handle, @Nullable Gpu parent) {
     this.device = device;
     this.handle = handle;
     this.parent = parent;
+    origins = parent == null ? null : parent.origins;
     stream =
         parent == null
             ? new Stream(this, StreamNatives.create(handle, true).collectable(), false)
@@ -118,7 +123,34 @@ public final class Gpu implements AutoCloseable {
    * objects and this Gpu's work together freely.
    */
   public Gpu scope() {
-    return new Gpu(device, Allocations.make(() -> GpuNatives.scope(handle)), this);
+    Gpu scope = new Gpu(device, Allocations.make(() -> GpuNatives.scope(handle)), this);
+    noteOrigin(scope.handle, scope);
+    return scope;
+  }
+
+  /**
+   * Hands a result out of this scope to the Gpu or scope that it was opened from, so that closing
+   * this one leaves it open. For a slice or another view, that goes for all that it is a view of.
+   * Does nothing if the result belongs further out already, or if this is no scope.
+   *
+   * @return {@code result}
+   * @throws IllegalArgumentException if it belongs to another scope, or is a module's variable
+   */
+  public <R extends Resource> R keep(R result) {
+    if (parent != null && GpuNatives.handOver(result.handle, handle, parent.handle)) {
+      result.handle.heir = parent;
+      return result;
+    }
+    Gpu owner = result.gpu();
+    if (owner == this && parent != null && !result.isLent()) {
+      throw new IllegalArgumentException(result + " is part of a module; keep the module");
+    }
+    for (Gpu outer = this; outer != null; outer = outer.parent) {
+      if (outer == owner) {
+        return result;
+      }
+    }
+    throw new IllegalArgumentException(result + " was not made through this scope");
   }
 
   /** The stream that work goes to unless it is given another. Closing it does nothing. */
@@ -453,6 +485,13 @@ public final class Gpu implements AutoCloseable {
   @Override
   public String toString() {
     return "Gpu[" + device.id() + ", " + device.name() + "]";
+  }
+
+  void noteOrigin(Handle made, Object object) {
+    Origins noted = origins;
+    if (noted != null) {
+      noted.note(made, object);
+    }
   }
 
   private static <M extends DeviceMemory> M holding(Object[] nested, LongFunction<M> allocate) {

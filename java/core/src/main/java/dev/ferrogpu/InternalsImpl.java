@@ -6,6 +6,7 @@ import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ImageNatives;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.MemoryNatives;
+import dev.ferrogpu.internal.Origins;
 import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import java.util.Objects;
@@ -133,5 +134,10 @@ final class InternalsImpl extends Internals {
   @Override
   public @Nullable String structDifference(Kernel kernel, int parameter, RecordLayout<?> layout) {
     return kernel.program.recordChecks.difference(kernel.program, kernel.index, parameter, layout);
+  }
+
+  @Override
+  public void trace(Gpu gpu, Origins origins) {
+    gpu.origins = origins;
   }
 }

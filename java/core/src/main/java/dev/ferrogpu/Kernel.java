@@ -84,7 +84,7 @@ public final class Kernel {
 
   /** Checks a launch once, to run it many times. */
   public Launch prepare(Grid grid, Object... arguments) {
-    return new Launch(program.gpu, this, grid, arguments);
+    return new Launch(program.gpu(), this, grid, arguments);
   }
 
   /** The {@code CUfunction} or {@code cl_kernel}. It dangles once the program is closed. */

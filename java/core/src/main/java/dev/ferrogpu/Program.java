@@ -55,6 +55,11 @@ public sealed class Program extends Resource permits CudaModule {
   }
 
   @Override
+  final boolean isLent() {
+    return !owner;
+  }
+
+  @Override
   public final void close() {
     if (owner) {
       handle.closeWithChildren();

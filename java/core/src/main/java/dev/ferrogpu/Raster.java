@@ -179,9 +179,9 @@ public abstract sealed class Raster extends Resource permits Image, PitchedMemor
    */
   public final Texture texture(Sampler sampler) {
     return new Texture(
-        gpu,
+        gpu(),
         Allocations.make(
-            () -> TextureNatives.create(gpu.handle, handle, texels(), sampler.encode())));
+            () -> TextureNatives.create(gpu().handle, handle, texels(), sampler.encode())));
   }
 
   @Override

@@ -7,7 +7,9 @@ import dev.ferrogpu.internal.Handle;
  * after it has become unreachable. Any thread may use it.
  */
 public abstract class Resource implements AutoCloseable {
+  /** What made this. {@link #gpu()} may have changed since. */
   final Gpu gpu;
+
   final Handle handle;
 
   /** False for a view of part of another resource. */
@@ -17,11 +19,20 @@ public abstract class Resource implements AutoCloseable {
     this.gpu = gpu;
     this.handle = handle;
     this.owner = owner;
+    if (owner) {
+      gpu.noteOrigin(handle, this);
+    }
   }
 
   /** The Gpu, or scope of one, that this belongs to. */
   public final Gpu gpu() {
-    return gpu;
+    Gpu heir = handle.heir;
+    return heir == null || isLent() ? gpu : heir;
+  }
+
+  /** Whether this is a view for a scope of something that the scope doesn't own. */
+  boolean isLent() {
+    return false;
   }
 
   /** Whether this can still be used. Once it can't, calls throw {@link IllegalStateException}. */

@@ -51,7 +51,7 @@ public final class Stream extends Resource {
 
   /** Marks the end of the work queued so far. */
   public Event record() {
-    return new Event(gpu, Allocations.make(() -> StreamNatives.record(gpu.handle, handle)));
+    return new Event(gpu(), Allocations.make(() -> StreamNatives.record(gpu().handle, handle)));
   }
 
   /** Makes the work that is queued from now on wait for {@code event}. */
@@ -62,6 +62,11 @@ public final class Stream extends Resource {
   /** The {@code CUstream} or {@code cl_command_queue}. It dangles once the stream is closed. */
   public long nativeHandle() {
     return StreamNatives.raw(handle);
+  }
+
+  @Override
+  boolean isLent() {
+    return !owner;
   }
 
   Stream seenFrom(Gpu scope) {

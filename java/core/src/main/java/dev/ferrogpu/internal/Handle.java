@@ -1,5 +1,6 @@
 package dev.ferrogpu.internal;
 
+import dev.ferrogpu.Gpu;
 import java.lang.System.Logger.Level;
 import java.lang.ref.Cleaner;
 import java.util.concurrent.CountDownLatch;
@@ -22,6 +23,9 @@ public final class Handle {
   private final long id;
   private final Release release;
   private final Cleaner.Cleanable cleanable;
+
+  /** What took this handle over from a scope. It lies here because all views share the handle. */
+  public volatile @Nullable Gpu heir;
 
   Handle(long id) {
     this.id = id;

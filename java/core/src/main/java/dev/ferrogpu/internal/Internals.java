@@ -96,4 +96,7 @@ public abstract class Internals {
       Kernel kernel, int parameter, RecordLayout<?> layout);
 
   public abstract Completions completions(Stream stream);
+
+  /** Notes where each object of the Gpu is made from now on. */
+  public abstract void trace(Gpu gpu, Origins origins);
 }

@@ -23,6 +23,7 @@ import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.Tags;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.CharBuffer;
 import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
@@ -92,7 +93,7 @@ class SizeTest {
       for (IntMemory memory : new IntMemory[] {empty, end}) {
         memory.fill(1);
         memory.copyFrom(end);
-        memory.upload(ByteBuffer.allocateDirect(0));
+        memory.upload(ByteBuffer.allocateDirect(0).order(ByteOrder.nativeOrder()));
         memory.download(scope.pinned(0));
         memory.download(scope.pinned(0).buffer());
         new Kernels(scope).mix.launch(Grid.of(1), memory, empty, 0, 0);

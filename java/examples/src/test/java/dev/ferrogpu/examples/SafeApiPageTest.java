@@ -152,4 +152,16 @@ class SafeApiPageTest {
     List<Body> moved = bodies.download();
     assertEquals(new Float4(4, 2, 3, 4), moved.get(0).position());
   }
+
+  @GpuTest
+  void keeping(Gpu gpu) {
+    FloatMemory result;
+    try (Gpu job = gpu.scope()) {
+      FloatMemory scratch = job.upload(new float[] {1, 2});
+      result = job.keep(job.floats(2));
+      result.copyFrom(scratch);
+    } // frees scratch; result now belongs to gpu
+    assertArrayEquals(new float[] {1, 2}, result.download());
+    result.close();
+  }
 }

@@ -3,6 +3,10 @@ package dev.ferrogpu.junit;
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.internal.GpuNatives;
+import dev.ferrogpu.internal.Internals;
+import dev.ferrogpu.internal.Origins;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -11,16 +15,20 @@ import org.junit.jupiter.api.extension.ParameterResolver;
 
 /** One run of a test on one device: opens its Gpu when first asked for it, and closes it after. */
 final class DeviceRun implements ParameterResolver, AfterEachCallback {
+  private static final int MOST_NAMED = 20;
   private static final ExtensionContext.Namespace NAMESPACE =
       ExtensionContext.Namespace.create(DeviceRun.class);
 
   private final DeviceInfo device;
-  private final boolean leakCheck;
+  private final GpuTest test;
+  private final boolean checkedByDefault;
+  private final Origins origins = new Origins();
   private @Nullable Gpu gpu;
 
-  DeviceRun(DeviceInfo device, boolean leakCheck) {
+  DeviceRun(DeviceInfo device, GpuTest test, boolean checkedByDefault) {
     this.device = device;
-    this.leakCheck = leakCheck;
+    this.test = test;
+    this.checkedByDefault = checkedByDefault;
   }
 
   @Override
@@ -43,6 +51,13 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
             .getOrComputeIfAbsent(device.id(), id -> Gpu.open(device));
       }
       gpu = Gpu.open(device);
+      if (test.leakCheck()) {
+        Internals.get().trace(gpu, origins);
+      }
+      // A Gpu follows that variable by itself.
+      if (!test.checked() || System.getenv().getOrDefault("FERROGPU_CHECK", "").isBlank()) {
+        GpuNatives.setGuards(Internals.get().handle(gpu), test.checked() && checkedByDefault);
+      }
     }
     return gpu;
   }
@@ -55,13 +70,37 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
         return;
       }
       int open = used.openResources();
+      List<Origins.Leak> leaks = origins.openIn(Internals.get().handle(used));
       // A kernel's fault belongs to the test that launched it, not to the next.
       used.synchronize();
-      if (leakCheck && open > 0) {
-        throw new AssertionError(
-            "the test left %d %s open on %s. Close what it makes, programs too, or make it in `try (Gpu scope = gpu.scope())`"
-                .formatted(open, open == 1 ? "resource" : "resources", device.id()));
+      if (test.leakCheck() && open > 0) {
+        throw leakFailure(open, leaks);
       }
     }
+  }
+
+  /** Names the first few. Each also becomes a suppressed error, whose stack an IDE can follow. */
+  private AssertionError leakFailure(int open, List<Origins.Leak> leaks) {
+    StringBuilder message =
+        new StringBuilder(
+            "the test left %d %s open on %s. Close what it makes, programs too, or make it in `try (Gpu scope = gpu.scope())`"
+                .formatted(open, open == 1 ? "resource" : "resources", device.id()));
+    List<Origins.Leak> named = leaks.stream().limit(MOST_NAMED).toList();
+    for (Origins.Leak leak : named) {
+      message.append("\n  ").append(leak.object());
+      leak.stack().stream()
+          .findFirst()
+          .ifPresent(frame -> message.append(", made at ").append(frame));
+    }
+    if (open > named.size()) {
+      message.append("\n  and ").append(open - named.size()).append(" more");
+    }
+    AssertionError failure = new AssertionError(message.toString());
+    for (Origins.Leak leak : named) {
+      Throwable origin = new Throwable(leak.object() + " was made here");
+      origin.setStackTrace(leak.stack().toArray(StackTraceElement[]::new));
+      failure.addSuppressed(origin);
+    }
+    return failure;
   }
 }

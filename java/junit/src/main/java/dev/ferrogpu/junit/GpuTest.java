@@ -49,4 +49,12 @@ public @interface GpuTest {
 
   /** Whether the test fails if it leaves open anything that it made through its Gpu. */
   boolean leakCheck() default true;
+
+  /**
+   * Whether kernels run in checked mode, where a launch waits for its kernel and throws if that
+   * wrote outside a memory argument. Turn it off for a test of timing or of overlap. Unless it is
+   * off here, {@code FERROGPU_CHECK} decides if it is set, and else the system property or
+   * configuration parameter {@code ferrogpu.test.checked}, which is true by default.
+   */
+  boolean checked() default true;
 }

@@ -14,6 +14,7 @@ import org.junit.platform.commons.support.AnnotationSupport;
 /** Turns a {@link GpuTest} into one run for each device, or into one skipped or failed run. */
 final class GpuTestProvider implements TestTemplateInvocationContextProvider {
   private static final String REQUIRE_GPU = "ferrogpu.test.requireGpu";
+  private static final String CHECKED = "ferrogpu.test.checked";
 
   private record Run(String name, Extension extension) implements TestTemplateInvocationContext {
     @Override
@@ -38,7 +39,7 @@ final class GpuTestProvider implements TestTemplateInvocationContextProvider {
     GpuTest test =
         AnnotationSupport.findAnnotation(context.getTestMethod(), GpuTest.class).orElseThrow();
     Candidates candidates = Candidates.of(test);
-    if (gpuRequired(context) && !candidates.includeGpu()) {
+    if (flag(context, REQUIRE_GPU, false) && !candidates.includeGpu()) {
       throw new AssertionError(
           REQUIRE_GPU + " is set, but no GPU matches: " + candidates.shortfall());
     }
@@ -48,14 +49,18 @@ final class GpuTestProvider implements TestTemplateInvocationContextProvider {
       return Stream.of(new Run("no device", skip));
     }
     return candidates.devices().stream()
-        .map(device -> new Run(Candidates.label(device), new DeviceRun(device, test.leakCheck())));
+        .map(
+            device ->
+                new Run(
+                    Candidates.label(device),
+                    new DeviceRun(device, test, flag(context, CHECKED, true))));
   }
 
   /** A mistyped value must not let a GPU host skip all its tests. */
-  private static boolean gpuRequired(ExtensionContext context) {
-    String value = context.getConfigurationParameter(REQUIRE_GPU).orElse("false").strip();
+  private static boolean flag(ExtensionContext context, String name, boolean otherwise) {
+    String value = context.getConfigurationParameter(name).orElse("" + otherwise).strip();
     if (!value.matches("(?i)true|false|")) {
-      throw new ExtensionConfigurationException(REQUIRE_GPU + " must be true or false: " + value);
+      throw new ExtensionConfigurationException(name + " must be true or false: " + value);
     }
     return !value.equalsIgnoreCase("false");
   }

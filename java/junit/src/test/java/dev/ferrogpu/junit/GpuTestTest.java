@@ -12,7 +12,9 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Grid;
 import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.Source;
 import dev.ferrogpu.testkit.ChildJvm;
 import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.Tags;
@@ -38,7 +40,11 @@ class GpuTestTest {
     public static void main(String[] args) {
       LauncherFactory.create()
           .execute(
-              LauncherDiscoveryRequestBuilder.request().selectors(selectClass(args[0])).build(),
+              LauncherDiscoveryRequestBuilder.request()
+                  .selectors(selectClass(args[0]))
+                  // A second argument leaves out the project's own settings.
+                  .enableImplicitConfigurationParameters(args.length == 1)
+                  .build(),
               new Probe());
     }
 
@@ -111,6 +117,21 @@ class GpuTestTest {
     void failsFirst(Gpu gpu) {
       gpu.ints(4).fill(1);
       fail("its own fault");
+    }
+  }
+
+  @Tag(Tags.SAMPLE)
+  static class Overruns {
+    /** The slice's overrun stays within the allocation, so it is harmless unchecked too. */
+    @GpuTest(leakCheck = false)
+    void checked(Gpu gpu) {
+      String text = "KERNEL void k(GLOBAL int *out) { out[1] = 1; }";
+      gpu.compile(Source.portable(text)).kernel("k").launch(Grid.of(1), gpu.ints(2).slice(0, 1));
+    }
+
+    @GpuTest(leakCheck = false, checked = false)
+    void unchecked(Gpu gpu) {
+      checked(gpu);
     }
   }
 
@@ -229,9 +250,25 @@ class GpuTestTest {
         onCudaDouble(Leaks.class, 1),
         "closesItsGpu cuda:0: SUCCESSFUL",
         "failsFirst cuda:0: FAILED .*its own fault",
-        "leaks cuda:0: FAILED .*left 2 resources open on cuda:0",
+        "leaks cuda:0: FAILED .*left 2 resources open on cuda:0.* IntMemory.*, made at"
+            + " .*Leaks.leaks[(]GpuTestTest.java:.* Stream, made at .*Leaks.leaks",
         "scoped cuda:0: SUCCESSFUL",
         "unchecked cuda:0: SUCCESSFUL");
+  }
+
+  @GpuTest
+  void kernelsAreCheckedUnlessTheTestOrTheEnvironmentSaysOtherwise(DeviceInfo device) {
+    ChildJvm probe =
+        ChildJvm.of(Probe.class)
+            .env("FERROGPU_DEVICE", device.id())
+            .property("ferrogpu.test.requireGpu", false)
+            .args(Overruns.class.getName(), "as for users");
+    String unchecked = "unchecked .*: SUCCESSFUL";
+    assertOutcomes(
+        probe.withoutEnv("FERROGPU_CHECK"),
+        "checked .*: FAILED .*past the end of argument 0 'out'",
+        unchecked);
+    assertOutcomes(probe.env("FERROGPU_CHECK", 0), "checked .*: SUCCESSFUL", unchecked);
   }
 
   @Test
