@@ -44,6 +44,7 @@ import java.util.stream.Stream;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
+import jcuda.runtime.JCuda;
 import org.junit.jupiter.api.Test;
 
 /** Shows on the driver double what reaches the C functions, and what comes back from them. */
@@ -78,6 +79,19 @@ class MarshallingTest {
       }
     }
     assertTrue(checked > 190, checked + " methods");
+  }
+
+  /** The runtime API's calls for OpenGL, which only a display's device can show otherwise. */
+  @Test
+  void theRuntimesGraphicsCallsReachTheDriversOfTheSameName() {
+    List<Method> calls =
+        Stream.of(JCuda.class.getMethods())
+            .filter(method -> method.getName().matches("cuda(Graphics|GL(Get|Reg|SetB|Un)).*"))
+            .filter(
+                method -> Stream.of(method.getParameterTypes()).allMatch(MarshallingTest::isPlain))
+            .toList();
+    calls.forEach(method -> assertAll(method.getName(), () -> check(method)));
+    assertEquals(12, calls.size());
   }
 
   /** A number that differs for each position and, where the type has room, fills all its bytes. */
@@ -124,7 +138,7 @@ class MarshallingTest {
     String name =
         method.getName().equals("cuGraphInstantiate")
             ? "cuGraphInstantiateWithFlags"
-            : method.getName();
+            : method.getName().replaceFirst("^cuda", "cu");
     CudaDouble.Stub stub = CudaDouble.stub(name).returns(CUDA_ERROR_ILLEGAL_STATE);
     assertEquals(CUDA_ERROR_ILLEGAL_STATE, method.invoke(null, arguments(method)));
     CudaDouble.Call call = CudaDouble.lastCall(name);

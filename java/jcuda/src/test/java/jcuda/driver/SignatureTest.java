@@ -26,6 +26,7 @@ import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import jcuda.runtime.JCuda;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -118,6 +119,24 @@ class SignatureTest {
     assertEquals("INVALID CUaddress_mode: 4", CUaddress_mode.stringFor(4));
     assertEquals("CU_EVENT_DEFAULT", CUevent_flags.stringFor(0));
     assertEquals("CU_EVENT_BLOCKING_SYNC CU_EVENT_INTERPROCESS ", CUevent_flags.stringFor(5));
+  }
+
+  @Test
+  @Tag(Tags.CHECKOUT)
+  void everyMethodOfTheRuntimeIsTestedOnADevice() throws IOException {
+    StringBuilder tests = new StringBuilder();
+    for (String name :
+        List.of("runtime/DifferentialRuntimeCalls", "runtime/RuntimeTest", "driver/OpenGlTest")) {
+      tests.append(
+          Files.readString(
+              TestFiles.checkout().resolve("java/jcuda/src/test/java/jcuda/" + name + ".java")));
+    }
+    assertEquals(
+        List.of(),
+        Stream.of(JCuda.class.getMethods())
+            .map(Method::getName)
+            .filter(name -> name.startsWith("cuda") && tests.indexOf(name + "(") < 0)
+            .toList());
   }
 
   /** The migration page lists the calls that only the double tests; a device tests all others. */

@@ -1,11 +1,16 @@
 package jcuda.driver;
 
 import static jcuda.driver.JCudaDriver.cuInit;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.testkit.ChildJvm;
 import java.io.File;
+import jcuda.CudaException;
 import jcuda.JCudaVersion;
+import jcuda.LibUtils;
+import jcuda.LibUtilsCuda;
+import jcuda.runtime.JCuda;
 import org.junit.jupiter.api.Test;
 
 class StartupTest {
@@ -21,6 +26,20 @@ class StartupTest {
         out.startsWith("java.lang.UnsatisfiedLinkError: the CUDA driver no-such-driver")
             && out.contains("available: false"),
         out);
+    assertTrue(
+        out.contains(
+                "jcuda.CudaException: cudaErrorInsufficientDriver: the CUDA driver no-such-driver")
+            && out.contains("runtime: 35, 0 devices, version 0"),
+        out);
+  }
+
+  @Test
+  void theNativesOfJCudasOwnLibrariesAreRefusedWithTheExclusion() {
+    String library = LibUtils.createPlatformLibraryName("JCublas2-" + JCudaVersion.get());
+    String message =
+        assertThrows(UnsatisfiedLinkError.class, () -> LibUtilsCuda.loadLibrary(library))
+            .getMessage();
+    assertTrue(message.contains("Exclude org.jcuda:jcublas."), message);
   }
 
   @Test
@@ -39,5 +58,16 @@ class StartupTest {
       System.out.println(e);
     }
     System.out.println("available: " + JCudaVersion.isAvailable());
+    try {
+      int[] count = {-1};
+      int[] version = {-1};
+      JCuda.cudaDriverGetVersion(version);
+      int code = JCuda.cudaGetDeviceCount(count);
+      System.out.printf("runtime: %d, %d devices, version %d%n", code, count[0], version[0]);
+      JCuda.setExceptionsEnabled(true);
+      JCuda.cudaSetDevice(0);
+    } catch (LinkageError | CudaException e) {
+      System.out.println(e);
+    }
   }
 }
