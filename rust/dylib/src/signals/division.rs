@@ -35,6 +35,8 @@ pub fn share_with(driver: &sigaction) {
     // SAFETY: with SA_SIGINFO, the field holds a function of this type.
     let driver = unsafe { transmute::<usize, Handler>(driver.sa_sigaction) };
     if ROUTES.set((*jvm, driver)).is_ok() {
+        #[cfg(target_arch = "x86_64")]
+        super::kernels::track();
         install(
             SIGFPE,
             &sigaction { sa_sigaction: route as Handler as usize, sa_flags: host.sa_flags | SA_SIGINFO, ..host },
@@ -42,11 +44,8 @@ pub fn share_with(driver: &sigaction) {
     }
 }
 
-pub fn is_router(action: &sigaction) -> bool {
-    action.sa_sigaction == route as Handler as usize
-}
-
 /// Asks the JVM, instead of looking at the thread, since a driver may run kernels on the caller's.
+/// Apart from the two handlers, it only loads atomics and reads the faulting instruction.
 unsafe extern "C" fn route(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     if let Some((jvm, driver)) = ROUTES.get() {
         // SAFETY: both are signal handlers, and get what the system gave to this one.

@@ -1,14 +1,16 @@
 //! Refuses and undoes the signal handlers that drivers ask for.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
+use std::ops::RangeInclusive;
 use std::{mem, ptr};
 
 use libc::{SIG_DFL, SIG_IGN, SIGFPE, sigaction};
 
+use super::drivers::{COMPILERS, Owner};
 use super::{division, imports};
 
-/// The libraries whose handlers are refused, by the start of their file names.
-const COMPILERS: &[&str] = &["libpocl", "libLLVM", "libclang", "libnvrtc.", "libintelocl", "libcommon_clang"];
+/// The signals that aren't real-time ones.
+pub const STANDARD: RangeInclusive<c_int> = 1..=31;
 
 pub fn shield() {
     imports::redirect(&["libOpenCL"], c"dlsym", look_up_in_new_driver as *const ());
@@ -43,7 +45,8 @@ extern "C" fn refuse_simple(signal: c_int, _wanted: libc::sighandler_t) -> libc:
     current(signal).sa_sigaction
 }
 
-/// The handlers of the standard signals. Dropping it undoes those installed since.
+/// The handlers of the standard signals. Dropping it undoes those that drivers have installed since. What
+/// the JVM, a profiler or the application installs on another thread meanwhile stays.
 pub struct Saved([sigaction; 31]);
 
 impl Saved {
@@ -54,9 +57,9 @@ impl Saved {
 
 impl Drop for Saved {
     fn drop(&mut self) {
-        for (signal, before) in (1..).zip(&self.0) {
+        for (signal, before) in STANDARD.zip(&self.0) {
             let after = current(signal);
-            if after.sa_sigaction != before.sa_sigaction && is_foreign(&after) {
+            if after.sa_sigaction != before.sa_sigaction && driver_of(&after).is_some() {
                 install(signal, before);
                 if signal == SIGFPE {
                     division::share_with(&after);
@@ -66,17 +69,9 @@ impl Drop for Saved {
     }
 }
 
-/// Java code on another thread may set a handler during the call, and that one must stay.
-fn is_foreign(action: &sigaction) -> bool {
-    if !is_function(action) || division::is_router(action) {
-        return false;
-    }
-    // SAFETY: `dladdr` only compares the address, and the name that it gives is a C string.
-    unsafe {
-        let mut place: libc::Dl_info = mem::zeroed();
-        libc::dladdr(action.sa_sigaction as *const c_void, &mut place) == 0
-            || !CStr::from_ptr(place.dli_fname).to_bytes().ends_with(b"libjvm.so")
-    }
+/// The library of this handler, if that is a driver's.
+pub fn driver_of(action: &sigaction) -> Option<Owner> {
+    Owner::of(action.sa_sigaction).filter(Owner::is_driver)
 }
 
 pub fn is_function(action: &sigaction) -> bool {
@@ -95,4 +90,18 @@ pub fn current(signal: c_int) -> sigaction {
 pub fn install(signal: c_int, action: &sigaction) {
     // SAFETY: callers pass actions that were meant for this signal, in code that stays loaded.
     unsafe { sigaction(signal, action, ptr::null_mut()) };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    extern "C" fn sample(_: c_int) {}
+
+    #[test]
+    fn a_profilers_handler_outlasts_a_guarded_call() {
+        let profilers = sigaction { sa_sigaction: sample as extern "C" fn(c_int) as usize, ..current(libc::SIGPROF) };
+        super::super::guard(|| install(libc::SIGPROF, &profilers));
+        assert_eq!(current(libc::SIGPROF).sa_sigaction, profilers.sa_sigaction);
+    }
 }

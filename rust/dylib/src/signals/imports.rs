@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use libc::{Elf64_Phdr, Elf64_Sym, PROT_READ, PROT_WRITE, dl_phdr_info};
 
+use super::drivers::is_named;
+
 // Tags of the dynamic section, from the ELF specification.
 const DT_PLTRELSZ: usize = 2;
 const DT_STRTAB: usize = 5;
@@ -41,8 +43,7 @@ pub fn redirect(prefixes: &[&str], function: &CStr, replacement: *const ()) {
     }
     let mut paths: Vec<CString> = Vec::new();
     for_each_library(&mut |path, _| {
-        let file = path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-        if prefixes.iter().any(|prefix| file.starts_with(prefix.as_bytes())) {
+        if is_named(path, prefixes) {
             paths.push(path.to_owned());
         }
     });
@@ -56,6 +57,24 @@ pub fn redirect(prefixes: &[&str], function: &CStr, replacement: *const ()) {
             unsafe { patch(library, function, replacement as usize) };
         }
     });
+}
+
+/// The segment of a loaded library that holds `address`.
+#[cfg(target_arch = "x86_64")]
+pub fn segment_around(address: usize) -> Option<std::ops::Range<usize>> {
+    let mut found = None;
+    for_each_library(&mut |_, library| {
+        // SAFETY: the linker gives a library's program headers with their count.
+        let headers = unsafe { slice::from_raw_parts(library.dlpi_phdr, library.dlpi_phnum.into()) };
+        for header in headers.iter().filter(|header| header.p_type == libc::PT_LOAD) {
+            let start = (library.dlpi_addr + header.p_vaddr) as usize;
+            let segment = start..start + header.p_memsz as usize;
+            if segment.contains(&address) {
+                found = Some(segment);
+            }
+        }
+    });
+    found
 }
 
 fn for_each_library(mut visit: &mut dyn FnMut(&CStr, &dl_phdr_info)) {

@@ -8,13 +8,19 @@
 #[cfg(target_os = "linux")]
 mod division;
 #[cfg(target_os = "linux")]
+mod drivers;
+#[cfg(target_os = "linux")]
 mod handlers;
 #[cfg(target_os = "linux")]
 mod imports;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod kernels;
+#[cfg(target_os = "linux")]
+mod recovery;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 mod x86;
 
-/// Runs a driver call, then undoes any handler that it installed. Costs some microseconds.
+/// Runs a driver call, then undoes any handler that a driver installed. Costs some microseconds.
 pub fn guard<T>(call: impl FnOnce() -> T) -> T {
     #[cfg(target_os = "linux")]
     let _restore = handlers::Saved::now();
@@ -25,4 +31,12 @@ pub fn guard<T>(call: impl FnOnce() -> T) -> T {
 pub fn shield() {
     #[cfg(target_os = "linux")]
     handlers::shield();
+}
+
+/// Takes back the signals of a driver that another library started first. Fails if the JVM is left without one
+/// that it needs.
+pub fn recover() -> ferrogpu_device::Result<()> {
+    #[cfg(target_os = "linux")]
+    recovery::recover()?;
+    Ok(())
 }

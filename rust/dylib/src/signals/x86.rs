@@ -3,22 +3,18 @@
 //! PoCL's own handler does this too, but recent ones refuse a kernel that runs on the caller's
 //! thread, and it misjudges the length of some instructions.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 
 /// Steps over the faulting instruction if it is a division in a kernel, and says whether it did.
 ///
 /// # Safety
 /// `context` must be that of a SIGFPE which the processor raised on this thread.
 pub unsafe fn resume_kernel(context: *mut c_void) -> bool {
-    // SAFETY: the instruction was just fetched, and only its own bytes are read. `dladdr` takes a
-    // lock, which is harmless here, since the linker doesn't wait for kernels or divide by zero.
+    // SAFETY: the instruction was just fetched, and only its own bytes are read.
     unsafe {
         let counter = &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs[libc::REG_RIP as usize];
         let code = *counter as *const u8;
-        let mut place: libc::Dl_info = std::mem::zeroed();
-        let in_kernel = libc::dladdr(code.cast(), &mut place) != 0
-            && !place.dli_sname.is_null()
-            && CStr::from_ptr(place.dli_sname).to_bytes().starts_with(b"_pocl_kernel_");
+        let in_kernel = super::kernels::contain(code as usize);
         let length = if in_kernel { division_length(|offset| *code.add(offset)) } else { None };
         *counter += length.unwrap_or(0) as i64;
         length.is_some()

@@ -2,10 +2,12 @@ package dev.ferrogpu.opencl;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.GpuException;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Source;
@@ -49,6 +51,39 @@ class SignalsTest {
               JvmSignals.assertWhole();
             });
   }
+
+  @Test
+  void signalsThatPoclTookBeforeWeLoadedAreGivenBack() throws IOException {
+    Machine.bare()
+        .pocl()
+        .jvm(
+            () -> {
+              System.load(TestFiles.driverDouble("signals").toString());
+              assertTrue(startOpenCl());
+              divideOnPocl();
+              JvmSignals.assertWhole();
+            })
+        .flags("-Xint")
+        .run()
+        .assertSuccess();
+  }
+
+  @Test
+  void signalsThatCannotBeGivenBackAreNamed() throws IOException {
+    Machine.bare()
+        .openClDouble("rude")
+        .check(
+            () -> {
+              System.load(TestFiles.driverDouble("signals").toString());
+              assertTrue(startOpenCl());
+              String message =
+                  assertThrows(GpuException.class, () -> Gpu.open("opencl")).getMessage();
+              assertTrue(message.contains("from the JVM"), message);
+            });
+  }
+
+  /** Lists the first platform's devices, as another library would. */
+  private static native boolean startOpenCl();
 
   @ParameterizedTest
   @ValueSource(strings = {"pthread", "basic"})
