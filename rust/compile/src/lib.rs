@@ -2,6 +2,7 @@
 
 mod binary;
 pub mod cache;
+pub mod calls;
 pub mod cuda;
 mod image;
 pub mod includes;

@@ -40,6 +40,10 @@ impl Kernel {
         let kernel = cl_new!(clCreateKernel(program, name.as_ptr()))?;
         let sound = if backend.pocl.is_some() { check_typedefs(kernel, signature) } else { Ok(()) };
         let limits = sound.and_then(|()| limits(&backend, kernel));
+        let limits = limits.and_then(|limits| {
+            let fitting = crate::build::stack::largest_group(backend.device(), signature)?;
+            Ok(Limits { group_items: limits.group_items.min(fitting), ..limits })
+        });
         let limits = limits.inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
         Ok(Self { backend, kernel: kernel as usize, limits, last: Mutex::default() })
     }

@@ -58,7 +58,8 @@ fn types_are_seen_through_typedefs_and_come_back_from_the_cache() {
     let Some(device) = Device::first() else { return };
     let pointer = |element, constant| Pointer { element, constant, alignment: None };
     let expected = [
-        ("global const float *", pointer(Some(F32), true), None),
+        // The typedef of a pointer below could hide a cast, so this `const` is not relied on.
+        ("global const float *", pointer(Some(F32), false), None),
         ("constant uchar4 *", pointer(Some(U8), true), None),
         ("global real *", pointer(Some(F32), false), None),
         ("global Pixel *", pointer(Some(U16), false), None),
@@ -165,4 +166,43 @@ fn input_at_the_limits_builds() {
         device.build(&source(&format!("kernel void k(global int *a) {{ *a = {deep}; }}")), None).unwrap().len(),
         1
     );
+}
+
+#[test]
+fn a_pointer_is_constant_only_if_the_kernel_cannot_write_through_it() {
+    let Some(device) = Device::first() else { return };
+    let is_constant = |before: &str, body: &str| {
+        let text =
+            format!("{before}\nkernel void k(global const int *in, global int *out, constant int *table) {{ {body} }}");
+        let kernels = device.build(&source(&text), None).unwrap();
+        assert!(matches!(kernels[0].params[2].kind, Pointer { constant: true, .. }));
+        matches!(kernels[0].params[0].kind, Pointer { constant: true, .. })
+    };
+    assert!(is_constant("", "((global int4 *)out)[*table * 2] = *(global const int4 *)in * vload4(1, in);"));
+    for (before, body) in [
+        ("", "*(global int *)in = 1;"),
+        ("void set(global int *p) { *p = 1; }", "set(in);"),
+        ("", "*(global int *)((size_t)in + 4) = 1;"),
+        ("typedef global int *P;", "*(P)(size_t)in = 1;"),
+        ("#define P global int *", "*(P)(size_t)in = 1;"),
+        ("#define AS(T, v) ((T)(v))", "*AS(global int *, (size_t)in) = 1;"),
+        ("union U { global const int *a; global int *b; };", "union U u = {in}; *u.b = 1;"),
+    ] {
+        assert!(!is_constant(before, body), "{before} {body}");
+    }
+}
+
+#[test]
+fn the_cache_compiles_no_kernel_before_its_launch() {
+    let Some(device) = Device::first() else { return };
+    if !opencl3::device::Device::new(device.1).version().unwrap().to_lowercase().contains("pocl") {
+        return skip("the first OpenCL device is not PoCL's");
+    }
+    let kernels = (0..300).map(|n| format!("kernel void k{n}(global int *x) {{ *x = {n}; }}\n"));
+    let source = source(&kernels.collect::<String>());
+    let folder = tempfile::tempdir().unwrap();
+    let cache = Cache::open(folder.path().join("cache"), 1 << 30);
+    assert_eq!(device.build(&source, cache.as_ref()).unwrap().len(), 300);
+    let entry = std::fs::read_dir(folder.path().join("cache")).unwrap().next().unwrap().unwrap().path();
+    assert!(!std::fs::read(entry).unwrap().windows(4).any(|bytes| bytes == b"\x7fELF"), "machine code was made");
 }

@@ -120,6 +120,9 @@ fn run(nvrtc: &Nvrtc, source: &Source, mut job: Job, driver: Option<u32>) -> Res
     }
 
     let ptx = for_driver(output.ptx, driver)?;
+    if source.language == Language::Portable {
+        crate::calls::CallGraph::of(ptx.as_bytes()).check(source)?;
+    }
     let mut binary = super::inspect(ptx.as_bytes())?;
     if driver.is_some() && !output.cubin.is_empty() {
         binary.image = output.cubin;

@@ -33,7 +33,8 @@ fn damaged(format: &str, why: impl std::fmt::Display) -> Error {
 fn signature(symbol: &str, params: Vec<Param>) -> Signature {
     let (name, full) = (names::source_name(symbol), names::full_name(symbol));
     let spelled = types::demangled_params(full.strip_prefix(&name).unwrap_or_default());
-    let mut signature = Signature { name, symbol: symbol.into(), aliases: vec![], params, references: vec![] };
+    let mut signature =
+        Signature { name, symbol: symbol.into(), aliases: vec![], params, references: vec![], stack_bytes: 0 };
     signature.declare(&spelled);
     signature
 }

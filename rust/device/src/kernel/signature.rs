@@ -15,6 +15,8 @@ pub struct Signature {
     pub params: Vec<Param>,
     /// The references that a launch can reach, as indices into the binary's list.
     pub references: Vec<usize>,
+    /// What each item of a group takes of a thread's stack, on a CPU device whose driver doesn't check that. Else 0.
+    pub stack_bytes: u64,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -188,6 +190,7 @@ impl Signature {
             aliases: vec![],
             params,
             references: vec![],
+            stack_bytes: 0,
         }
     }
 }

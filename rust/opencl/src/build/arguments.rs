@@ -1,49 +1,38 @@
 //! Kernel signatures from OpenCL's argument information.
 
 use cl3::kernel as cl;
-use cl3::types::cl_kernel;
 use ferrogpu_compile::{Param, ParamKind, Signature, types};
 use ferrogpu_device::{Error, ErrorKind, Result};
+use opencl3::kernel::Kernel;
 
-use super::program::{Program, Target};
+use super::compiler::Compiler;
+use super::program::Program;
 use crate::status::Check;
 
-/// The kernels of a program, released when this is dropped.
-pub struct Kernels(pub Vec<cl_kernel>);
-
-impl Kernels {
-    pub fn of(program: &Program) -> Result<Self> {
-        match cl::create_kernels_in_program(program.raw) {
-            // Some drivers refuse to fill an empty list.
-            Err(cl3::error_codes::CL_INVALID_VALUE) => Ok(Self(Vec::new())),
-            kernels => kernels.map(Self).check("clCreateKernelsInProgram"),
-        }
-    }
+/// Which pointers count as constant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Constness {
+    /// Those to `const` too.
+    Declared,
+    /// Only those into `__constant` memory, which no cast can leave.
+    AddressSpace,
 }
 
-impl Drop for Kernels {
-    fn drop(&mut self) {
-        for &kernel in &self.0 {
-            // SAFETY: this object holds the only reference.
-            let _ = unsafe { cl::release_kernel(kernel) };
-        }
-    }
-}
-
-pub fn name(kernel: cl_kernel) -> Result<String> {
-    Ok(cl::get_kernel_info(kernel, cl::CL_KERNEL_FUNCTION_NAME).check("clGetKernelInfo")?.into())
+/// PoCL's macros rename all that shares a name with a built-in function, such as a kernel `step` or a parameter `length`.
+fn as_written(name: &str) -> String {
+    name.strip_prefix("_cl_").unwrap_or(name).into()
 }
 
 /// The signatures as far as the type names tell them. See `typedefs` for the rest.
-pub fn signatures(program: &Program) -> Result<Vec<Signature>> {
-    let signature = |&kernel: &cl_kernel| {
-        let name = name(kernel)?;
-        let count = cl::get_kernel_info(kernel, cl::CL_KERNEL_NUM_ARGS).check("clGetKernelInfo")?;
+pub fn signatures(program: &Program, constness: Constness) -> Result<Vec<Signature>> {
+    let signature = |kernel: &Kernel| {
+        let symbol = kernel.function_name().map_err(|error| error.0).check("clGetKernelInfo")?;
+        let count = kernel.num_args().map_err(|error| error.0).check("clGetKernelInfo")?;
         // Drivers before OpenCL 1.2 tell only the count.
-        let params = (0..count.to_uint()).map(|index| param(kernel, index).unwrap_or(Param::untyped(None)));
-        Ok(Signature { symbol: name.clone(), name, aliases: vec![], params: params.collect(), references: vec![] })
+        let params = (0..count).map(|index| param(kernel, index, constness).unwrap_or(Param::untyped(None)));
+        Ok(Signature { name: as_written(&symbol), params: params.collect(), ..Signature::untyped(&symbol, []) })
     };
-    Kernels::of(program)?.0.iter().map(signature).collect()
+    program.map_kernels(signature)?.into_iter().collect()
 }
 
 /// NVIDIA's compiler writes invalid PTX for the argument information of a kernel without parameters.
@@ -54,18 +43,19 @@ pub fn is_empty_list_fault(error: &Error) -> bool {
 /// The signatures of `plain`, which was built without argument information. They come from a second
 /// program, in which a macro gives each such kernel a parameter.
 pub fn signatures_around_empty_lists(
-    target: Target,
+    compiler: &Compiler,
     plain: &Program,
     text: &str,
     options: &str,
+    constness: Constness,
 ) -> Result<Vec<Signature>> {
-    let mut kernels = signatures(plain)?;
+    let mut kernels = signatures(plain, constness)?;
     let empty = kernels.iter().filter(|kernel| kernel.params.is_empty());
     let macros: String =
         empty.map(|kernel| format!("#define {0}(nothing) {0}(int ferrogpu_unused)\n", kernel.name)).collect();
-    let twin = Program::of_text(target, &(macros + text))?;
+    let twin = Program::of_text(compiler, &(macros + text))?;
     if twin.build(options).is_ok() {
-        for typed in signatures(&twin)? {
+        for typed in signatures(&twin, constness)? {
             if let Some(kernel) =
                 kernels.iter_mut().find(|kernel| kernel.name == typed.name && !kernel.params.is_empty())
             {
@@ -76,13 +66,13 @@ pub fn signatures_around_empty_lists(
     Ok(kernels)
 }
 
-fn param(kernel: cl_kernel, index: u32) -> Option<Param> {
-    let ask = |what| cl::get_kernel_arg_info(kernel, index, what).ok();
-    let type_name = String::from(ask(cl::CL_KERNEL_ARG_TYPE_NAME)?).trim().to_owned();
-    let space = ask(cl::CL_KERNEL_ARG_ADDRESS_QUALIFIER)?.to_uint();
-    let access = ask(cl::CL_KERNEL_ARG_ACCESS_QUALIFIER)?.to_uint();
-    let qualifiers = ask(cl::CL_KERNEL_ARG_TYPE_QUALIFIER).map_or(0, |bits| bits.to_ulong());
-    let mut param = Param { name: ask(cl::CL_KERNEL_ARG_NAME).map(String::from), type_name, ..Param::untyped(None) };
+fn param(kernel: &Kernel, index: u32, constness: Constness) -> Option<Param> {
+    let type_name = kernel.get_arg_type_name(index).ok()?.trim().to_owned();
+    let space = kernel.get_arg_address_qualifier(index).ok()?;
+    let access = kernel.get_arg_access_qualifier(index).ok()?;
+    let qualifiers = kernel.get_arg_type_qualifier(index).unwrap_or(0);
+    let name = kernel.get_arg_name(index).ok().map(|name| as_written(&name));
+    let mut param = Param { name, type_name, ..Param::untyped(None) };
 
     let dims = image_dims(&param.type_name);
     let has_access = access != cl::CL_KERNEL_ARG_ACCESS_NONE && !param.type_name.ends_with('*');
@@ -95,8 +85,8 @@ fn param(kernel: cl_kernel, index: u32) -> Option<Param> {
         param.kind = ParamKind::Local;
     } else if space != cl::CL_KERNEL_ARG_ADDRESS_PRIVATE {
         let element = param.type_name.strip_suffix('*').and_then(|pointee| types::opencl(pointee.trim()));
-        let constant =
-            space == cl::CL_KERNEL_ARG_ADDRESS_CONSTANT || qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST) != 0;
+        let is_const = constness == Constness::Declared && qualifiers & u64::from(cl::CL_KERNEL_ARG_TYPE_CONST) != 0;
+        let constant = is_const || space == cl::CL_KERNEL_ARG_ADDRESS_CONSTANT;
         param.kind = ParamKind::Pointer { element: element.map(|number| number.0), constant, alignment: None };
     } else if let Some((scalar, lanes)) = types::opencl(&param.type_name) {
         param.kind = ParamKind::number(scalar, lanes);

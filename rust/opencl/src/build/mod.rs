@@ -1,18 +1,27 @@
 //! Builds OpenCL and portable source with the device's own compiler.
 
 mod arguments;
+mod compiler;
 mod program;
+pub(crate) mod stack;
 mod typedefs;
 
-use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
-use cl3::types::{cl_context, cl_device_id, cl_program};
-use cl3::{device, platform};
+use std::collections::HashMap;
+
+use arguments::Constness;
+use cl3::error_codes::{
+    CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS,
+};
+use cl3::types::{cl_context, cl_device_id, cl_int, cl_program};
+use compiler::{Compiler, Family};
 use ferrogpu_compile::cache::{Cache, Key};
+use ferrogpu_compile::calls::CallGraph;
+use ferrogpu_compile::opencl::constness;
 use ferrogpu_compile::opencl::text::{Staged, Text};
 use ferrogpu_compile::{Language, Signature, Source, limits};
-use ferrogpu_device::{Error, Result};
+use ferrogpu_device::{Error, ErrorKind, Result};
 use ferrogpu_dylib::signals;
-use program::{Program, Target};
+use program::Program;
 use serde::{Deserialize, Serialize};
 
 use crate::status;
@@ -32,6 +41,9 @@ struct Built {
     binary: Vec<u8>,
     kernels: Vec<Signature>,
     log: String,
+    /// By kernel, until there are signatures to hold them.
+    #[serde(skip)]
+    stack_bytes: HashMap<String, u64>,
 }
 
 /// Builds for one device, through the disk cache.
@@ -63,83 +75,101 @@ pub unsafe fn build_with(
         return Err(Error::unsupported("OpenCL C has no templates to instantiate"));
     }
     limits::check_source(source)?;
-    let target = Target { context, device };
-    let (program, built) = signals::guard(|| limits::on_deep_stack(move || build_cached(target, source, cache)))?;
+    // SAFETY: the context is live for this call, and has the device.
+    let compiler = &unsafe { Compiler::new(context, device) };
+    let (program, built) = signals::guard(|| limits::on_deep_stack(|| build_cached(compiler, source, cache)))?;
     Ok(OpenClBinary { program: program.into_raw(), kernels: built.kernels, log: built.log })
 }
 
-fn build_cached(target: Target, source: &Source, cache: Option<&Cache>) -> Result<(Program, Built)> {
+fn build_cached(compiler: &Compiler, source: &Source, cache: Option<&Cache>) -> Result<(Program, Built)> {
     let mut text = Text::of(source)?;
-    let identity = identity(target.device);
-    let [version, extensions, ..] = &identity;
     if source.language == Language::Portable {
-        fit_to_device(&mut text, target.device);
+        compiler.fit(&mut text);
     }
-    let options = text.options.join(" ");
-    let slot = cache.zip(Key::of(&(&identity, &text))).filter(|_| text.complete);
-    let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key)).and_then(|built| {
-        let program = Program::of_binary(target, &built.binary)?;
-        program.build(&options).is_ok().then_some((program, built))
-    });
-    if let Some(cached) = cached {
-        return Ok(cached);
+    let slot = cache.filter(|_| text.complete).and_then(|cache| Some((cache, Key::of(&(compiler, &text))?)));
+    let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key));
+    if let Some(loaded) =
+        cached.and_then(|built| Some((load(compiler, &built.binary, &text.options.join(" "))?, built)))
+    {
+        return Ok(loaded);
     }
-
-    let text = text.stage()?;
-    let options = text.options.clone();
-    let has_argument_info = !["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| version.starts_with(old));
-    let described = if has_argument_info { format!("{options} -cl-kernel-arg-info") } else { options.clone() };
-    let (program, mut kernels) = match compile(target, source, &text, &described) {
-        Err(error) if arguments::is_empty_list_fault(&error) => {
-            let program = compile(target, source, &text, &options)?;
-            let kernels = arguments::signatures_around_empty_lists(target, &program, &text.text, &described)?;
-            (program, kernels)
-        }
-        program => {
-            let program = program?;
-            let kernels = arguments::signatures(&program)?;
-            (program, kernels)
-        }
-    };
-    typedefs::resolve(target, extensions, &text.text, &options, &mut kernels);
-    let mut built = Built { binary: Vec::new(), kernels, log: text.tidy_log(&program.log()) };
-    if let Some(((cache, key), binary)) = slot.and_then(|slot| Some((slot, program.binary()?))) {
-        built.binary = binary;
+    let (program, built) = build_with_constness(compiler, source, &text)?;
+    if let Some((cache, key)) = slot.filter(|_| !built.binary.is_empty()) {
         cache.store(key, &built);
     }
     Ok((program, built))
 }
 
-fn compile(target: Target, source: &Source, text: &Staged, options: &str) -> Result<Program> {
-    let program = Program::of_text(target, &text.text)?;
-    match program.build(options) {
-        Ok(()) => Ok(program),
-        Err(CL_INVALID_BUILD_OPTIONS) => {
-            Err(source.failure(format!("the driver refused the options {:?}\n{}", source.options, program.log())))
+fn load(compiler: &Compiler, binary: &[u8], options: &str) -> Option<Program> {
+    let program = Program::of_binary(compiler, binary)?;
+    match compiler.family {
+        Family::TwoSteps => program.link(compiler, options).ok(),
+        _ => program.build(options).ok().map(|()| program),
+    }
+}
+
+/// Builds so that a pointer counts as constant only if the kernel can't write through it.
+fn build_with_constness(compiler: &Compiler, source: &Source, text: &Text) -> Result<(Program, Built)> {
+    if compiler.family == Family::Nvidia {
+        let (program, mut built) = build_text(compiler, source, text, Constness::Declared)?;
+        ferrogpu_compile::mark_written(&mut built.kernels, &String::from_utf8_lossy(&built.binary));
+        return Ok((program, built));
+    }
+    match constness::strict(text).map(|strict| build_text(compiler, source, &strict, Constness::Declared)) {
+        // Either a `const` is lost, or the source has a mistake, which its own text shows best.
+        Some(Err(error)) if matches!(error.kind(), ErrorKind::Compile { .. }) => {}
+        Some(built) => return built,
+        None => {}
+    }
+    build_text(compiler, source, text, Constness::AddressSpace)
+}
+
+fn build_text(compiler: &Compiler, source: &Source, text: &Text, constness: Constness) -> Result<(Program, Built)> {
+    let text = text.stage()?;
+    let described =
+        format!("{} {}", text.options, if compiler.has_argument_info() { "-cl-kernel-arg-info" } else { "" });
+    let (program, mut built) = match translate(compiler, source, &text, &described) {
+        Err(error) if arguments::is_empty_list_fault(&error) => {
+            let (program, built) = translate(compiler, source, &text, &text.options)?;
+            let kernels =
+                arguments::signatures_around_empty_lists(compiler, &program, &text.text, &described, constness)?;
+            (program, Built { kernels, ..built })
         }
-        Err(CL_BUILD_PROGRAM_FAILURE) => Err(source.failure(text.tidy_log(&program.log()))),
-        Err(code) => Err(status::error("clBuildProgram", code)),
+        translated => {
+            let (program, built) = translated?;
+            let kernels = arguments::signatures(&program, constness)?;
+            (program, Built { kernels, ..built })
+        }
+    };
+    typedefs::resolve(compiler, &text.text, &text.options, &mut built.kernels);
+    for kernel in &mut built.kernels {
+        kernel.stack_bytes = built.stack_bytes.remove(&kernel.symbol).unwrap_or(0);
     }
+    Ok((program, built))
 }
 
-/// The device's OpenCL version and extensions, then all else that tells one compiler from another.
-fn identity(id: cl_device_id) -> [String; 5] {
-    use device::{CL_DEVICE_EXTENSIONS, CL_DEVICE_NAME, CL_DEVICE_PLATFORM, CL_DEVICE_VERSION, CL_DRIVER_VERSION};
-    let ask = |fact| device::get_device_info(id, fact);
-    let platform = ask(CL_DEVICE_PLATFORM)
-        .and_then(|platform| platform::get_platform_info(platform.to_ptr() as _, platform::CL_PLATFORM_VERSION));
-    [ask(CL_DEVICE_VERSION), ask(CL_DEVICE_EXTENSIONS), ask(CL_DEVICE_NAME), ask(CL_DRIVER_VERSION), platform]
-        .map(|fact| fact.map(String::from).unwrap_or_default())
-}
-
-/// Adds to portable source what only the host can know of the device.
-fn fit_to_device(text: &mut Text, id: cl_device_id) {
-    let largest =
-        device::get_device_info(id, device::CL_DEVICE_MAX_WORK_GROUP_SIZE).map_or(1024, |size| size.to_size());
-    text.words.insert_str(0, &format!("#define FERROGPU_LARGEST_GROUP {largest}\n"));
-    // Unasked, NVIDIA's compiler makes 33 / 33 less than 1.
-    let abilities = device::get_device_info(id, device::CL_DEVICE_SINGLE_FP_CONFIG);
-    if abilities.is_ok_and(|bits| bits.to_ulong() & device::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
-        text.options.push("-cl-fp32-correctly-rounded-divide-sqrt".into());
+/// A program that can run, with all but its signatures.
+fn translate(compiler: &Compiler, source: &Source, text: &Staged, options: &str) -> Result<(Program, Built)> {
+    let failure = |program: &Program, code: cl_int| match code {
+        CL_INVALID_BUILD_OPTIONS | CL_INVALID_COMPILER_OPTIONS => {
+            source.failure(format!("the driver refused the options {:?}\n{}", source.options, program.log()))
+        }
+        CL_BUILD_PROGRAM_FAILURE | CL_COMPILE_PROGRAM_FAILURE => source.failure(text.tidy_log(&program.log())),
+        _ => status::error("clBuildProgram", code),
+    };
+    let mut program = Program::of_text(compiler, &text.text)?;
+    let in_two_steps = compiler.family == Family::TwoSteps;
+    if in_two_steps { program.compile(options) } else { program.build(options) }
+        .map_err(|code| failure(&program, code))?;
+    let log = text.tidy_log(&program.log());
+    let binary = program.binary().unwrap_or_default();
+    let stack_bytes = CallGraph::of(&binary).check(source)?;
+    if in_two_steps {
+        program = program.link(compiler, options).or_else(|_| {
+            // A failed link leaves no program to ask for the log.
+            let whole = Program::of_text(compiler, &text.text)?;
+            whole.build(options).map_err(|code| failure(&whole, code)).map(|()| whole)
+        })?;
     }
+    Ok((program, Built { binary, kernels: Vec::new(), log, stack_bytes }))
 }

@@ -1,46 +1,71 @@
 //! An OpenCL program for one device, released when it is dropped.
+//!
+//! This uses the lower layer of opencl3, since its `Program` panics when a release fails, and needs OpenCL 1.2 to build.
 
 use std::ffi::CString;
+use std::mem::ManuallyDrop;
+use std::ptr::null_mut;
 
+use cl3::error_codes::CL_INVALID_BUILD_OPTIONS;
 use cl3::program as cl;
-use cl3::types::{cl_context, cl_device_id, cl_int, cl_program};
+use cl3::types::{cl_device_id, cl_int, cl_program};
 use ferrogpu_device::Result;
+use opencl3::kernel::Kernel;
 
+use super::compiler::Compiler;
 use crate::status::Check;
 
-/// A context and one of its devices.
-#[derive(Clone, Copy)]
-pub struct Target {
-    pub context: cl_context,
-    pub device: cl_device_id,
-}
-
-// SAFETY: OpenCL's contexts and devices may be used from any thread.
-unsafe impl Send for Target {}
+/// The options that a linker takes too. Without the first, PoCL withholds the argument information.
+const LINK_OPTIONS: [&str; 6] = [
+    "-cl-kernel-arg-info",
+    "-cl-denorms-are-zero",
+    "-cl-no-signed-zeros",
+    "-cl-unsafe-math-optimizations",
+    "-cl-finite-math-only",
+    "-cl-fast-relaxed-math",
+];
 
 pub struct Program {
-    pub raw: cl_program,
-    pub device: cl_device_id,
+    raw: cl_program,
+    device: cl_device_id,
 }
 
 // SAFETY: OpenCL's programs may be used from any thread.
 unsafe impl Send for Program {}
 
+fn c_options(options: &str) -> Result<CString, cl_int> {
+    CString::new(options).map_err(|_| CL_INVALID_BUILD_OPTIONS)
+}
+
 impl Program {
-    pub fn of_text(target: Target, text: &str) -> Result<Self> {
-        let raw = cl::create_program_with_source(target.context, &[text]);
-        Ok(Self { raw: raw.check("clCreateProgramWithSource")?, device: target.device })
+    pub fn of_text(compiler: &Compiler, text: &str) -> Result<Self> {
+        let raw = cl::create_program_with_source(compiler.context, &[text]);
+        Ok(Self { raw: raw.check("clCreateProgramWithSource")?, device: compiler.device })
     }
 
-    pub fn of_binary(target: Target, binary: &[u8]) -> Option<Self> {
-        // SAFETY: the device belongs to the context, as `build` requires of its caller.
-        let raw = unsafe { cl::create_program_with_binary(target.context, &[target.device], &[binary]) };
-        Some(Self { raw: raw.ok()?, device: target.device })
+    pub fn of_binary(compiler: &Compiler, binary: &[u8]) -> Option<Self> {
+        // SAFETY: a compiler's device belongs to its context.
+        let raw = unsafe { cl::create_program_with_binary(compiler.context, &[compiler.device], &[binary]) };
+        Some(Self { raw: raw.ok()?, device: compiler.device })
     }
 
     pub fn build(&self, options: &str) -> Result<(), cl_int> {
-        let options = CString::new(options).map_err(|_| cl3::error_codes::CL_INVALID_BUILD_OPTIONS)?;
-        cl::build_program(self.raw, &[self.device], &options, None, std::ptr::null_mut())
+        cl::build_program(self.raw, &[self.device], &c_options(options)?, None, null_mut())
+    }
+
+    /// The first half of `build`.
+    pub fn compile(&self, options: &str) -> Result<(), cl_int> {
+        cl::compile_program(self.raw, &[self.device], &c_options(options)?, &[], &[], None, null_mut())
+    }
+
+    /// The second half, which takes what concerns it of the same options.
+    pub fn link(&self, compiler: &Compiler, options: &str) -> Result<Self, cl_int> {
+        let options: Vec<_> = options.split(' ').filter(|option| LINK_OPTIONS.contains(option)).collect();
+        let options = c_options(&options.join(" "))?;
+        // SAFETY: this program is live, and was made in the compiler's context for its device.
+        let raw =
+            unsafe { cl::link_program(compiler.context, &[self.device], &options, &[self.raw], None, null_mut()) };
+        Ok(Self { raw: raw?, device: self.device })
     }
 
     pub fn log(&self) -> String {
@@ -55,8 +80,24 @@ impl Program {
         binaries.into_iter().nth(index).filter(|binary| !binary.is_empty())
     }
 
+    /// Asks each kernel a question.
+    pub fn map_kernels<T>(&self, mut ask: impl FnMut(&Kernel) -> T) -> Result<Vec<T>> {
+        let kernels = match cl3::kernel::create_kernels_in_program(self.raw) {
+            // Some drivers refuse to fill an empty list.
+            Err(cl3::error_codes::CL_INVALID_VALUE) => Vec::new(),
+            kernels => kernels.check("clCreateKernelsInProgram")?,
+        };
+        let answer = |raw| {
+            let answer = ask(&ManuallyDrop::new(Kernel::new(raw)));
+            // SAFETY: this is the only reference, and the wrapper that borrowed it is gone.
+            let _ = unsafe { cl3::kernel::release_kernel(raw) };
+            answer
+        };
+        Ok(kernels.into_iter().map(answer).collect())
+    }
+
     pub fn into_raw(self) -> cl_program {
-        std::mem::ManuallyDrop::new(self).raw
+        ManuallyDrop::new(self).raw
     }
 }
 

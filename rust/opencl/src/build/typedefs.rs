@@ -7,11 +7,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
-use cl3::kernel as cl;
 use ferrogpu_compile::{Param, ParamKind, Scalar, Signature};
+use opencl3::kernel::Kernel;
 
-use super::arguments::{self, Kernels};
-use super::program::{Program, Target};
+use super::compiler::Compiler;
+use super::program::Program;
 
 const LANES: [u8; 6] = [1, 2, 3, 4, 8, 16];
 const OPAQUE: [&str; 4] = ["sampler_t", "image1d_t", "image2d_t", "image3d_t"];
@@ -20,17 +20,17 @@ const FIRST_OPAQUE: usize = 1 + Scalar::NUMBERS.len() * LANES.len();
 
 /// Fills in the parameters whose type names were not built in. Where the compiler can't tell, they
 /// stay as they are.
-pub fn resolve(target: Target, extensions: &str, text: &str, options: &str, kernels: &mut [Signature]) {
+pub fn resolve(compiler: &Compiler, text: &str, options: &str, kernels: &mut [Signature]) {
     let open = || kernels.iter().flat_map(|kernel| &kernel.params).filter_map(|p| Some((question(p)?, p)));
     let kinds: BTreeSet<_> = open().map(|(question, _)| question).collect();
     if kinds.is_empty() {
         return;
     }
-    let text = &format!("{text}\n{}", macros(extensions));
+    let text = &format!("{text}\n{}", macros(&compiler.extensions));
     let sizes = open().filter(|(_, param)| param.kind == ParamKind::Untyped).flat_map(|(_, p)| size_questions(p));
     let with_sizes = kinds.iter().cloned().chain(sizes).collect();
     // `sizeof` is an error for a sampler.
-    let Some(answers) = ask(target, text, options, with_sizes).or_else(|| ask(target, text, options, kinds)) else {
+    let Some(answers) = ask(compiler, text, options, with_sizes).or_else(|| ask(compiler, text, options, kinds)) else {
         return;
     };
     for param in kernels.iter_mut().flat_map(|kernel| &mut kernel.params) {
@@ -82,7 +82,7 @@ fn size_questions(param: &Param) -> [String; 2] {
 }
 
 /// Evaluates expressions whose values are below 256.
-fn ask(target: Target, text: &str, options: &str, questions: BTreeSet<String>) -> Option<HashMap<String, usize>> {
+fn ask(compiler: &Compiler, text: &str, options: &str, questions: BTreeSet<String>) -> Option<HashMap<String, usize>> {
     let mut text = text.to_owned();
     for (index, question) in questions.iter().enumerate() {
         // Two small factors stay within every device's limits.
@@ -92,16 +92,15 @@ fn ask(target: Target, text: &str, options: &str, questions: BTreeSet<String>) -
             "__kernel __attribute__((reqd_work_group_size({size}))) void ferrogpu_answer{index}(int unused) {{}}"
         );
     }
-    let program = Program::of_text(target, &text).ok()?;
+    let program = Program::of_text(compiler, &text).ok()?;
     program.build(&format!("{options} -w")).ok()?;
     let questions = Vec::from_iter(questions);
-    let answer = |&kernel: &_| {
-        let index: usize = arguments::name(kernel).ok()?.strip_prefix("ferrogpu_answer")?.parse().ok()?;
-        let size = cl::get_kernel_work_group_info(kernel, target.device, cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-        let [high, low, _] = size.ok()?.to_vec_size()[..] else { return None };
+    let answer = |kernel: &Kernel| {
+        let index: usize = kernel.function_name().ok()?.strip_prefix("ferrogpu_answer")?.parse().ok()?;
+        let [high, low, _] = kernel.get_compile_work_group_size(compiler.device).ok()?[..] else { return None };
         Some((questions.get(index)?.clone(), high.checked_sub(1)? * 16 + low.checked_sub(1)?))
     };
-    Some(Kernels::of(&program).ok()?.0.iter().filter_map(answer).collect())
+    Some(program.map_kernels(answer).ok()?.into_iter().flatten().collect())
 }
 
 fn macros(extensions: &str) -> String {

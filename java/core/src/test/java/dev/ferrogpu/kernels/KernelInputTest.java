@@ -29,6 +29,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -71,6 +72,115 @@ class KernelInputTest {
             .named("mine.c");
     String log = assertThrows(CompileException.class, () -> gpu.compile(source)).log();
     assertTrue(log.matches("(?s).*mine\\.c[:(]3[:)].*nowhere.*"), log);
+  }
+
+  @GpuTest(leakCheck = false)
+  void headersMeanWhatTheyMeanInC(Gpu gpu) {
+    Source source =
+        Source.portable(
+                """
+                #include <stdint.h>
+                #ifndef NO_LIBRARY
+                #include "chain24.h"
+                #endif
+                #include "lib/a.h"
+                #include "again.h"
+                #undef AGAIN_H
+                #include "again.h"
+                #include "self.h"
+                #if 0
+                it's off
+                #endif
+                KERNEL void k(GLOBAL int32_t *out) { *out = CHAIN + B + AGAIN + SELF; }
+                """)
+            .header("lib/a.h", "#if !defined(A)\n#define A\n#include \"b.h\"\n#endif")
+            .header("lib/b.h", "#if !defined(B)\n#define B 20\n#include \"../lib/a.h\"\n#endif")
+            .header(
+                "again.h",
+                """
+                #if 0
+                #pragma once
+                #endif
+                #ifndef AGAIN_H
+                #define AGAIN_H
+                #ifdef FIRST
+                #define AGAIN 300
+                #endif
+                #define FIRST
+                #endif
+                """)
+            .header(
+                "self.h",
+                "#ifdef TWICE\n"
+                    + "#define SELF 4000\n"
+                    + "#else\n"
+                    + "#define TWICE\n"
+                    + "#include \"self.h\"\n"
+                    + "#endif");
+    for (int i = 0; i < 25; i++) {
+      String text = i == 0 ? "#define CHAIN 1\n" : "";
+      for (int earlier = Math.max(0, i - 3); earlier < i; earlier++) {
+        text += "#include \"chain" + earlier + ".h\"\n";
+      }
+      source =
+          source.header(
+              "chain" + i + ".h", "#ifndef C%1$d\n#define C%1$d\n%2$s#endif".formatted(i, text));
+    }
+    assertEquals(4321, firstResult(gpu, source));
+  }
+
+  @GpuTest(leakCheck = false)
+  void recursionAndWhatIsNeverDefinedAreCompileErrors(Gpu gpu) {
+    String kernel = "\nKERNEL void k(GLOBAL int *out) { *out = f(*out + 9); }";
+    Source direct =
+        Source.portable(
+            "FUNCTION int f(int v) { return v < 2 ? v : f(v - 1) + f(v - 2); }" + kernel);
+    assertFails(CompileException.class, "ecursion", () -> gpu.compile(direct));
+    Source mutual =
+        Source.portable(
+            """
+            #define BOTH(g, v) (v < 2 ? v : g(v - 1) ^ g(v / 2) * 3)
+            FUNCTION int f(int v);
+            FUNCTION int g(int v) { return BOTH(f, v); }
+            FUNCTION int f(int v) { return BOTH(g, v); }
+            """
+                + kernel);
+    assertFails(CompileException.class, "ecursion", () -> gpu.compile(mutual));
+    if (gpu.device().backend() == OPENCL) {
+      // Twice, since a driver's own cache may keep what failed to link.
+      for (String missing : new String[] {"int absent(int);", "extern constant int absent[16];"}) {
+        String use = missing.contains("[") ? "[v]" : "(v)";
+        Source source = Source.portable(missing + "\n#define f(v) absent" + use + kernel);
+        assertFails(CompileException.class, "absent", () -> gpu.compile(source));
+        assertFails(CompileException.class, "absent", () -> gpu.compile(source));
+      }
+    }
+  }
+
+  @GpuTest(leakCheck = false)
+  void aLargePrivateArrayRunsOrIsRefused(Gpu gpu) {
+    Source source =
+        Source.portable(
+            """
+            typedef struct { char tag; int values[N]; } Table;
+            FUNCTION int pick(int at) {
+              Table table;
+              for (int i = 0; i < N; i++) table.values[i] = i * at;
+              BARRIER();
+              return table.values[at];
+            }
+            KERNEL void k(GLOBAL int *x) { x[1 + GLOBAL_ID(0)] = pick(*x); }
+            """);
+    IntMemory x = gpu.upload(Arrays.copyOf(new int[] {3}, 1025));
+    // On a processor, a group of the usual size would need more stack than a thread has.
+    gpu.compile(source.define("N", 10_000)).kernel("k").launch(Grid.of(1024), x);
+    assertEquals(9, x.download()[1024]);
+    if (gpu.device().name().matches("(pthread|cpu)-.*")) {
+      assertFails(
+          UnsupportedOperationException.class,
+          "private memory",
+          () -> gpu.compile(source.define("N", 1 << 30)).kernel("k"));
+    }
   }
 
   @GpuTest(leakCheck = false)
