@@ -48,7 +48,7 @@ fn enumerate() -> Result<Vec<Platform>> {
     let _turn = std::fs::File::open("/proc/self/fd").and_then(|ours| ours.lock().map(|()| ours));
     let api = loader()?;
     signals::shield();
-    signals::recover()?;
+    signals::check()?;
     #[cfg(unix)]
     let _drivers = crate::driver_list::DriverList::save();
     let platforms = handles("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, |room, handles, count| {

@@ -13,6 +13,7 @@ use super::{division, imports};
 pub const STANDARD: RangeInclusive<c_int> = 1..=31;
 
 pub fn shield() {
+    super::recovery::take_back();
     imports::redirect(&["libOpenCL"], c"dlsym", look_up_in_new_driver as *const ());
     refuse_handlers();
 }

@@ -33,10 +33,10 @@ pub fn shield() {
     handlers::shield();
 }
 
-/// Takes back the signals of a driver that another library started first. Fails if the JVM is left without one
-/// that it needs.
-pub fn recover() -> ferrogpu_device::Result<()> {
+/// Fails if a driver that another library started first holds a signal that the JVM needs, and [`shield`] couldn't
+/// take it back.
+pub fn check() -> ferrogpu_device::Result<()> {
     #[cfg(target_os = "linux")]
-    recovery::recover()?;
+    recovery::check()?;
     Ok(())
 }

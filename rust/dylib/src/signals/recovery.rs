@@ -21,10 +21,15 @@ fn is_loaded(symbol: &CStr) -> bool {
     !unsafe { libc::dlsym(libc::RTLD_DEFAULT, symbol.as_ptr()) }.is_null()
 }
 
-pub fn recover() -> Result<()> {
-    // Under libjsig, a driver's handlers only stand behind the JVM's.
-    if !is_loaded(c"JNI_CreateJavaVM") || is_loaded(c"JVM_begin_signal_setting") {
-        return Ok(());
+/// Under libjsig, a driver's handlers only stand behind the JVM's.
+fn jvm_is_exposed() -> bool {
+    is_loaded(c"JNI_CreateJavaVM") && !is_loaded(c"JVM_begin_signal_setting")
+}
+
+/// Must come before LLVM's `sigaction` is redirected, which it needs.
+pub fn take_back() {
+    if !jvm_is_exposed() {
+        return;
     }
     let found: Vec<_> = STANDARD.map(|signal| (signal, current(signal))).collect();
     if let Some(unregister) = found.iter().find_map(|(_, action)| driver_of(action)?.symbol(UNREGISTER)) {
@@ -44,8 +49,11 @@ pub fn recover() -> Result<()> {
     }
     let divisions = found.iter().filter(|(signal, _)| *signal == SIGFPE).map(|(_, action)| action).chain([&left]);
     divisions.filter(|action| is_jvms && driver_of(action).is_some()).for_each(division::share_with);
+}
 
-    match VITAL.iter().find_map(|&(signal, name)| Some((name, driver_of(&current(signal))?))) {
+pub fn check() -> Result<()> {
+    let lost = VITAL.iter().find_map(|&(signal, name)| Some((name, driver_of(&current(signal))?)));
+    match lost.filter(|_| jvm_is_exposed()) {
         None => Ok(()),
         Some((name, driver)) => Err(Error::unavailable(format!(
             "{} took {name} from the JVM when another library started it, so Java code may crash or give wrong \
