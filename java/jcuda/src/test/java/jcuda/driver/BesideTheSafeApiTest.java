@@ -11,14 +11,19 @@ import static jcuda.driver.JCudaDriver.cuStreamCreate;
 import static jcuda.driver.JCudaDriver.cuStreamEndCapture;
 import static jcuda.driver.JCudaDriver.cuStreamSynchronize;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Grid;
 import dev.ferrogpu.ImageShape;
 import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Stream;
 import dev.ferrogpu.TexelFormat;
+import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.jcuda.JCudaHandles;
 import dev.ferrogpu.testkit.InChildJvm;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
@@ -58,6 +63,28 @@ class BesideTheSafeApiTest extends OnCuda {
         cuCtxSynchronize();
         assertArrayEquals(new int[64], fresh.download());
       }
+    }
+  }
+
+  @Test
+  void aLargeDownloadFollowsTheNullStreamWhileOtherThreadsQueueWork() throws InterruptedException {
+    try (Gpu gpu = enterAGpu()) {
+      Kernel spin = Cuda.of(gpu).loadPtx(resource("kernels.ptx")).kernel("spin");
+      CUfunction mix = kernel("mix");
+      assertMixWorks(mix);
+      spin(null, 0);
+      IntMemory memory = gpu.upload(new int[1 << 20]);
+      IntMemory other = gpu.upload(new int[1]);
+      CUdeviceptr address = JCudaHandles.pointer(memory);
+      spin.launch(Grid.of(1), 200);
+      // Waiting for this event says nothing about the raw work that follows it.
+      gpu.stream().record().close();
+      spin(null, 200);
+      launch(mix, null, mixArguments(address, 42));
+      CompletableFuture<int[]> download = CompletableFuture.supplyAsync(memory::download);
+      Thread.sleep(100);
+      other.fill(1);
+      assertEquals(42, download.join()[0]);
     }
   }
 

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** A virtual thread that waits for room to queue its work leaves its carrier to others. */
@@ -50,8 +52,34 @@ class CarrierTest {
         hold.release();
         threads.forEach(Checks::await);
       }
+      copyBehindAParkedDownload(hold, virtual);
       SharedMemoryModelTest.contend(gpu, virtual, 9, 3, 4099, 300_001);
     }
+  }
+
+  /** The download needs a carrier to go on, so the copies that wait for it can't keep them all. */
+  private static void copyBehindAParkedDownload(Hold hold, Executor virtual) throws Exception {
+    IntMemory memory = hold.stream.gpu().upload(new int[1 << 20]).on(hold.stream);
+    AtomicInteger freeCarriers = new AtomicInteger(2);
+    Runnable shift =
+        () -> {
+          freeCarriers.decrementAndGet();
+          while (freeCarriers.get() > 0) {
+            Thread.onSpinWait();
+          }
+          memory.slice(1, 100).copyFrom(memory.slice(0, 100));
+        };
+    hold.start();
+    CompletableFuture<?> download = CompletableFuture.runAsync(memory::download, virtual);
+    Thread.sleep(100);
+    CompletableFuture<?>[] copies =
+        IntStream.range(0, 8)
+            .mapToObj(i -> CompletableFuture.runAsync(shift, virtual))
+            .toArray(CompletableFuture<?>[]::new);
+    Thread.sleep(50);
+    hold.release();
+    CompletableFuture.allOf(copies).get(10, TimeUnit.SECONDS);
+    await(download);
   }
 
   private static Runnable times(int count, Runnable call) {

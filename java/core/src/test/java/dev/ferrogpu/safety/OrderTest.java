@@ -157,6 +157,22 @@ class OrderTest {
     }
   }
 
+  /** On a CPU each of them maps the buffer, and PoCL can't tell two mappings of one range apart. */
+  @GpuTest
+  void threadsDownloadTheSameMemoryOnTheirOwnStreamsAtOnce(Gpu gpu) {
+    try (Gpu scope = gpu.scope()) {
+      IntMemory memory = scope.upload(repeated(4, 1 << 16));
+      Checks.inParallel(
+          8,
+          thread -> {
+            IntMemory own = memory.on(thread % 2 == 0 ? scope.stream() : scope.newStream());
+            for (int i = 0; i < 100; i++) {
+              assertAllAre("the download", own.download(), 4);
+            }
+          });
+    }
+  }
+
   @GpuTest
   void noLaunchOnAnUnalignedSliceIsLost(Gpu gpu) {
     int launches = 1000;

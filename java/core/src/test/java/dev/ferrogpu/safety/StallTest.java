@@ -163,6 +163,31 @@ class StallTest {
   }
 
   @GpuTest
+  void anAsynchronousCopyDoesNotWaitWithAnotherThreadsCopy(Gpu gpu) {
+    int length = 6 << 20;
+    try (Gpu scope = gpu.scope();
+        Hold hold = new Hold(scope)) {
+      int[] ones = repeated(1, length);
+      int[] twos = repeated(2, length);
+      int[] threes = new int[length];
+      IntMemory written = scope.ints(length).on(hold.stream);
+      IntMemory read = scope.upload(repeated(3, length)).on(hold.stream);
+      hold.start();
+      Caller upload = Caller.settled(() -> written.upload(ones));
+      Caller download = Caller.settled(() -> read.download(threes));
+      CompletableFuture<int[]> arrival = written.downloadAsync();
+      CompletableFuture<Void> departure = read.uploadAsync(twos);
+      assertFalse(hold.hasEnded(), "an asynchronous copy waited for the kernel");
+      hold.release();
+      List.of(upload, download).forEach(Caller::join);
+      Checks.await(departure);
+      assertAllAre("the asynchronous download", Checks.await(arrival), 1);
+      assertAllAre("the download that waited", threes, 3);
+      assertAllAre("the asynchronous upload", read.download(), 2);
+    }
+  }
+
+  @GpuTest
   void waitsThatTimedOutDoNotHoldUpTheNextLaunch(Gpu gpu) {
     try (Gpu scope = gpu.scope();
         Hold hold = new Hold(scope)) {
