@@ -42,6 +42,7 @@ pub struct Suspension {
     /// False makes the repeated call sleep after all.
     pub allowed: bool,
     progress: RefCell<Option<Box<dyn Any + Send>>>,
+    progress_is_a_place: Cell<bool>,
     subscriptions: RefCell<Option<Box<dyn Any + Send>>>,
     started: Cell<Option<Instant>>,
     deadline: Cell<Option<Instant>>,
@@ -50,12 +51,19 @@ pub struct Suspension {
 impl Suspension {
     pub fn new(waker: Waker) -> Self {
         let (progress, subscriptions, started, deadline) = Default::default();
-        Self { waker, allowed: true, progress, subscriptions, started, deadline }
+        Self { waker, allowed: true, progress, progress_is_a_place: Cell::new(false), subscriptions, started, deadline }
     }
 
     /// The time until the call's timeout.
     pub fn time_left(&self) -> Duration {
         self.deadline.get().map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Gives up the call's place in the order, if that is all it has. The repeated call then takes a new one.
+    pub fn give_way(&self) {
+        if self.progress_is_a_place.get() {
+            self.progress.take();
+        }
     }
 
     /// Keeps what will wake the waker.
@@ -125,10 +133,16 @@ impl<'a> Waiter<'a> {
         match (wait(&mut progress), self.suspension) {
             (Err(error), Some(suspension)) if matches!(error.kind(), ErrorKind::Suspended) => {
                 suspension.progress.replace(Some(Box::new(progress)));
+                suspension.progress_is_a_place.set(false);
                 Err(error)
             }
             (result, _) => result.map(|result| (progress, result)),
         }
+    }
+
+    /// As [`holding`](Self::holding), for a call that has done nothing yet but take its place in the order.
+    pub fn holding_place<T: Any + Send, R>(&self, place: T, wait: impl FnOnce(&mut T) -> Result<R>) -> Result<(T, R)> {
+        self.holding(place, wait).inspect_err(|_| _ = self.suspension.inspect(|it| it.progress_is_a_place.set(true)))
     }
 
     /// When a wait that begins now counts as having begun.

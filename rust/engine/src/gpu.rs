@@ -118,7 +118,7 @@ impl Gpu {
 
     /// Waits for the work queued so far, on every stream.
     pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {
-        Backlog::wait_for(waiter, || self.context.order.pending(Some(self.id)))
+        waiter.resumed().unwrap_or_else(|| Backlog::of(self.context.order.pending(Some(self.id)))).wait(waiter)
     }
 
     /// Lets queued work end, so that what is closed next is freed at once.

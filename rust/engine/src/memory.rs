@@ -116,7 +116,7 @@ impl Memory {
     pub fn expose(&self, stream: &Stream, waiter: &Waiter) -> Result<u64> {
         self.gpu.check_owns(&stream.gpu, "stream")?;
         self.shared.store(true, Relaxed);
-        stream.settle(self.resource().whole(true), waiter).map(|()| self.buffer.0)
+        stream.settle(self.resource(), waiter).map(|()| self.buffer.0)
     }
 
     /// Makes each call that writes this memory, or gives out its handle, run `read` first, for as long as that lives.

@@ -144,7 +144,7 @@ impl Recording {
             if let [Step::Graph { executable, .. }] = rest {
                 return stream.enqueue(&accesses, &waiter, |queue| self.launch_graph(executable, queue));
             }
-            let command = stream.order().begin_promptly(&stream.open, &accesses, &waiter)?;
+            let command = stream.order().begin(&stream.open, &accesses, true, &waiter)?;
             waiter = waiter.blocking();
             for bindings in &bindings {
                 command.pace(&stream.open, &waiter)?;

@@ -68,7 +68,7 @@ impl Garbage {
 }
 
 impl Context {
-    /// Drops `objects` once `work` is done. They are of that `kind`, hold so many `bytes`, and contain no `Resource`.
+    /// Drops `objects` once `work` is done. They are of that `kind`, and hold so many `bytes`.
     pub fn release(self: &Arc<Self>, objects: impl Any + Send, kind: Kind, bytes: usize, work: Positions) {
         let stops_device = self.runtime.freeing_stops_device(kind);
         let mut garbage = Garbage { work, stops_device, bytes: bytes.max(LEAST_BYTES), _objects: Box::new(objects) };
@@ -92,8 +92,11 @@ impl Context {
 
     /// Frees what is due. If memory is `short`, that includes what stops the device.
     pub fn collect(&self, short: bool) {
-        // One at a time, so that a caller who returns from here knows that what was due is gone.
-        let _collecting = self.collecting.lock();
+        // One at a time, so that a caller who returns from here knows that what was due is gone. The other may be
+        // stuck in a free behind other code's kernel, which only a lack of memory is worth waiting for.
+        let Some(_collecting) = self.collecting.try_lock_for(if short { Duration::MAX } else { 10 * POLL }) else {
+            return;
+        };
         let (mut from, mut freed) = ((0, 0, 0), false);
         loop {
             let next = self.closed.lock().in_use.extract_if(from.., |_, _| true).next();
@@ -123,6 +126,7 @@ impl Context {
             }
             freed = true;
         }
+        self.order.forget_idle_queues();
         if freed {
             self.runtime.flush_releases();
         }

@@ -10,7 +10,7 @@ use ferrogpu_device::runtime::{Kind, Raw};
 use ferrogpu_device::wait::Waiter;
 
 use crate::Gpu;
-use crate::order::{Access, Order};
+use crate::order::{Access, Order, Resource};
 use crate::queue::{OpenQueue, Position};
 use crate::wait::{self, Backlog};
 
@@ -88,8 +88,15 @@ impl Stream {
     }
 
     /// Clears a resource if it is new, and waits for all work on it.
-    pub(crate) fn settle(&self, access: Access, waiter: &Waiter) -> Result<()> {
-        self.order().begin(&self.open, &[access], waiter)?.wait_for_uses(waiter).map(drop)
+    pub(crate) fn settle(&self, resource: &Resource, waiter: &Waiter) -> Result<()> {
+        let backlog = match waiter.resumed() {
+            Some(backlog) => backlog,
+            None => {
+                let _turn = self.order().begin(&self.open, &[resource.whole(true)], true, waiter)?;
+                Backlog::of(resource.pending().into_vec())
+            }
+        };
+        backlog.wait(waiter)
     }
 
     pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {

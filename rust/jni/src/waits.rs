@@ -1,12 +1,12 @@
 //! Waits that Java does for itself: those of virtual threads, which would keep their carriers in native code, and those
 //! of futures. Each has a token. When it is woken, one Java thread picks that up and acts on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::task::{Wake, Waker};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ferrogpu_device::wait::{Suspension, Waiter};
 use ferrogpu_device::{ErrorKind, Result};
@@ -17,6 +17,8 @@ use parking_lot::{Condvar, Mutex};
 use crate::convert::FromJava;
 use crate::env::Env;
 use crate::formats::{MUST_SLEEP, RESUMED};
+
+const OVERDUE: Duration = Duration::from_millis(50);
 
 static WOKEN: Mutex<Vec<i64>> = Mutex::new(Vec::new());
 static SOME_WOKEN: Condvar = Condvar::new();
@@ -48,7 +50,23 @@ pub fn woken(timeout: Duration) -> Vec<i64> {
     if woken.is_empty() {
         SOME_WOKEN.wait_for(&mut woken, timeout);
     }
-    std::mem::take(&mut woken)
+    let tokens = std::mem::take(&mut *woken);
+    drop(woken);
+    unblock_carriers(&tokens);
+    tokens
+}
+
+/// A woken virtual thread needs a carrier, and all of those may be in native calls that wait for its turn to end. So
+/// once one is overdue, it and those woken after it give up their places.
+fn unblock_carriers(tokens: &[i64]) {
+    static DUE: Mutex<VecDeque<(i64, Instant)>> = Mutex::new(VecDeque::new());
+    let (mut due, suspended, now) = (DUE.lock(), SUSPENDED.lock(), Instant::now());
+    let waiting = |id: i64| suspended.get(&id).filter(|(_, token)| token.woken.load(SeqCst));
+    due.extend(tokens.iter().map(|&id| (id, now)));
+    while due.pop_front_if(|(id, _)| waiting(*id).is_none()).is_some() {}
+    if due.front().is_some_and(|&(_, since)| now - since >= OVERDUE) {
+        due.retain(|&(id, _)| waiting(id).inspect(|(suspension, _)| suspension.give_way()).is_some());
+    }
 }
 
 /// A parameter of a native that a virtual thread can repeat after a suspension. The generator writes that loop in Java,

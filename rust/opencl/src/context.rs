@@ -34,14 +34,18 @@ pub struct OpenClBackend {
 }
 
 impl OpenClBackend {
-    /// All callers get the same context on a device, until it is lost.
+    /// Each caller gets a context of its own, since NVIDIA's driver lets one kernel hold up all of a context's queues.
+    /// Where kernels must run alone, all get the same one, so that one order covers them.
     ///
     /// # Safety
     /// `device` must be a root device of `platform`.
     pub unsafe fn open(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
         static OPEN: Mutex<BTreeMap<usize, Weak<OpenClBackend>>> = Mutex::new(BTreeMap::new());
         let mut open = OPEN.lock();
-        if let Some(known) = open.get(&device.addr()).and_then(Weak::upgrade).filter(|known| !known.lost.load(Relaxed))
+        if let Some(known) = open
+            .get(&device.addr())
+            .and_then(Weak::upgrade)
+            .filter(|known| known.kernels_run_alone() && !known.lost.load(Relaxed))
         {
             return Ok(known);
         }
@@ -76,6 +80,12 @@ impl OpenClBackend {
             backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;
             Ok(Arc::new(backend))
         })
+    }
+
+    /// Before version 6, PoCL counts the users of a kernel's code wrongly, and aborts, if a launch that is wider than any
+    /// before starts while another is running.
+    pub(crate) fn kernels_run_alone(&self) -> bool {
+        self.pocl.is_some_and(|major| major < 6)
     }
 
     pub fn context(&self) -> cl_context {

@@ -89,9 +89,7 @@ fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {
         required_group: (required != [0; 3]).then_some(required),
         local_bytes: (all_local - own_local) as usize,
         one_local_block: false,
-        // Before version 6, PoCL counts the users of a kernel's code wrongly, and aborts, if a launch that is wider than
-        // any before starts while another is running.
-        runs_alone: backend.pocl.is_some_and(|major| major < 6),
+        runs_alone: backend.kernels_run_alone(),
     })
 }
 

@@ -50,7 +50,7 @@ impl Planned<'_> {
     fn run_in_steps(&self, signature: &Signature, stream: &Stream, waiter: &Waiter) -> Result<()> {
         loop {
             let bindings = self.bindings(signature)?;
-            let command = stream.order().begin_promptly(&stream.open, &self.accesses(&bindings), waiter)?;
+            let command = stream.order().begin(&stream.open, &self.accesses(&bindings), true, waiter)?;
             if self.submit(&bindings, stream, &command, &waiter.blocking())? {
                 return Ok(());
             }

@@ -80,7 +80,7 @@ impl Stream {
             })?;
             return Ok(Some((Held::Chunk(chunk), end)));
         }
-        let (mut command, mut ready) = (self.order().begin(&self.open, accesses, waiter)?, false);
+        let (mut command, mut ready) = (self.order().begin(&self.open, accesses, asynchronous, waiter)?, false);
         if !asynchronous {
             (command, ready) = command.wait_for_earlier_work(&self.open, true, waiter)?;
         }
@@ -104,6 +104,11 @@ impl Download {
         Backlog::of(vec![self.end.clone()])
     }
 
+    /// Whether [`finish`](Self::finish) has anything to write.
+    pub fn has_bytes(&self) -> bool {
+        !matches!(self.held, Held::Nothing)
+    }
+
     /// Waits for the device, and writes the bytes to the host's side that the download was started with.
     pub fn finish(&self, to: Host, waiter: &Waiter) -> Result<()> {
         if !self.end.known_reached() {
@@ -122,7 +127,7 @@ impl Download {
             Held::Chunk(chunk) => unsafe { chunk.exchange(Direction::Download, pageable()?, extent) },
             Held::Snapshot(snapshot) => {
                 let (from, queue) = (Region::all_of(snapshot)?, self.gpu.context.copy_queue()?);
-                let command = self.gpu.context.order.begin(&queue.open, &[from.access(false)], waiter)?;
+                let command = self.gpu.context.order.begin(&queue.open, &[from.access(false)], false, waiter)?;
                 let route = Route::on_copy_queue(&self.gpu, queue, &command, from.access(false));
                 // SAFETY: the snapshot has as many bytes as the host's side has room for.
                 unsafe { route.transfer(Direction::Download, &from, pageable()?, waiter) }

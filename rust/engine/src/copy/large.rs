@@ -43,7 +43,10 @@ impl<'a> Route<'a> {
 
     /// For a copy that has waited for the stream's earlier work.
     pub fn starting_on(stream: &'a Stream, command: &'a Reservation, access: Access) -> Self {
-        Self { undisturbed: Cell::new(command.awaited_number()), ..Self::staying_on(stream, command, access) }
+        Self {
+            undisturbed: Cell::new(command.awaited().map(|(number, _)| number)),
+            ..Self::staying_on(stream, command, access)
+        }
     }
 
     /// For a copy of memory that the stream doesn't know yet.
@@ -94,7 +97,10 @@ impl<'a> Route<'a> {
 impl Queue for Route<'_> {
     fn submit(&self, work: &mut dyn FnMut(RawQueue) -> Result<()>) -> Result<()> {
         let mut submission = self.current().lock();
-        if self.undisturbed.get().is_some_and(|last| last != submission.queue().last_number()) {
+        let disturbed = self.undisturbed.get().is_some_and(|last| last != submission.queue().last_number());
+        // Without a fence of its own, only the stream keeps the copy behind other code's work.
+        if disturbed && (self.last_fence.borrow().is_some() || self.command.awaited().is_some_and(|(_, fenced)| fenced))
+        {
             drop(submission);
             self.undisturbed.set(None);
             self.step_aside()?;

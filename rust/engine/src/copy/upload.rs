@@ -45,7 +45,7 @@ impl Stream {
                     self.gpu.runtime.copy(commands.raw(), to.place, chunk.place(extent), extent)
                 });
             }
-            let mut command = self.order().begin(&self.open, accesses, waiter)?;
+            let mut command = self.order().begin(&self.open, accesses, asynchronous, waiter)?;
             if let Some(chunks) = staging.early_chunks(to.place, extent, raw)? {
                 staging.upload_early(
                     &Route::staying_on(self, &command, to.access(true)),

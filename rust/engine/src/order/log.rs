@@ -59,11 +59,19 @@ impl Log {
 
     #[inline]
     pub fn record(&mut self, access: &Access, queue: &Arc<Queue>, number: u64) {
-        if access.write {
-            self.reads.supersede(&access.range, queue);
-            self.writes.supersede(&access.range, queue);
-        }
         if access.write { &mut self.writes } else { &mut self.reads }.record(&access.range, queue, number);
+    }
+
+    /// Forgets the uses within a range whose writer has been made to wait for them. Whoever conflicts with one of them
+    /// conflicts with that writer too. `waited_for` is sorted by queue.
+    pub fn supersede(&mut self, range: &Range<usize>, waited_for: &[Position]) {
+        let covered = |at: &Position| {
+            let found = waited_for.binary_search_by_key(&at.queue.id, |it| it.queue.id);
+            found.is_ok_and(|index| waited_for[index].number >= at.number)
+        };
+        for uses in [&mut self.reads, &mut self.writes] {
+            uses.list.retain(|it| !(range.start <= it.range.start && it.range.end <= range.end && covered(&it.at)));
+        }
     }
 
     pub fn pending(&mut self) -> Positions {
@@ -101,16 +109,6 @@ impl Uses {
         }
         earlier.extend(others.filter(|other| overlap(range, &other.range)).map(|other| other.at.clone()));
         keep_last_of_each_queue(earlier);
-    }
-
-    /// Forgets other queues' uses within a range that `queue` is about to write. Whoever conflicts with one of them
-    /// conflicts with that write too, which waits for them.
-    #[inline]
-    fn supersede(&mut self, range: &Range<usize>, queue: &Queue) {
-        if self.sole_queue != queue.id && !self.list.is_empty() {
-            let within = |other: &Use| range.start <= other.range.start && other.range.end <= range.end;
-            self.list.retain(|other| other.at.queue.id == queue.id || !within(other));
-        }
     }
 
     #[inline]

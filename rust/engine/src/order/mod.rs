@@ -24,7 +24,7 @@ use ferrogpu_device::host_use::HostUse;
 use ferrogpu_device::runtime::Runtime;
 use ferrogpu_device::wait::Waiter;
 use log::Log;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 pub(crate) use reservation::Reservation;
 use smallvec::SmallVec;
 
@@ -69,6 +69,7 @@ pub(crate) struct Resource {
 pub(crate) struct Order {
     runtime: Arc<dyn Runtime>,
     state: Mutex<State>,
+    freed: Condvar,
 }
 
 #[derive(Default)]
@@ -76,6 +77,8 @@ struct State {
     logs: Vec<Log>,
     vacant_logs: Vec<u32>,
     reservations_made: u64,
+    /// How many frees that stop the device are under way. A kernel that started now would hold them, and all, up.
+    freeing: usize,
     /// For each Gpu, the queues that may have work.
     active: HashMap<u64, Vec<Arc<Queue>>>,
 }
@@ -222,7 +225,7 @@ fn drop_idle(queues: &mut Vec<Arc<Queue>>) {
 
 impl Order {
     pub fn new(runtime: Arc<dyn Runtime>) -> Arc<Self> {
-        Arc::new(Self { runtime, state: Mutex::default() })
+        Arc::new(Self { runtime, state: Mutex::default(), freed: Condvar::new() })
     }
 
     /// Queues one command, whose `work` only hands it to the driver. Waits on the host only for its turn behind
@@ -240,10 +243,10 @@ impl Order {
             let (mut submission, mut earlier) = (queue.lock(), Positions::new());
             let mut state = self.state.lock();
             let plain = accesses.iter().all(|access| state.logs[access.resource as usize].admits(access));
-            if plain && queue.queue.pacing().is_none() {
+            if plain && state.freeing == 0 && queue.queue.pacing().is_none() {
                 state.place(&mut submission, accesses, &mut earlier);
                 drop(state);
-                return submission.run(&earlier, work);
+                return self.run(submission, accesses, &earlier, work);
             }
         }
         self.enqueue_in_turn(resumed, queue, accesses, waiter, work)
@@ -272,19 +275,16 @@ impl Order {
         }
     }
 
-    /// Takes a command's place, and waits until it may [`submit`](Reservation::submit) its steps to `queue`.
-    pub fn begin(self: &Arc<Self>, queue: &OpenQueue, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
-        self.resume_or_reserve(accesses, waiter)?.take_turn(queue, false, waiter)
-    }
-
-    /// As [`begin`](Self::begin), for a command that hands everything to the driver at once.
-    pub fn begin_promptly(
+    /// Takes a command's place, and waits until it may [`submit`](Reservation::submit) its steps to `queue`. One that is
+    /// `prompt` has promised not to wait for the device, so it asks those before it to step aside.
+    pub fn begin(
         self: &Arc<Self>,
         queue: &OpenQueue,
         accesses: &[Access],
+        prompt: bool,
         waiter: &Waiter,
     ) -> Result<Reservation> {
-        self.resume_or_reserve(accesses, waiter)?.take_turn(queue, true, waiter)
+        self.resume_or_reserve(accesses, waiter)?.take_turn(queue, prompt, waiter)
     }
 
     fn resume_or_reserve(self: &Arc<Self>, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
@@ -295,13 +295,45 @@ impl Order {
 
     fn submit_locked<T>(
         &self,
-        mut submission: Submission,
+        submission: Submission,
         accesses: &[Access],
         work: impl FnOnce(&Commands) -> Result<T>,
     ) -> Result<T> {
-        let mut earlier = Positions::new();
-        self.state.lock().place(&mut submission, accesses, &mut earlier);
-        submission.run(&earlier, work)
+        self.submit_behind(submission, accesses, Positions::new(), work)
+    }
+
+    fn submit_behind<T>(
+        &self,
+        mut submission: Submission,
+        accesses: &[Access],
+        mut earlier: Positions,
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        let mut state = self.state.lock();
+        self.freed.wait_while(&mut state, |state| state.freeing > 0);
+        state.place(&mut submission, accesses, &mut earlier);
+        drop(state);
+        self.run(submission, accesses, &earlier, work)
+    }
+
+    #[inline]
+    fn run<T>(
+        &self,
+        submission: Submission,
+        accesses: &[Access],
+        earlier: &[Position],
+        work: impl FnOnce(&Commands) -> Result<T>,
+    ) -> Result<T> {
+        submission.run(earlier, |commands| {
+            if !earlier.is_empty() {
+                let logs = &mut self.state.lock().logs;
+                accesses
+                    .iter()
+                    .filter(|it| it.write)
+                    .for_each(|it| logs[it.resource as usize].supersede(&it.range, earlier));
+            }
+            work(commands)
+        })
     }
 
     /// The end of each queue that may have work: those of one Gpu, or all.
@@ -321,12 +353,29 @@ impl Order {
         pending
     }
 
-    /// Runs `work` if no queue has any, and lets no command in meanwhile. `work` must not use the order.
+    /// Lets go of queues that are known to be idle.
+    pub fn forget_idle_queues(&self) {
+        self.state.lock().any_active();
+    }
+
+    /// Runs `work` if no queue has any, and lets no command in meanwhile.
     pub fn while_idle<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        struct Freeing<'a>(&'a Order);
+        impl Drop for Freeing<'_> {
+            fn drop(&mut self) {
+                self.0.state.lock().freeing -= 1;
+                self.0.freed.notify_all();
+            }
+        }
         let mut asked = 0;
         loop {
             let mut state = self.state.lock();
-            let Some(end) = state.any_active() else { return Some(work()) };
+            let Some(end) = state.any_active() else {
+                state.freeing += 1;
+                drop(state);
+                let _freeing = Freeing(self);
+                return Some(work());
+            };
             drop(state);
             // A queue that got new work since the last question may go on so for ever.
             if std::mem::replace(&mut asked, end.queue.id) == end.queue.id {

@@ -8,7 +8,7 @@ use ferrogpu_device::backend::Completion;
 use ferrogpu_device::wait::Waiter;
 use smallvec::SmallVec;
 
-use super::{Access, Accesses, Order, WHOLE};
+use super::{Access, Accesses, Order, Positions, WHOLE};
 use crate::queue::{Commands, OpenQueue, Position, Submission};
 use crate::wait::{self, Signal};
 
@@ -38,6 +38,8 @@ pub(crate) struct Reservation {
     overwritten: SmallVec<[u32; 2]>,
     /// The end of the work that the command must follow, once it has asked.
     earlier_work: Option<Position>,
+    /// Whether that end is a fence of this command's own.
+    has_waited: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +82,7 @@ impl Order {
             Stage::Ready
         };
         let (order, accesses, overwritten) = (self.clone(), accesses.into(), SmallVec::new());
-        Ok(Reservation { order, serial, accesses, signals, stage, overwritten, earlier_work: None })
+        Ok(Reservation { order, serial, accesses, signals, stage, overwritten, earlier_work: None, has_waited: false })
     }
 }
 
@@ -97,7 +99,7 @@ impl Reservation {
 
     /// Waits for the earlier reservations that conflict with this, and for room on `queue`. Then clears what is new.
     pub(super) fn take_turn(self, queue: &OpenQueue, prompt: bool, waiter: &Waiter) -> Result<Self> {
-        let (mut this, ()) = waiter.holding(self, |this| {
+        let (mut this, ()) = waiter.holding_place(self, |this| {
             while this.stage == Stage::Waiting {
                 let Some(earlier) = this.predecessor() else {
                     this.stage = Stage::Clearing;
@@ -187,27 +189,26 @@ impl Reservation {
         self.order.submit_locked(submission, accesses, work)
     }
 
-    /// The number of the [earlier work](Self::earlier_work), if the command has asked for that.
-    pub fn awaited_number(&self) -> Option<u64> {
-        self.earlier_work.as_ref().map(|end| end.number)
+    /// The number of the [earlier work](Self::earlier_work), if the command has asked for that, and whether other
+    /// code's work on the stream is known to be done with it.
+    pub fn awaited(&self) -> Option<(u64, bool)> {
+        self.earlier_work.as_ref().map(|end| (end.number, self.has_waited))
     }
 
     /// The end of the work that this command must follow: that on `queue`, and that on its bytes.
     pub fn earlier_work(&mut self, queue: &OpenQueue) -> Result<&Position> {
         if self.earlier_work.is_none() {
-            let (mut submission, mut earlier) = (queue.lock(), super::Positions::new());
+            let (mut end, mut earlier) = (queue.queue.end(), Positions::new());
             let mut state = self.order.state.lock();
             for access in &self.accesses {
                 state.logs[access.resource as usize].find_conflicts(access, &queue.queue, &mut earlier);
             }
-            if !earlier.is_empty() {
-                state.place(&mut submission, &[], &mut earlier);
-            }
             drop(state);
-            let end = queue.queue.end();
-            queue.queue.expect_wait(end.number);
-            if !earlier.is_empty() {
-                submission.run(&earlier, |_| Ok(()))?;
+            self.has_waited = !earlier.is_empty() || !end.reached()?;
+            if self.has_waited {
+                // The fence also lies behind what other code has put before the stream's next command.
+                end.number =
+                    self.order.submit_behind(queue.lock(), &[], earlier, |it| it.fence(false).map(|_| it.number()))?;
             }
             self.earlier_work = Some(end);
         }
@@ -222,7 +223,7 @@ impl Reservation {
         can_step_aside: bool,
         waiter: &Waiter,
     ) -> Result<(Self, bool)> {
-        waiter.holding(self, |this| {
+        waiter.holding_place(self, |this| {
             let end = this.earlier_work(queue)?.clone();
             if can_step_aside {
                 // Stepping aside costs a copy, which a brief wait isn't worth.
@@ -234,17 +235,6 @@ impl Reservation {
             }
             Ok(end.known_reached())
         })
-    }
-
-    /// Waits on the host for all queued commands on the reserved resources.
-    pub fn wait_for_uses(self, waiter: &Waiter) -> Result<Self> {
-        let wait = |this: &mut Self| {
-            this.accesses.iter().try_for_each(|access| {
-                let pending = this.order.state.lock().logs[access.resource as usize].pending();
-                pending.iter().try_for_each(|position| wait::for_any(&[position], waiter))
-            })
-        };
-        waiter.holding(self, wait).map(|(this, ())| this)
     }
 
     /// Ends a command that has queued all of its steps.

@@ -93,10 +93,9 @@ impl Backlog {
         Self(ends)
     }
 
-    /// Waits for the work that `find` gives, or for what is left of it if the call has been suspended.
-    pub(crate) fn wait_for(waiter: &Waiter, find: impl FnOnce() -> Vec<Position>) -> Result<()> {
-        let backlog = waiter.resumed().unwrap_or_else(|| Self::of(find()));
-        waiter.holding(backlog, |backlog| backlog.drain(waiter)).map(drop)
+    /// A suspended call finds what is left of this with [`Waiter::resumed`].
+    pub(crate) fn wait(self, waiter: &Waiter) -> Result<()> {
+        waiter.holding(self, |backlog| backlog.drain(waiter)).map(drop)
     }
 
     fn drain(&mut self, waiter: &Waiter) -> Result<()> {

@@ -77,11 +77,10 @@ pub unsafe fn start_download(
 /// # Safety
 /// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
 pub unsafe fn finish_download(env: &Env, pending: Held<Pending>, sides: Longs, host: Object) -> Result<()> {
-    let sides = CopySides::read(env, &sides)?;
+    // Pinned memory has its bytes already, and may have been closed since.
+    let Some(download) = pending.download.as_ref().filter(|download| download.has_bytes()) else { return Ok(()) };
     // SAFETY: the words describe this object.
-    unsafe {
-        sides.with_host(env, host, |to| pending.download.as_ref().map_or(Ok(()), |it| it.finish(to, &Waiter::PATIENT)))
-    }
+    unsafe { CopySides::read(env, &sides)?.with_host(env, host, |to| download.finish(to, &Waiter::PATIENT)) }
 }
 
 pub fn copy(
