@@ -1,6 +1,6 @@
 //! Checks that a struct is laid out as the host has it, by asking the kernel's own compiler.
 //!
-//! The source is compiled again with one assertion for each fact, under a file name that tells which it is. So the check
+//! The source is compiled again with one assertion for each fact, under a name that tells which it is. So the check
 //! is the same on every back end, and only programs that pass records pay for it.
 
 use std::fmt::Write;
@@ -30,7 +30,8 @@ pub struct Member {
     pub content: Content,
 }
 
-const FILE: &str = "ferrogpu_struct_check_";
+/// With its number, names both an assertion's file and its type. A log shows at least one, on an error's line or the next.
+const TAG: &str = "ferrogpu_struct_check_";
 
 const PRELUDE: &str = "
 
@@ -52,6 +53,8 @@ template <class T> struct ferrogpu_test {
 #define FERROGPU_OFFSET(T, m) __builtin_offsetof(T, m)
 #endif
 ";
+
+type Spelling = fn(&str) -> String;
 
 /// A constant expression, and what it means if that is false or doesn't compile.
 struct Assertion {
@@ -75,16 +78,24 @@ pub fn difference(
         // The launch itself refuses a struct for any other kind, and checks the size where only that is known.
         _ => return Ok(None),
     }
-    let first_false = |spell: fn(&str) -> String| {
+    let first_false = |spell: Spelling| {
         let mut assertions = assertions(name, members, spell);
         let failed = first_failure(source, name, &assertions, &compile)?;
         Ok::<_, Error>(failed.map(|index| (index, assertions.swap_remove(index).otherwise)))
     };
-    let Some(plain) = first_false(str::to_owned)? else { return Ok(None) };
-    if members.iter().all(|member| snake_case(&member.path) == member.path) {
-        return Ok(Some(plain.1));
+    let (mut likely, mut other): (Spelling, Spelling) = (str::to_owned, snake_case);
+    let names = members.iter().filter_map(|member| member.path.rsplit('.').next()?.split('[').next());
+    let camel_case: Vec<_> = names.filter(|name| snake_case(name) != *name).collect();
+    // A compile that fails isn't cached, and some drivers print about it.
+    if camel_case.iter().any(|name| !source.text.contains(name)) {
+        (likely, other) = (other, likely);
     }
-    Ok(first_false(snake_case)?.map(|snake| if snake.0 > plain.0 { snake.1 } else { plain.1 }))
+    match first_false(likely)? {
+        Some(first) if !camel_case.is_empty() => {
+            Ok(first_false(other)?.map(|second| if second.0 > first.0 { second.1 } else { first.1 }))
+        }
+        first => Ok(first.map(|(_, problem)| problem)),
+    }
 }
 
 fn snake_case(path: &str) -> String {
@@ -96,7 +107,7 @@ fn snake_case(path: &str) -> String {
 }
 
 /// In the order in which they explain a mismatch best: names, then types, offsets, and the sizes that follow from those.
-fn assertions(name: &str, members: &[Member], spell: fn(&str) -> String) -> Vec<Assertion> {
+fn assertions(name: &str, members: &[Member], spell: Spelling) -> Vec<Assertion> {
     let unknown = format!("the type {name} can't be named at the end of the source, so its layout can't be checked");
     let mut ranked = vec![(0, "sizeof(ferrogpu_struct)".to_owned(), unknown)];
     for Member { path, offset, bytes, content } in members {
@@ -129,14 +140,15 @@ fn first_failure(
     compile: impl Fn(&Source) -> Result<()>,
 ) -> Result<Option<usize>> {
     let mut probe = source.clone();
-    let _ = writeln!(probe.text, "{PRELUDE}#line 1 \"{FILE}0\"\ntypedef {name} ferrogpu_struct;");
+    let _ = writeln!(probe.text, "{PRELUDE}#line 1 \"{TAG}0\"\ntypedef {name} ferrogpu_struct; // {TAG}0");
     for (index, Assertion { holds, .. }) in assertions.iter().enumerate() {
-        let _ =
-            writeln!(probe.text, "#line 1 \"{FILE}{index}\"\ntypedef char ferrogpu_holds{index}[({holds}) ? 1 : -1];");
+        let _ = writeln!(probe.text, "#line 1 \"{TAG}{index}\"\ntypedef char {TAG}{index}[({holds}) ? 1 : -1];");
     }
     let Err(error) = compile(&probe) else { return Ok(None) };
     let ErrorKind::Compile { log, .. } = error.kind() else { return Err(error) };
-    let index = |line: &str| line.split_once(FILE)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
-    let failed = log.lines().filter(|line| line.contains("error")).filter_map(index).min();
+    let index = |line: &str| line.split_once(TAG)?.1.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok();
+    let lines: Vec<_> = log.lines().collect();
+    let errors = (0..lines.len()).filter(|&at| lines[at].contains("error"));
+    let failed = errors.filter_map(|at| lines[at..].iter().copied().take(2).find_map(index)).min();
     failed.filter(|&index: &usize| index < assertions.len()).map(Some).ok_or(error)
 }

@@ -111,7 +111,7 @@ class StructTest {
     pair.launch(one, new Pair(1, 2), many);
     assertRefused("Pair.id is not at byte 0", () -> pair.launch(one, new Swapped(1, 2), many));
     assertRefused("Pair.mass is not an integer", () -> pair.launch(one, new Retyped(1, 2), many));
-    assertRefused("Pair has no member restMass", () -> pair.launch(one, new Renamed(1, 2), many));
+    assertRefused("Pair has no member rest_mass", () -> pair.launch(one, new Renamed(1, 2), many));
     assertRefused(
         "Pair is not 4 bytes long",
         () -> pair.launch(one, new Pair(1, 2), many.asStructs(Shorter.class)));
