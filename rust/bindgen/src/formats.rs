@@ -12,11 +12,12 @@ use crate::natives::{compact, list};
 pub const FILE: &str = "rust/jni/src/formats.rs";
 
 /// Enums of the public API. Rust has readers of its own for them, and Java gets their numbers.
-pub const API_ENUMS: [(&str, &str); 4] = [
+pub const API_ENUMS: [(&str, &str); 5] = [
     ("rust/device/src/imaging/format.rs", "ChannelType"),
     ("rust/device/src/imaging/sampler.rs", "AddressMode"),
     ("rust/device/src/imaging/sampler.rs", "Filter"),
     ("rust/device/src/imaging/shape.rs", "ImageKind"),
+    ("rust/engine/src/profile/mod.rs", "ActivityKind"),
 ];
 
 enum Format {

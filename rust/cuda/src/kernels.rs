@@ -8,14 +8,14 @@ use ferrogpu_compile::Signature;
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::RawQueue;
 use ferrogpu_device::capabilities::Graphs;
-use ferrogpu_device::runtime::{Function, Kind, Limits, Packed, Raw, Shape};
+use ferrogpu_device::runtime::{Footprint, Function, Kind, Limits, Packed, Raw, Shape};
 use smallvec::SmallVec;
 
 use crate::CudaBackend;
 use crate::context::output;
 use crate::sys::CUdevice_attribute::*;
 use crate::sys::CUfunction_attribute::*;
-use crate::sys::{CUDA_KERNEL_NODE_PARAMS_v1, CUfunction_attribute, CUmodule};
+use crate::sys::{CUDA_KERNEL_NODE_PARAMS_v1, CUfunction, CUfunction_attribute, CUmodule};
 
 pub struct Kernel {
     backend: Arc<CudaBackend>,
@@ -34,9 +34,7 @@ impl Kernel {
         })?;
         let driver = backend.enter()?;
         // SAFETY: the function has just been found.
-        let own = |attribute: CUfunction_attribute| unsafe {
-            output(|out| driver.cuFuncGetAttribute(out, attribute as u32, function)).map(|value| value as usize)
-        };
+        let own = |attribute| unsafe { own_attribute(&backend, function, attribute) };
         let local_bytes = backend
             .attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?
             .max(backend.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?)
@@ -74,6 +72,14 @@ impl Kernel {
     }
 }
 
+/// # Safety
+/// The function's module must be loaded.
+unsafe fn own_attribute(backend: &CudaBackend, function: CUfunction, attribute: CUfunction_attribute) -> Result<usize> {
+    let driver = backend.enter()?;
+    // SAFETY: the function is live, and the call writes one integer.
+    unsafe { output(|out| driver.cuFuncGetAttribute(out, attribute as u32, function)) }.map(|value| value as usize)
+}
+
 #[inline]
 fn pointers(arguments: &Packed) -> SmallVec<[*mut c_void; 24]> {
     arguments.slots.iter().map(|&slot| arguments.value(slot).as_ptr().cast_mut().cast()).collect()
@@ -82,6 +88,32 @@ fn pointers(arguments: &Packed) -> SmallVec<[*mut c_void; 24]> {
 impl Function for Kernel {
     fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    fn footprint(&self) -> Result<Footprint> {
+        let own = |attribute| {
+            // SAFETY: the function's module is loaded.
+            unsafe { own_attribute(&self.backend, self.function as _, attribute) }
+        };
+        Ok(Footprint {
+            registers: Some(own(CU_FUNC_ATTRIBUTE_NUM_REGS)?),
+            local_bytes: own(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)?,
+            private_bytes: own(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)?,
+        })
+    }
+
+    fn occupancy(&self, group_items: usize, local_bytes: usize) -> Result<Option<f64>> {
+        let (driver, function) = (self.backend.enter()?, self.function as _);
+        // SAFETY: the function's module is loaded, and the call writes one integer.
+        let groups = unsafe {
+            output(|out| {
+                driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(out, function, group_items as i32, local_bytes)
+            })
+        }?;
+        // The hardware counts in whole warps.
+        let threads = group_items.next_multiple_of(self.backend.attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?.max(1));
+        let most = self.backend.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?;
+        Ok(Some((groups as usize * threads) as f64 / most as f64))
     }
 
     fn raw(&self) -> u64 {

@@ -222,12 +222,30 @@ pub struct Built {
 pub trait Function: Send + Sync {
     fn limits(&self) -> &Limits;
 
+    fn footprint(&self) -> Result<Footprint>;
+
+    /// The share of a compute unit's threads that groups of this size can keep resident, where the driver tells.
+    fn occupancy(&self, _group_items: usize, _local_bytes: usize) -> Result<Option<f64>> {
+        Ok(None)
+    }
+
     /// The `CUfunction` or `cl_kernel`.
     fn raw(&self) -> u64;
 
     /// # Safety
     /// The shape must be within the limits, and the arguments must be live and match the signature.
     unsafe fn launch(&self, queue: RawQueue, shape: &Shape, arguments: &Packed) -> Result<()>;
+}
+
+/// What a kernel takes of the device, as the compiler laid it out.
+#[derive(Debug, Clone, Copy)]
+pub struct Footprint {
+    /// For each item, where the driver tells.
+    pub registers: Option<usize>,
+    /// For each group, without what a launch adds.
+    pub local_bytes: usize,
+    /// For each item: its arrays, stack and spilled registers.
+    pub private_bytes: usize,
 }
 
 /// What a launch of one kernel may ask for.

@@ -58,6 +58,7 @@ pub struct Gpu {
 impl Gpu {
     pub fn new(runtime: Arc<dyn Runtime>) -> Result<Arc<Self>> {
         static IDS: AtomicU64 = AtomicU64::new(1);
+        crate::profile::prepare();
         let (checking, context) = (Checking::configured()?, Context::of(runtime.clone()));
         Ok(Arc::new(Self {
             id: IDS.fetch_add(1, Relaxed),

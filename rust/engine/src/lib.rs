@@ -16,6 +16,7 @@ mod module;
 pub mod order;
 mod pinned;
 mod pool;
+pub mod profile;
 mod program;
 mod queue;
 mod recording;

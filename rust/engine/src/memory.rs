@@ -13,6 +13,7 @@ use ferrogpu_device::{Error, Result};
 
 use crate::order::{Access, DeferredRead, Resource};
 use crate::pool::{Block, Reuse};
+use crate::profile::Activity;
 use crate::{Gpu, Program, Stream};
 
 /// How many sub-buffers a block keeps. Making one costs NVIDIA's driver as much as a launch.
@@ -207,7 +208,11 @@ impl Fill {
     pub unsafe fn queue(&self, gpu: &Gpu, queue: RawQueue) -> Result<()> {
         let Self { buffer, range, pattern, element_bytes, .. } = self;
         // SAFETY: the range was checked against the memory.
-        unsafe { gpu.runtime.fill(queue, *buffer, range.start, range.len(), &pattern[..*element_bytes]) }
+        unsafe {
+            gpu.timed(queue, Activity::fill(range.len()), || {
+                gpu.runtime.fill(queue, *buffer, range.start, range.len(), &pattern[..*element_bytes])
+            })
+        }
     }
 }
 

@@ -12,8 +12,9 @@ use parking_lot::Mutex;
 
 use crate::module::Module;
 use crate::order::{Access, Resource};
+use crate::profile::Activity;
 use crate::references::ReferenceState;
-use crate::{Gpu, Memory};
+use crate::{Gpu, Grid, Memory};
 
 pub struct Program {
     pub(crate) gpu: Arc<Gpu>,
@@ -33,12 +34,14 @@ pub struct Program {
 
 impl Program {
     pub fn compile(gpu: &Arc<Gpu>, source: &Source, waiter: &Waiter) -> Result<Self> {
-        Ok(Self::of(gpu, gpu.context.compile(source, waiter)?, source.language == Language::Portable))
+        let module = gpu.timed_on_host(Activity::compile(&source.name), || gpu.context.compile(source, waiter))?;
+        Ok(Self::of(gpu, module, source.language == Language::Portable))
     }
 
     /// Loads PTX, a cubin or a fatbin.
     pub fn load(gpu: &Arc<Gpu>, image: &[u8], waiter: &Waiter) -> Result<Self> {
-        Ok(Self::of(gpu, gpu.context.load(gpu.modules()?.inspect(image)?, waiter)?, false))
+        let load = || gpu.context.load(gpu.modules()?.inspect(image)?, waiter);
+        Ok(Self::of(gpu, gpu.timed_on_host(Activity::compile("PTX or cubin"), load)?, false))
     }
 
     /// A `CUmodule` that other code owns.
@@ -97,6 +100,14 @@ impl Program {
             }
         };
         Ok((signature, &**function))
+    }
+
+    /// The share of a compute unit's threads that a launch on `grid` can keep resident, where the driver tells.
+    pub fn occupancy(&self, index: usize, grid: Grid) -> Result<Option<f64>> {
+        let (signature, function) = self.kernel(index)?;
+        let shape = grid.shape(function.limits(), grid.local_bytes);
+        let shape = shape.map_err(|problem| Error::argument(format!("{} {problem}", signature.name)))?;
+        function.occupancy(shape.group.iter().product(), shape.local_bytes)
     }
 
     pub fn global(self: &Arc<Self>, name: &str) -> Result<Memory> {

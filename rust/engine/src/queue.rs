@@ -97,12 +97,21 @@ impl OpenQueue {
     /// Takes the submit lock, which is never held during a wait for the device.
     #[inline]
     pub fn lock(&self) -> Submission<'_> {
+        if crate::profile::is_running(self.queue.gpu) {
+            // Without a timed queue, the profile lacks this command.
+            _ = self.allow_timing();
+        }
+        self.lock_as_it_is()
+    }
+
+    #[inline]
+    fn lock_as_it_is(&self) -> Submission<'_> {
         Submission { queue: &self.queue, waited_for: self.queue.waited_for.lock() }
     }
 
     /// Moves to a queue whose events can be timed, if the back end needs one. The driver's handle then stays the same.
     pub fn allow_timing(&self) -> Result<()> {
-        let (_submission, runtime) = (self.lock(), &self.queue.runtime);
+        let (_submission, runtime) = (self.lock_as_it_is(), &self.queue.runtime);
         if self.handles.timed.get().is_none()
             && let Some(raw) = runtime.create_timed_queue()?
         {

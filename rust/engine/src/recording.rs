@@ -38,7 +38,7 @@ enum Step {
     /// Launches in a row. The driver lets one thread at a time use a graph.
     Graph {
         executable: Mutex<Owned>,
-        _calls: Vec<Arc<Call>>,
+        calls: Vec<Arc<Call>>,
     },
     Fill {
         fill: Fill,
@@ -124,7 +124,7 @@ impl Recording {
             let launches = calls.iter().map(|call| call.parts()).collect::<Result<Vec<_>>>()?;
             // SAFETY: each call has been checked, and the step keeps it.
             let executable = Mutex::new(self.gpu.own(unsafe { self.gpu.graphs()?.graph(&launches) }?));
-            self.steps.push(Step::Graph { executable, _calls: calls });
+            self.steps.push(Step::Graph { executable, calls });
         }
         Ok(())
     }
@@ -141,8 +141,8 @@ impl Recording {
             let mut accesses = self.accesses.clone();
             accesses.extend(self.programs.iter().map(|program| program.access()));
             accesses.extend(bindings.iter().flat_map(Bindings::accesses));
-            if let [Step::Graph { executable, .. }] = rest {
-                return stream.enqueue(&accesses, &waiter, |queue| self.launch_graph(executable, queue));
+            if let [Step::Graph { executable, calls }] = rest {
+                return stream.enqueue(&accesses, &waiter, |queue| self.launch_graph(executable, calls, queue));
             }
             let command = stream.order().begin(&stream.open, &accesses, true, &waiter)?;
             waiter = waiter.blocking();
@@ -158,7 +158,12 @@ impl Recording {
         Ok(())
     }
 
-    fn launch_graph(&self, executable: &Mutex<Owned>, queue: RawQueue) -> Result<()> {
+    fn launch_graph(&self, executable: &Mutex<Owned>, calls: &[Arc<Call>], queue: RawQueue) -> Result<()> {
+        if crate::profile::is_running(self.gpu.id) {
+            // A graph could only be timed as a whole.
+            // SAFETY: the replay has declared each call's accesses, and the queue is its stream's.
+            return calls.iter().try_for_each(|call| unsafe { call.queue(queue) });
+        }
         // SAFETY: the step keeps alive all that the graph uses, and the lock keeps other threads out.
         unsafe { self.gpu.graphs()?.launch_graph(queue, executable.lock().raw()) }
     }
@@ -177,8 +182,8 @@ impl Recording {
         unsafe {
             match step {
                 Step::Launch(call) => return call.submit(bindings, stream, command, waiter),
-                Step::Graph { executable, .. } => {
-                    command.submit(queue, all, |it| self.launch_graph(executable, it.raw()))
+                Step::Graph { executable, calls } => {
+                    command.submit(queue, all, |it| self.launch_graph(executable, calls, it.raw()))
                 }
                 Step::Fill { fill, .. } => {
                     command.submit(queue, std::slice::from_ref(&fill.access), |it| fill.queue(&self.gpu, it.raw()))

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 use cl3::device::{CL_DEVICE_LOCAL_MEM_SIZE, CL_DEVICE_MAX_WORK_ITEM_SIZES};
-use cl3::kernel::{CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE};
+use cl3::kernel::{
+    CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, CL_KERNEL_PRIVATE_MEM_SIZE, CL_KERNEL_WORK_GROUP_SIZE,
+};
 use cl3::types::{cl_kernel, cl_program};
 use ferrogpu_compile::{Param, ParamKind, Signature};
 use ferrogpu_device::backend::RawQueue;
-use ferrogpu_device::runtime::{Function, Limits, Packed, Shape};
+use ferrogpu_device::runtime::{Footprint, Function, Limits, Packed, Shape};
 use ferrogpu_device::{Error, Result};
 use parking_lot::Mutex;
 
@@ -96,6 +98,18 @@ fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {
 impl Function for Kernel {
     fn limits(&self) -> &Limits {
         &self.limits
+    }
+
+    fn footprint(&self) -> Result<Footprint> {
+        let (kernel, device) = (self.kernel as _, self.backend.device());
+        let private = cl_get!(u64, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE))?;
+        // The kernel's own answer would include the arguments of its last launch.
+        let all_local = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE))?;
+        Ok(Footprint {
+            registers: None,
+            local_bytes: all_local as usize - self.limits.local_bytes,
+            private_bytes: private as usize,
+        })
     }
 
     fn raw(&self) -> u64 {

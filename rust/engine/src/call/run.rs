@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use ferrogpu_device::Result;
+use ferrogpu_device::backend::RawQueue;
 use ferrogpu_device::kernel::Signature;
 use ferrogpu_device::runtime::Packed;
 use ferrogpu_device::wait::Waiter;
@@ -10,6 +11,7 @@ use ferrogpu_device::wait::Waiter;
 use super::{Call, Planned};
 use crate::Stream;
 use crate::order::{Accesses, Reservation};
+use crate::profile::Activity;
 use crate::references::Bindings;
 
 impl Planned<'_> {
@@ -42,7 +44,9 @@ impl Planned<'_> {
         }
         // SAFETY: the arguments and the shape were checked against the kernel, and the caller keeps them alive.
         stream.enqueue(&self.plan.accesses, waiter, |queue| unsafe {
-            function.launch(queue, &self.plan.shape, &self.plan.packed)
+            stream.gpu.timed(queue, Activity::kernel(&signature.name), || {
+                function.launch(queue, &self.plan.shape, &self.plan.packed)
+            })
         })
     }
 
@@ -67,13 +71,14 @@ impl Planned<'_> {
 
     /// Queues the launch as part of `command`; false if another thread has changed a reference since `bindings`.
     fn submit(&self, bindings: &Bindings, stream: &Stream, command: &Reservation, waiter: &Waiter) -> Result<bool> {
-        let function = self.program.kernel(self.kernel)?.1;
+        let (signature, function) = self.program.kernel(self.kernel)?;
         let launch = |packed: &Packed, mut accesses: Accesses| {
             accesses.extend(self.accesses(bindings));
             self.program.with_bindings(bindings, || {
                 // SAFETY: the arguments and the shape were checked against the kernel, and the caller keeps them alive.
                 command.submit(&stream.open, &accesses, |commands| unsafe {
-                    function.launch(commands.raw(), &self.plan.shape, packed)
+                    let launch = || function.launch(commands.raw(), &self.plan.shape, packed);
+                    stream.gpu.timed(commands.raw(), Activity::kernel(&signature.name), launch)
                 })
             })
         };
@@ -90,6 +95,20 @@ impl Call {
     /// Whether a graph can hold this launch. It would keep the references' bindings as they are now.
     pub(crate) fn fits_a_graph(&self) -> Result<bool> {
         Ok(self.plan.relocations.is_empty() && !self.planned().uses_references(self.program.kernel(self.kernel)?.0))
+    }
+
+    /// Hands a launch that [fits a graph](Self::fits_a_graph) to the driver by itself.
+    ///
+    /// # Safety
+    /// `queue` must be a live queue of the call's Gpu, within a command that has declared the call's accesses.
+    pub(crate) unsafe fn queue(&self, queue: RawQueue) -> Result<()> {
+        let ((signature, function), plan) = (self.program.kernel(self.kernel)?, &self.plan);
+        // SAFETY: the arguments and the shape were checked against the kernel, and this call keeps them alive.
+        unsafe {
+            self.program
+                .gpu
+                .timed(queue, Activity::kernel(&signature.name), || function.launch(queue, &plan.shape, &plan.packed))
+        }
     }
 
     pub(crate) fn bindings(&self) -> Result<Bindings> {

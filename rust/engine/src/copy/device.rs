@@ -6,6 +6,7 @@ use ferrogpu_device::{Error, Result};
 use smallvec::SmallVec;
 
 use crate::order::{Accesses, Reservation};
+use crate::profile::Activity;
 use crate::queue::Position;
 use crate::{Gpu, Memory, Region, Stream};
 
@@ -50,7 +51,9 @@ impl DeviceCopy {
     /// Both regions must still be open, and `queue` must be a live queue of `gpu`.
     pub unsafe fn queue(&self, gpu: &Gpu, queue: RawQueue) -> Result<()> {
         // SAFETY: each move lies within its checked regions, which don't overlap.
-        self.moves.iter().try_for_each(|&(to, from, extent)| unsafe { gpu.runtime.copy(queue, to, from, extent) })
+        self.moves.iter().try_for_each(|&(to, from, extent)| unsafe {
+            gpu.timed(queue, Activity::device_copy(extent.bytes()), || gpu.runtime.copy(queue, to, from, extent))
+        })
     }
 
     /// Queues the copy as a step of `command`, right after planning it.

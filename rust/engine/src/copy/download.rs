@@ -76,7 +76,8 @@ impl Stream {
                 commands.expect_wait();
                 chunk.busy_until(commands.raw(), Arc::new(end.clone()));
                 // SAFETY: the region has been checked and fits the chunk, which stays busy until the command is done.
-                unsafe { self.gpu.runtime.copy(commands.raw(), chunk.place(extent), from.place, extent) }.map(|()| end)
+                unsafe { self.gpu.transfer(commands.raw(), chunk.place(extent), from.place, extent, false) }
+                    .map(|()| end)
             })?;
             return Ok(Some((Held::Chunk(chunk), end)));
         }

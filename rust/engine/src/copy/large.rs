@@ -14,6 +14,7 @@ use ferrogpu_transfer::{Direction, HostSide, Queue};
 
 use crate::context::CopyQueue;
 use crate::order::{Access, Reservation};
+use crate::profile::Activity;
 use crate::queue::{OpenQueue, Position};
 use crate::{Gpu, Region, Stream};
 
@@ -63,7 +64,9 @@ impl<'a> Route<'a> {
     pub unsafe fn transfer(self, direction: Direction, region: &Region, host: HostSide, waiter: &Waiter) -> Result<()> {
         let (staging, waiter) = (&self.gpu.context.staging, &waiter.blocking());
         // SAFETY: the region's borrow keeps its place alive, and the extent fits both sides.
-        let copied = unsafe { staging.transfer(direction, &self, region.place, host, region.extent, waiter) };
+        let copy = || unsafe { staging.transfer(direction, &self, region.place, host, region.extent, waiter) };
+        let copied =
+            self.gpu.timed_on_host(Activity::transfer(direction == Direction::Upload, false, region.bytes()), copy);
         if let Some((last, _)) = self.last_fence.take().filter(|(_, fence)| fence.known_reached()) {
             last.queue.complete(last.number);
         }

@@ -12,13 +12,14 @@ use std::sync::Arc;
 
 pub(crate) use device::DeviceCopy;
 pub use download::Download;
-use ferrogpu_device::backend::Place;
+use ferrogpu_device::backend::{Extent, Place, RawQueue};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 use ferrogpu_transfer::{Direction, HostMemory, HostSide};
 
+use crate::profile::Activity;
 use crate::queue::Position;
-use crate::{PinnedMemory, Region, Stream, wait};
+use crate::{Gpu, PinnedMemory, Region, Stream, wait};
 
 /// The host's side of a copy, without gaps, and the byte at which it starts.
 pub enum Host<'a> {
@@ -66,6 +67,19 @@ fn unless_short<T>(allocated: Result<T>) -> Result<Option<T>> {
     allocated.map(Some).or_else(|error| if error.is_out_of_memory() { Ok(None) } else { Err(error) })
 }
 
+impl Gpu {
+    /// Hands the driver a copy to or from the host that takes one command. `pinned` says if the program's own memory is.
+    ///
+    /// # Safety
+    /// As for [`Backend::copy`](ferrogpu_device::backend::Backend::copy).
+    #[inline]
+    unsafe fn transfer(&self, queue: RawQueue, to: Place, from: Place, extent: Extent, pinned: bool) -> Result<()> {
+        let activity = Activity::transfer(matches!(from, Place::Host { .. }), pinned, extent.bytes());
+        // SAFETY: the queue and both places are live, and the extent fits both.
+        unsafe { self.timed(queue, activity, || self.runtime.copy(queue, to, from, extent)) }
+    }
+}
+
 impl Stream {
     fn check(&self, region: &Region) -> Result<()> {
         self.gpu.check_owns(region.gpu(), "memory or image")
@@ -102,7 +116,7 @@ impl Stream {
         self.order().enqueue(&self.open, &accesses, waiter, |commands| {
             commands.expect_wait();
             // SAFETY: both sides have been checked, and neither is freed before its logged commands are done.
-            unsafe { self.gpu.runtime.copy(commands.raw(), to, from, region.extent) }?;
+            unsafe { self.gpu.transfer(commands.raw(), to, from, region.extent, true) }?;
             Ok(self.position(commands.number()))
         })
     }

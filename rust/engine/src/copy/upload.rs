@@ -11,6 +11,7 @@ use ferrogpu_transfer::{self as transfer, Direction, HostSide, SMALL};
 use super::large::Route;
 use super::{Checked, DeviceCopy, Host, unless_short};
 use crate::order::Reservation;
+use crate::profile::Activity;
 use crate::{Memory, Region, Stream};
 
 impl Stream {
@@ -33,7 +34,7 @@ impl Stream {
         unsafe {
             if staging.inlines(to.place, extent) {
                 return transfer::inline(from, extent, |copy| {
-                    self.enqueue(accesses, waiter, |queue| self.gpu.runtime.copy(queue, to.place, copy, extent))
+                    self.enqueue(accesses, waiter, |queue| self.gpu.transfer(queue, to.place, copy, extent, false))
                 });
             }
             if to.bytes() <= SMALL
@@ -42,18 +43,15 @@ impl Stream {
                 chunk.exchange(Direction::Upload, from, extent)?;
                 return self.order().enqueue(&self.open, accesses, waiter, |commands| {
                     chunk.busy_until(commands.raw(), Arc::new(self.position(commands.number())));
-                    self.gpu.runtime.copy(commands.raw(), to.place, chunk.place(extent), extent)
+                    self.gpu.transfer(commands.raw(), to.place, chunk.place(extent), extent, false)
                 });
             }
             let mut command = self.order().begin(&self.open, accesses, asynchronous, waiter)?;
             if let Some(chunks) = staging.early_chunks(to.place, extent, raw)? {
-                staging.upload_early(
-                    &Route::staying_on(self, &command, to.access(true)),
-                    to.place,
-                    from,
-                    extent,
-                    chunks,
-                )?;
+                let route = Route::staying_on(self, &command, to.access(true));
+                let upload = || staging.upload_early(&route, to.place, from, extent, chunks);
+                self.gpu.timed_on_host(Activity::transfer(true, false, to.bytes()), upload)?;
+                drop(route);
                 command.finish();
                 return Ok(());
             }

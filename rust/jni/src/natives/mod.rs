@@ -18,6 +18,7 @@ pub mod library;
 pub mod memory;
 pub mod pinned;
 pub mod printed;
+pub mod profile;
 pub mod program;
 pub mod recording;
 pub mod reference;

@@ -1,6 +1,6 @@
 use ferrogpu_compile::Source;
 use ferrogpu_device::Result;
-use ferrogpu_engine::{Gpu, Program};
+use ferrogpu_engine::{Gpu, Grid, Program};
 
 use crate::env::Env;
 use crate::handles::{Handle, Held};
@@ -31,4 +31,22 @@ pub fn max_group_size(program: Held<Program>, kernel: usize) -> Result<usize> {
 
 pub fn raw_kernel(program: Held<Program>, kernel: usize) -> Result<i64> {
     Ok(program.kernel(kernel)?.1.raw() as i64)
+}
+
+/// Negative where the driver doesn't tell.
+pub fn registers(program: Held<Program>, kernel: usize) -> Result<i64> {
+    Ok(program.kernel(kernel)?.1.footprint()?.registers.map_or(-1, |registers| registers as i64))
+}
+
+pub fn local_bytes(program: Held<Program>, kernel: usize) -> Result<usize> {
+    Ok(program.kernel(kernel)?.1.footprint()?.local_bytes)
+}
+
+pub fn private_bytes(program: Held<Program>, kernel: usize) -> Result<usize> {
+    Ok(program.kernel(kernel)?.1.footprint()?.private_bytes)
+}
+
+/// Negative where the driver doesn't tell.
+pub fn occupancy(program: Held<Program>, kernel: usize, grid: Vec<i64>) -> Result<f64> {
+    Ok(program.occupancy(kernel, Grid::decode(&grid)?)?.unwrap_or(-1.0))
 }

@@ -11,6 +11,7 @@ import dev.ferrogpu.internal.MemoryNatives;
 import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.Origins;
 import dev.ferrogpu.internal.PinnedNatives;
+import dev.ferrogpu.internal.ProfileNatives;
 import dev.ferrogpu.internal.ProgramNatives;
 import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
@@ -187,6 +188,33 @@ public final class Gpu implements AutoCloseable {
    */
   public Recording record(Consumer<Recorder> launches) {
     return Recorder.record(this, launches);
+  }
+
+  /**
+   * Runs {@code work}, waits for the device, and tells where the time went. All that any thread
+   * does on this device meanwhile counts, through this Gpu or through any of its scopes.
+   */
+  public Profile profile(Runnable work) {
+    return Profile.of(this, work);
+  }
+
+  /**
+   * Runs {@code work} under a name, which shows in a {@linkplain #profile profile} and in Nsight.
+   * The range is the calling thread's time, and doesn't wait for what that has queued.
+   */
+  public void range(String name, Runnable work) {
+    Objects.requireNonNull(name, "name");
+    if (!ProfileNatives.wantsRanges()) {
+      work.run();
+      return;
+    }
+    Handle range = ProfileNatives.beginRange(handle, name);
+    try {
+      work.run();
+    } finally {
+      ProfileNatives.endRange(range);
+      range.close();
+    }
   }
 
   /** Memory for {@code length} booleans. */

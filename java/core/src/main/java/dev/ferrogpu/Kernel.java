@@ -8,6 +8,8 @@ import dev.ferrogpu.internal.RecordingNatives;
 import dev.ferrogpu.internal.Recordings;
 import java.lang.ref.Reference;
 import java.util.List;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
 
 /**
  * One kernel of a {@link Program}. It needs no closing, and any thread may launch it.
@@ -58,6 +60,36 @@ public final class Kernel {
   /** The most items that a group of this kernel can have on this device. */
   public int maxGroupSize() {
     return (int) ProgramNatives.maxGroupSize(program.handle, index);
+  }
+
+  /** The registers that each item uses. Empty on OpenCL, which doesn't tell. */
+  public OptionalInt registers() {
+    long registers = ProgramNatives.registers(program.handle, index);
+    return registers < 0 ? OptionalInt.empty() : OptionalInt.of((int) registers);
+  }
+
+  /** The local (in CUDA, shared) memory of each group in bytes, without what a launch adds. */
+  public long localBytes() {
+    return ProgramNatives.localBytes(program.handle, index);
+  }
+
+  /**
+   * The memory of each item in bytes, which CUDA calls local: arrays, the stack, and registers that
+   * were spilled. On a GPU it is as slow as global memory.
+   */
+  public long privateBytes() {
+    return ProgramNatives.privateBytes(program.handle, index);
+  }
+
+  /**
+   * The share, from 0 to 1, of a multiprocessor's threads that can be resident with the groups and
+   * the {@linkplain Grid#sharedBytes shared bytes} of {@code grid}. Empty on OpenCL.
+   *
+   * @throws IllegalArgumentException if the kernel can't run on that grid
+   */
+  public OptionalDouble occupancy(Grid grid) {
+    double share = ProgramNatives.occupancy(program.handle, index, grid.encode());
+    return share < 0 ? OptionalDouble.empty() : OptionalDouble.of(share);
   }
 
   /** Queues a launch on the default stream. */

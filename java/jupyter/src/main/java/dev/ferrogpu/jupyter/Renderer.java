@@ -6,6 +6,7 @@ import dev.ferrogpu.CompileException;
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Profile;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Raster;
 import dev.ferrogpu.Resource;
@@ -25,6 +26,7 @@ public final class Renderer {
         || value instanceof DeviceMemory
         || value instanceof Raster
         || value instanceof Program
+        || value instanceof Profile
         || value instanceof CompileException
         || (value instanceof List<?> list
             && !list.isEmpty()
@@ -48,6 +50,8 @@ public final class Renderer {
       return both(preview.text(), preview.html());
     } else if (value instanceof Raster raster) {
       return both(raster.toString(), Figures.of(raster, raster.toString()));
+    } else if (value instanceof Profile profile) {
+      return both(profile.toString(), Timeline.of(profile));
     } else if (value instanceof Program program) {
       String kernels =
           program.kernelNames().stream()

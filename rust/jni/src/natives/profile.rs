@@ -1,0 +1,61 @@
+//! Profiles, their reports, and named ranges.
+
+use std::sync::Arc;
+
+use ferrogpu_device::Result;
+use ferrogpu_engine::Gpu;
+use ferrogpu_engine::profile::{Interval, Profile, Range, Report, Total};
+
+use crate::convert::Value;
+use crate::env::Env;
+use crate::handles::{Handle, Held};
+
+pub fn start(env: &Env, gpu: Held<Gpu>) -> Result<Handle> {
+    env.waiting(|waiter| Profile::start(&gpu, waiter)).map(Arc::new).map(Handle::unowned)
+}
+
+pub fn stop(profile: Held<Profile>) {
+    profile.stop();
+}
+
+pub fn report(env: &Env, profile: Held<Profile>) -> Result<Handle> {
+    env.waiting(|waiter| profile.report(waiter)).map(Arc::new).map(Handle::unowned)
+}
+
+pub fn wall_nanos(report: Held<Report>) -> i64 {
+    report.wall_time.as_nanos() as i64
+}
+
+/// For each, its name, then its kind, calls, nanoseconds and bytes.
+pub fn totals(report: Held<Report>) -> Vec<Value> {
+    let parts = |Total { kind, name, calls, time, bytes }: &Total| {
+        let numbers = [*kind as i64, *calls as i64, time.as_nanos() as i64, *bytes as i64];
+        Value::List(vec![Value::Text(name.clone()), Value::Longs(numbers.into())])
+    };
+    report.totals.iter().map(parts).collect()
+}
+
+/// For each interval, the name of its lane, then the index of its total, its start and length in nanoseconds, and its bytes.
+pub fn timeline(report: Held<Report>) -> Vec<Value> {
+    let parts = |Interval { total, lane, start, time, bytes }: &Interval| {
+        let numbers = [*total as i64, start.as_nanos() as i64, time.as_nanos() as i64, *bytes as i64];
+        Value::List(vec![Value::Text(lane.to_string()), Value::Longs(numbers.into())])
+    };
+    report.timeline.iter().map(parts).collect()
+}
+
+pub fn chrome_trace(report: Held<Report>) -> Vec<u8> {
+    report.chrome_trace().into_bytes()
+}
+
+pub fn wants_ranges() -> bool {
+    Range::is_wanted()
+}
+
+pub fn begin_range(gpu: Held<Gpu>, name: String) -> Handle {
+    Handle::unowned(Arc::new(Range::begin(&gpu, &name)))
+}
+
+pub fn end_range(range: Held<Range>) {
+    range.end();
+}
