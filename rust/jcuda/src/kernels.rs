@@ -55,8 +55,8 @@ pub fn declared_bytes(header: &[u8; HEADER_BYTES]) -> u64 {
     }
 }
 
-/// Whether an address that the driver gave out is one that the host can read too.
-pub fn host_can_read(address: u64) -> bool {
+/// Whether the host can read an address. For one that the driver doesn't know, the answer is `otherwise`.
+pub fn host_can_read(address: u64, otherwise: bool) -> bool {
     let traits = ferrogpu_cuda::driver().ok().and_then(|driver| Traits::of(driver, address).ok());
-    traits.is_some_and(|traits| traits.on_host() || traits.managed())
+    traits.filter(Traits::known).map_or(otherwise, |traits| traits.on_host() || traits.managed())
 }

@@ -26,6 +26,10 @@ impl Traits {
         attributes(driver, address, keys).map(Self)
     }
 
+    pub fn known(&self) -> bool {
+        self.0[0] != 0
+    }
+
     /// Pinned or registered host memory.
     pub fn on_host(&self) -> bool {
         self.0[0] == CUmemorytype::CU_MEMORYTYPE_HOST as u64

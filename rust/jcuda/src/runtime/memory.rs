@@ -24,12 +24,11 @@ pub fn cudaMalloc(devPtr: &mut Pointer, size: usize) -> Outcome {
 /// Allocates `height` rows of at least `width` bytes, and gives the distance between them.
 pub fn cudaMallocPitch(devPtr: &mut Pointer, pitch: &mut usize, width: usize, height: usize) -> Outcome {
     let driver = enter()?;
-    // SAFETY: writes two integers.
     if width == 0 || height == 0 {
-        Ok(())
-    } else {
-        check(unsafe { driver.cuMemAllocPitch(devPtr, pitch, width, height, 4) })
+        return Ok(());
     }
+    // SAFETY: writes two integers.
+    check(unsafe { driver.cuMemAllocPitch(devPtr, pitch, width, height, 4) })
 }
 
 /// Allocates a box of pitched rows. Its width is in bytes.

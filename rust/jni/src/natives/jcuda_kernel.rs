@@ -38,6 +38,6 @@ pub unsafe fn declared_bytes(image: i64) -> i64 {
     kernels::declared_bytes(unsafe { &*(image as *const _) }).try_into().unwrap_or(i64::MAX)
 }
 
-pub fn host_can_read(address: i64) -> bool {
-    kernels::host_can_read(address as u64)
+pub fn host_can_read(address: i64, otherwise: bool) -> bool {
+    kernels::host_can_read(address as u64, otherwise)
 }

@@ -98,7 +98,7 @@ final class KernelArguments {
     boolean isList =
         HostPointers.isMovable(list)
             ? PointerAccess.memory(list) instanceof long[]
-            : !(list instanceof CUdeviceptr) || hostCanRead(list);
+            : PointerAccess.memory(list) != null || hostCanRead(list);
     if (sizes != null && sizes.length > 0) {
       if (!isList) {
         throw new IllegalArgumentException(FORM);
@@ -110,10 +110,11 @@ final class KernelArguments {
 
   private static boolean hostCanRead(Pointer pointer) {
     long address = PointerAccess.value(pointer);
-    if (address == 0 || !(pointer instanceof CUdeviceptr) || PointerAccess.capacity(pointer) >= 0) {
+    if (address == 0 || PointerAccess.capacity(pointer) >= 0) {
       return address != 0;
     }
-    return JcudaKernelNatives.hostCanRead(address);
+    // The runtime API gives device memory as a plain Pointer, so the class alone can't tell.
+    return JcudaKernelNatives.hostCanRead(address, !(pointer instanceof CUdeviceptr));
   }
 
   /** Returns the address of a launch's {@code extra} list. */

@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.jcuda.JCudaHandles;
 import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.Tags;
 import java.util.ArrayList;
@@ -81,6 +83,25 @@ public class RuntimeTest extends OnCuda {
   void aContextOfTheDriverApiIsUsedAndKept() {
     cudaMemset(upload(1, 2), 0, 4);
     assertEquals(context, made(new CUcontext(), JCudaDriver::cuCtxGetCurrent));
+  }
+
+  @Test
+  void aDevicePointerListedWithoutPointerToIsRefused() {
+    Pointer memory = malloc(64);
+    Pointer arguments = Pointer.to(memory, Pointer.to(memory), of(1), of(1));
+    assertThrows(IllegalArgumentException.class, () -> launch(kernel("mix"), null, arguments));
+    assertThrows(IllegalArgumentException.class, () -> launch(kernel("mix"), null, memory));
+  }
+
+  @Test
+  void memoryIsSharedWithTheSafeApi() {
+    cudaSetDevice(0);
+    Pointer raw = malloc(8);
+    try (Gpu gpu = Gpu.open("cuda:0")) {
+      cudaMemcpy(
+          raw, JCudaHandles.pointer(gpu.upload(new int[] {1, 2})), 8, cudaMemcpyDeviceToDevice);
+      assertArrayEquals(new int[] {1, 2}, JCudaHandles.borrow(gpu, raw, 8).asInts().download());
+    }
   }
 
   @Test

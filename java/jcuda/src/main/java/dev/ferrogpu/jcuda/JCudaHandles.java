@@ -16,6 +16,7 @@ import dev.ferrogpu.cuda.TextureRef;
 import dev.ferrogpu.jcuda.internal.Checks;
 import dev.ferrogpu.jcuda.internal.Startup;
 import jcuda.NativePointerObject;
+import jcuda.Pointer;
 import jcuda.PointerAccess;
 import jcuda.driver.CUarray;
 import jcuda.driver.CUcontext;
@@ -121,6 +122,11 @@ public final class JCudaHandles {
    * @throws IllegalArgumentException if they don't lie within one allocation
    */
   public static ByteMemory borrow(Gpu gpu, CUdeviceptr pointer, long bytes) {
+    return Cuda.of(gpu).borrowMemory(valueOf(pointer), bytes);
+  }
+
+  /** Wraps memory from the runtime API, as {@link #borrow(Gpu, CUdeviceptr, long)} does. */
+  public static ByteMemory borrow(Gpu gpu, Pointer pointer, long bytes) {
     return Cuda.of(gpu).borrowMemory(valueOf(pointer), bytes);
   }
 
