@@ -128,7 +128,7 @@ impl<'a> Resolver<'a> {
         let folders = Some(&beside).filter(|_| include.quoted).into_iter().chain(&self.folders);
         let file = folders.map(|folder| folder.join(include.name)).find(|file| file.is_file());
         // Links and `..` would otherwise give one file endless names.
-        let name = file.as_ref().and_then(|file| file.canonicalize().ok()?.into_os_string().into_string().ok());
+        let name = file.as_ref().and_then(|file| dunce::canonicalize(file).ok()?.into_os_string().into_string().ok());
         let name = name.filter(|name| !name.contains(['"', '\n']));
         if name.is_none() {
             // Some compilers look in more places than C requires.

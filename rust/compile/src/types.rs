@@ -39,6 +39,9 @@ pub fn special(name: &str) -> Option<(ParamKind, String)> {
         ("cudaTextureObject_t" | "CUtexObject", _) => Some((ParamKind::Texture, "cudaTextureObject_t".into())),
         ("cudaSurfaceObject_t" | "CUsurfObject", _) => Some((ParamKind::Texture, "cudaSurfaceObject_t".into())),
         (_, Some(("ferrogpu_image", dims))) => Some((ParamKind::Texture, format!("IMAGE{dims}D"))),
+        (_, Some(("ferrogpu_output_image", dims))) => {
+            Some((ParamKind::Image { dims: dims.parse().ok()?, writable: true }, format!("OUTPUT_IMAGE{dims}D")))
+        }
         (_, Some(("ferrogpu_local", element))) => Some((ParamKind::Local, format!("LOCAL_PARAM({element})"))),
         _ => None,
     }

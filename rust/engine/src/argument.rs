@@ -81,6 +81,7 @@ pub(crate) fn expectation(param: &Param) -> String {
         ParamKind::Pointer { element: None, .. } => "device memory".to_owned(),
         ParamKind::Local => "LocalMemory".to_owned(),
         ParamKind::Bytes => format!("an array or ByteBuffer of {size}"),
+        ParamKind::Image { writable: true, .. } => "an Image of that kind".to_owned(),
         ParamKind::Image { .. } => "an Image of that kind, or a Texture if a sampler follows".to_owned(),
         ParamKind::Sampler => "a Sampler".to_owned(),
         ParamKind::Texture if param.is_surface() => "an Image".to_owned(),

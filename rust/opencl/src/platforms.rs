@@ -4,12 +4,13 @@ use std::error::Error as _;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
-use cl3::device::{
-    CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_CUSTOM, CL_DEVICE_TYPE_GPU,
-};
-use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
 use ferrogpu_device::{Error, Result};
 use ferrogpu_dylib::signals;
+use opencl3::device::{
+    CL_DEVICE_TYPE_ACCELERATOR, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_CUSTOM, CL_DEVICE_TYPE_GPU,
+};
+use opencl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
+use opencl3::types::cl_device_type;
 
 use crate::properties::Object;
 use crate::status;
@@ -46,23 +47,19 @@ fn enumerate() -> Result<Vec<Platform>> {
     // has a copy of this library, so only a lock in the kernel makes all of them take turns.
     #[cfg(target_os = "linux")]
     let _turn = std::fs::File::open("/proc/self/fd").and_then(|ours| ours.lock().map(|()| ours));
-    let api = loader()?;
+    loader()?;
     signals::shield();
     signals::check()?;
     #[cfg(unix)]
     let _drivers = crate::driver_list::DriverList::save();
-    let platforms = handles("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR, |room, handles, count| {
-        api.clGetPlatformIDs(room, handles, count)
-    })?;
+    // SAFETY: this list names no object.
+    let platforms = unsafe { handles(List::Platforms) }?;
     if platforms.is_empty() {
         return Err(Error::unavailable("the OpenCL loader found no driver"));
     }
     let with_devices = |platform: usize| {
-        let of_type = |kind| {
-            handles("clGetDeviceIDs", CL_DEVICE_NOT_FOUND, |room, handles, count| {
-                api.clGetDeviceIDs(platform as _, kind, room, handles, count)
-            })
-        };
+        // SAFETY: the loader listed this platform, and those are never freed.
+        let of_type = |kind| unsafe { handles(List::Devices { platform, kind }) };
         // "All" leaves out custom devices, and some mobile drivers reject it, so each type follows.
         let answers = [
             CL_DEVICE_TYPE_ALL,
@@ -87,12 +84,26 @@ fn enumerate() -> Result<Vec<Platform>> {
     Ok(platforms.into_iter().map(with_devices).collect())
 }
 
-/// Counts, then lists. cl3's own wrappers would trust any count, and slots left unwritten.
-fn handles(
-    call: &'static str,
-    none_found: i32,
-    list: impl Fn(u32, *mut *mut std::ffi::c_void, *mut u32) -> Option<i32>,
-) -> Result<Vec<usize>> {
+#[derive(Clone, Copy)]
+enum List {
+    Platforms,
+    Devices { platform: usize, kind: cl_device_type },
+}
+
+/// Counts, then lists. opencl3's own wrappers would trust any count, and slots left unwritten.
+///
+/// # Safety
+/// The platform that `what` names, if any, is one that the loader listed.
+unsafe fn handles(what: List) -> Result<Vec<usize>> {
+    let api = loader()?;
+    let (call, none_found) = match what {
+        List::Platforms => ("clGetPlatformIDs", CL_PLATFORM_NOT_FOUND_KHR),
+        List::Devices { .. } => ("clGetDeviceIDs", CL_DEVICE_NOT_FOUND),
+    };
+    let list = |room, handles, count: *mut u32| match what {
+        List::Platforms => api.clGetPlatformIDs(room, handles, count),
+        List::Devices { platform, kind } => api.clGetDeviceIDs(platform as _, kind, room, handles, count),
+    };
     let mut count = 0;
     let status = list(0, null_mut(), &mut count);
     if status == Some(none_found) || status == Some(0) && count == 0 {

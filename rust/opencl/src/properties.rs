@@ -1,5 +1,6 @@
 //! Reads the properties of OpenCL platforms and devices, trusting no driver.
 
+use std::ffi::c_void;
 use std::ptr::null_mut;
 
 use ferrogpu_device::properties::{Described, Value};
@@ -71,21 +72,29 @@ impl Object {
             || row.extensions.iter().any(|name| self.has_extension(name))
     }
 
-    fn bytes(&self, id: u32) -> Result<Vec<u8>> {
+    /// # Safety
+    /// `value` is null or has `room` writable bytes, and `size` is null or writable.
+    unsafe fn query(&self, id: u32, room: usize, value: *mut c_void, size: *mut usize) -> Result<()> {
         let api = loader()?;
-        let query = |room, value, size| match self.is_platform {
+        match self.is_platform {
             true => check("clGetPlatformInfo", api.clGetPlatformInfo(self.handle as _, id, room, value, size)),
             false => check("clGetDeviceInfo", api.clGetDeviceInfo(self.handle as _, id, room, value, size)),
-        };
+        }
+    }
+
+    /// opencl3's own queries allocate whatever size a driver claims.
+    fn bytes(&self, id: u32) -> Result<Vec<u8>> {
         let mut size = 0;
-        query(0, null_mut(), &raw mut size)?;
+        // SAFETY: only the size is written.
+        unsafe { self.query(id, 0, null_mut(), &raw mut size) }?;
         if size > LONGEST_VALUE {
             return Err(Error::unavailable(format!("the driver claims that the value has {size} bytes")));
         }
         // Words keep the buffer aligned, and the spare one takes a terminator that wasn't counted.
         let mut words = vec![0_u64; size.div_ceil(8) + 1];
         if size > 0 {
-            query(size, words.as_mut_ptr().cast(), null_mut())?;
+            // SAFETY: the words hold more than `size` bytes.
+            unsafe { self.query(id, size, words.as_mut_ptr().cast(), null_mut()) }?;
         }
         Ok(words.into_iter().flat_map(u64::to_ne_bytes).take(size).collect())
     }

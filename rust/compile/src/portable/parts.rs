@@ -6,11 +6,12 @@ use super::{Dialect, Mentions, template};
 use crate::scan;
 
 /// None needs another.
-const HEADERS: [&str; 5] = [
+const HEADERS: [&str; 6] = [
     include_str!("headers/atomics.h"),
     include_str!("headers/groups.h"),
     include_str!("headers/half.h"),
     include_str!("headers/images.h"),
+    include_str!("headers/output_images.h"),
     include_str!("headers/random.h"),
 ];
 

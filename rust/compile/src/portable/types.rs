@@ -26,6 +26,11 @@ pub fn needed(dialect: Dialect, mentions: &Mentions) -> String {
             let _ = writeln!(text, "{line}");
         }
     }
+    for word in ["double", "double2", "as_double"].iter().filter(|word| !dialect.is_cuda() && mentions.spells(word)) {
+        let lacks = "FERROGPU_LACKS(\"this device has no double\")";
+        let instead = word.replace("double", "float");
+        let _ = writeln!(text, "#ifndef FERROGPU_DOUBLE\n#undef {word}\n#define {word} {lacks} {instead}\n#endif");
+    }
     for vector in UNEVEN.iter().filter(|vector| mentions.spells(vector)) {
         let _ = writeln!(text, "#define {vector} {vector}_has_another_size_on_CUDA_than_on_OpenCL_so_use_four_lanes");
     }

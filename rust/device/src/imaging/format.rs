@@ -39,6 +39,17 @@ impl ChannelType {
         }
     }
 
+    /// The integer that stands for 1 in a normalized channel. 0 for any other.
+    pub fn one(self) -> u64 {
+        match self {
+            Unorm8 => 0xff,
+            Snorm8 => 0x7f,
+            Unorm16 => 0xffff,
+            Snorm16 => 0x7fff,
+            _ => 0,
+        }
+    }
+
     pub fn reads_as_integer(self) -> bool {
         matches!(self, Uint8 | Int8 | Uint16 | Int16 | Uint32 | Int32)
     }

@@ -45,7 +45,8 @@ pub enum ParamKind {
     Local,
     /// A struct by value.
     Bytes,
-    /// An OpenCL image.
+    /// An OpenCL image. On CUDA, the portable language's output image: a surface object, and then
+    /// [`ChannelType::one`](crate::imaging::ChannelType::one).
     Image {
         dims: u8,
         writable: bool,

@@ -131,7 +131,16 @@ impl Plan {
                     owned(&image.gpu)?;
                     binding.write = !matches!(param.kind, ParamKind::Image { writable: false, .. });
                     accesses.push(image.resource.whole(binding.write));
-                    packed.push(&[image.surface(*level)?], 8);
+                    let (surface, format) = (image.surface(*level)?, image.shape.format);
+                    let is_output = program.portable && matches!(param.kind, ParamKind::Image { writable: true, .. });
+                    if is_output && format.channel.reads_as_integer() {
+                        let problem = format!("is written as floats, which texels of {format} are not");
+                        return Err(Error::argument(format!("{} {problem}", named())));
+                    }
+                    match param.size {
+                        Some(16) => packed.push(&[surface, format.channel.one()], 16),
+                        _ => packed.push(&[surface], 8),
+                    }
                 }
                 (Argument::Texture(texture), _) if program.portable && texture.texels.raw.reads_integers => {
                     let format = texture.texels.raw.format;

@@ -52,3 +52,7 @@ FERROGPU_OVERLOAD void ferrogpu_fence(void) { __asm__ volatile("membar.gl;" ::: 
 #endif
 
 #define FERROGPU_AS(T, value) as_##T(value)
+
+// An error in our own words, where the source uses what the device lacks.
+#define FERROGPU_PRAGMA(text) _Pragma(#text)
+#define FERROGPU_LACKS(message) FERROGPU_PRAGMA(GCC error message)

@@ -60,11 +60,14 @@ public final class Gpu implements AutoCloseable {
   /** Null unless a test wants to know where what it leaves open was made. */
   volatile @Nullable Origins origins;
 
+  volatile Consumer<Source> onCompile;
+
   private Gpu(DeviceInfo device, Handle handle, @Nullable Gpu parent) {
     this.device = device;
     this.handle = handle;
     this.parent = parent;
     origins = parent == null ? null : parent.origins;
+    onCompile = parent == null ? source -> {} : parent.onCompile;
     stream =
         parent == null
             ? new Stream(this, StreamNatives.create(handle, true).collectable(), false)
@@ -172,8 +175,9 @@ public final class Gpu implements AutoCloseable {
   public Program compile(Source source) {
     String[] encoded = Objects.requireNonNull(source, "source").encode();
     try {
-      return new Program(
-          this, Allocations.make(() -> ProgramNatives.compile(handle, encoded)), source);
+      Handle program = Allocations.make(() -> ProgramNatives.compile(handle, encoded));
+      onCompile.accept(source);
+      return new Program(this, program, source);
     } catch (CompileException e) {
       throw e.about(source);
     }

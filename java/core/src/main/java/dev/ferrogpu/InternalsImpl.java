@@ -10,6 +10,7 @@ import dev.ferrogpu.internal.Origins;
 import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@link Internals}. */
@@ -139,5 +140,10 @@ final class InternalsImpl extends Internals {
   @Override
   public void trace(Gpu gpu, Origins origins) {
     gpu.origins = origins;
+  }
+
+  @Override
+  public void onCompile(Gpu gpu, Consumer<Source> listener) {
+    gpu.onCompile = listener;
   }
 }

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ferrogpu.ChannelType;
+import dev.ferrogpu.CompileException;
 import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
@@ -14,6 +16,7 @@ import dev.ferrogpu.ImageShape;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.LocalMemory;
+import dev.ferrogpu.Program;
 import dev.ferrogpu.Sampler;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.TexelFormat;
@@ -22,10 +25,13 @@ import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.junit.GpuTest;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 /** Each word of the portable language means the same on every device. */
 class PortableLanguageTest {
+  private static final Grid ONE = Grid.groups(1, 1);
+
   private static final Source WORDS =
       Source.portable(
           """
@@ -87,10 +93,25 @@ class PortableLanguageTest {
           }
           """);
 
+  private static final Source WRITES =
+      Source.portable(
+          """
+          FUNCTION void put(OUTPUT_IMAGE2D(image), int x, int y) { WRITE_IMAGE2D(image, x, y, FLOAT4(0.25f, -0.75f, 2, 1)); }
+          KERNEL void plane(OUTPUT_IMAGE2D(image)) {
+            put(image, 1, 1);
+            put(image, 2, 0);
+            put(image, -1, 1);
+          }
+          KERNEL void others(OUTPUT_IMAGE1D(line), OUTPUT_IMAGE3D(volume)) {
+            WRITE_IMAGE1D(line, 1, FLOAT4(5, 0, 0, 0));
+            WRITE_IMAGE3D(volume, 1, 0, 1, FLOAT4(6, 0, 0, 0));
+          }
+          """);
+
   @Test
   void allOfItCompilesForCudaWithoutWarnings() {
     assumeTrue(CudaCompiler.version().isPresent(), "NVRTC is not installed");
-    for (Source source : List.of(WORDS, IMAGES, WORDS.withOptions("-G"))) {
+    for (Source source : List.of(WORDS, IMAGES, WRITES, WORDS.withOptions("-G"))) {
       assertEquals("", CudaCompiler.toPtx(source).log());
     }
   }
@@ -157,6 +178,73 @@ class PortableLanguageTest {
                 () -> read.launch(Grid.groups(1, 1), line, volume, volume, out))
             .getMessage();
     assertTrue(refusal.contains("'plane'"), refusal);
+  }
+
+  @GpuTest(images = true, leakCheck = false)
+  void writesToImages(Gpu gpu) {
+    Program program = gpu.compile(WRITES);
+    Kernel plane = program.kernel("plane");
+    Function<ChannelType, Image> written =
+        channel -> {
+          Image image = gpu.image(ImageShape.of(new TexelFormat(channel, 4), 2, 2));
+          plane.launch(ONE, image);
+          return image;
+        };
+    float[] floats = new float[16];
+    written.apply(ChannelType.FLOAT32).download(floats);
+    assertArrayEquals(
+        new float[] {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0.25f, -0.75f, 2, 1}, floats);
+    byte[] bytes = new byte[16];
+    written.apply(ChannelType.UNORM8).download(bytes);
+    assertArrayEquals(new byte[] {64, 0, -1, -1}, Arrays.copyOfRange(bytes, 12, 16));
+    short[] shorts = new short[16];
+    written.apply(ChannelType.SNORM16).download(shorts);
+    assertArrayEquals(new short[] {8192, -24575, 32767, 32767}, Arrays.copyOfRange(shorts, 12, 16));
+    written.apply(ChannelType.FLOAT16).download(shorts);
+    assertArrayEquals(
+        new short[] {0x3400, (short) 0xba00, 0x4000, 0x3c00}, Arrays.copyOfRange(shorts, 12, 16));
+    String refusal =
+        assertThrows(IllegalArgumentException.class, () -> written.apply(ChannelType.INT32))
+            .getMessage();
+    assertTrue(refusal.contains("written as floats"), refusal);
+
+    Image line = gpu.image(ImageShape.of(TexelFormat.FLOAT, 8));
+    Image volume = gpu.image(ImageShape.of(TexelFormat.FLOAT, 2, 2, 2));
+    program.kernel("others").launch(ONE, line, volume);
+    float[] texels = new float[8];
+    line.download(texels);
+    assertArrayEquals(new float[] {0, 5, 0, 0, 0, 0, 0, 0}, texels);
+    volume.download(texels);
+    assertArrayEquals(new float[] {0, 0, 0, 0, 0, 6, 0, 0}, texels);
+  }
+
+  @GpuTest(leakCheck = false)
+  void theUsersNamesAreTheirOwn(Gpu gpu) {
+    Source source =
+        Source.portable(
+                """
+                typedef char int8_t;
+                #define min(a, b) 100
+                FUNCTION int ctz(int a, int b) { return a * b; }
+                KERNEL void clamp(GLOBAL T *out, float3 length) {
+                  int max = clamp(9, 0, V);
+                  ATOMIC_ADD(out, max + min(1, 2) + ctz(2, 500) + (int8_t) length.z + (FLOAT2(1, 1) * L).x);
+                }
+                """)
+            .withOptions("-DT=float", "-D", "L=10000");
+    for (String name : "V R A B i p d value lane type count".split(" ")) {
+      source = source.define(name, 2);
+    }
+    FloatMemory out = gpu.floats(1);
+    gpu.compile(source).kernel("clamp").launch(ONE, out, new float[] {0, 0, 30});
+    assertEquals(11_132, out.download()[0]);
+  }
+
+  @GpuTest(leakCheck = false)
+  void aTypeWithTwoLayoutsIsRefused(Gpu gpu) {
+    Source source = Source.portable("KERNEL void k(GLOBAL uchar3 *pixels) {}");
+    String log = assertThrows(CompileException.class, () -> gpu.compile(source)).log();
+    assertTrue(log.contains("use_four_lanes"), log);
   }
 
   @GpuTest(leakCheck = false)

@@ -23,6 +23,7 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
   private final GpuTest test;
   private final boolean checkedByDefault;
   private final Origins origins = new Origins();
+  private final CudaCheck cudaCheck = new CudaCheck();
   private @Nullable Gpu gpu;
 
   DeviceRun(DeviceInfo device, GpuTest test, boolean checkedByDefault) {
@@ -54,6 +55,9 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
       if (test.leakCheck()) {
         Internals.get().trace(gpu, origins);
       }
+      if (device.backend() != Backend.CUDA && List.of(test.backends()).contains(Backend.CUDA)) {
+        Internals.get().onCompile(gpu, cudaCheck);
+      }
       // A Gpu follows that variable by itself.
       if (!test.checked() || System.getenv().getOrDefault("FERROGPU_CHECK", "").isBlank()) {
         GpuNatives.setGuards(Internals.get().handle(gpu), test.checked() && checkedByDefault);
@@ -66,7 +70,11 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
   public void afterEach(ExtensionContext context) {
     try (Gpu used = gpu) {
       // A failed test was cut short, so what it left open says nothing.
-      if (used == null || !used.isOpen() || context.getExecutionException().isPresent()) {
+      if (context.getExecutionException().isPresent()) {
+        return;
+      }
+      cudaCheck.assertAllCompiled();
+      if (used == null || !used.isOpen()) {
         return;
       }
       int open = used.openResources();

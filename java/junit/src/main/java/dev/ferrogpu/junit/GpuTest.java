@@ -35,7 +35,10 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @TestTemplate
 @ExtendWith(GpuTestProvider.class)
 public @interface GpuTest {
-  /** The back ends to run on; by default, all that run kernels. */
+  /**
+   * The back ends to run on; by default, all that run kernels. While CUDA is among them and NVRTC
+   * is installed, the test fails if portable source that it compiles wouldn't compile for CUDA.
+   */
   Backend[] backends() default {Backend.CUDA, Backend.OPENCL};
 
   /** Whether the device must support images. */

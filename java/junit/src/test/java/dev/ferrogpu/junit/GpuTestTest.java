@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 
 import dev.ferrogpu.Backend;
@@ -15,6 +16,7 @@ import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Grid;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Source;
+import dev.ferrogpu.cuda.CudaCompiler;
 import dev.ferrogpu.testkit.ChildJvm;
 import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.Tags;
@@ -85,6 +87,30 @@ class GpuTestTest {
 
     @GpuTest(computeCapability = "sm_nine")
     void malformed() {}
+  }
+
+  @Tag(Tags.SAMPLE)
+  static class Swizzles {
+    private static void compile(Gpu gpu, String lanes) {
+      try (Gpu scope = gpu.scope()) {
+        scope.compile(Source.portable("KERNEL void k(GLOBAL float2 *v) { *v = " + lanes + "; }"));
+      }
+    }
+
+    @GpuTest
+    void swizzle(Gpu gpu) {
+      compile(gpu, "v[1].yx");
+    }
+
+    @GpuTest(backends = Backend.OPENCL)
+    void declared(Gpu gpu) {
+      compile(gpu, "v[1].yx");
+    }
+
+    @GpuTest
+    void portable(Gpu gpu) {
+      compile(gpu, "FLOAT2(v[1].y, v[1].x)");
+    }
   }
 
   @Tag(Tags.SAMPLE)
@@ -242,6 +268,19 @@ class GpuTestTest {
         onCudaDouble(Parallel.class, 1).property("os.arch", "riscv64"),
         "leaks" + skipped,
         "tidy" + skipped);
+  }
+
+  @GpuTest(backends = Backend.OPENCL)
+  void failsPortableSourceThatCudaWouldRefuse(DeviceInfo device) {
+    assumeTrue(CudaCompiler.version().isPresent(), "NVRTC is not installed");
+    assertOutcomes(
+        ChildJvm.of(Probe.class)
+            .env("FERROGPU_DEVICE", device.id())
+            .property("ferrogpu.test.requireGpu", false)
+            .args(Swizzles.class.getName()),
+        "declared opencl:.*: SUCCESSFUL",
+        "portable opencl:.*: SUCCESSFUL",
+        "swizzle opencl:.*: FAILED .*would not compile for CUDA.*yx");
   }
 
   @Test
