@@ -1,0 +1,74 @@
+//! A device's compiler, and what sets it apart from the others.
+
+use cl3::types::{cl_context, cl_device_id};
+use ferrogpu_compile::opencl::text::Text;
+use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device};
+use opencl3::platform::Platform;
+use serde::Serialize;
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub enum Family {
+    /// Its binaries are PTX.
+    Nvidia,
+    /// Programs are compiled and linked in two steps, and the binary from between them is checked and kept. PoCL
+    /// compiles every kernel to machine code when asked for a later one, and Mesa crashes on recursion.
+    TwoSteps,
+    Other,
+}
+
+/// Serializes as all that tells one compiler from another.
+#[derive(Serialize)]
+pub struct Compiler {
+    #[serde(skip)]
+    pub context: cl_context,
+    #[serde(skip)]
+    pub device: cl_device_id,
+    pub family: Family,
+    pub extensions: String,
+    version: String,
+    names: [String; 3],
+}
+
+// SAFETY: OpenCL's contexts and devices may be used from any thread.
+unsafe impl Sync for Compiler {}
+
+impl Compiler {
+    /// # Safety
+    /// `context` outlives the result, and `id` is one of its devices.
+    pub unsafe fn new(context: cl_context, id: cl_device_id) -> Self {
+        let device = Device::new(id);
+        let platform = device.platform().and_then(|platform| Platform::new(platform).version()).unwrap_or_default();
+        let platform_name = device.platform().and_then(|platform| Platform::new(platform).name()).unwrap_or_default();
+        let on_cpu = device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
+        let can_link = device.linker_available().unwrap_or(false);
+        let family = match &*platform_name {
+            "Portable Computing Language" if on_cpu && can_link => Family::TwoSteps,
+            "rusticl" if can_link => Family::TwoSteps,
+            "NVIDIA CUDA" => Family::Nvidia,
+            _ => Family::Other,
+        };
+        Self {
+            context,
+            device: id,
+            family,
+            extensions: device.extensions().unwrap_or_default(),
+            version: device.version().unwrap_or_default(),
+            names: [device.name().unwrap_or_default(), device.driver_version().unwrap_or_default(), platform],
+        }
+    }
+
+    pub fn has_argument_info(&self) -> bool {
+        !["OpenCL 1.0", "OpenCL 1.1"].iter().any(|old| self.version.starts_with(old))
+    }
+
+    /// Adds to portable source what only the host can know of the device.
+    pub fn fit(&self, text: &mut Text) {
+        let device = Device::new(self.device);
+        let largest = device.max_work_group_size().unwrap_or(1024);
+        text.words.insert_str(0, &format!("#define FERROGPU_LARGEST_GROUP {largest}\n"));
+        // Unasked, NVIDIA's compiler makes 33 / 33 less than 1.
+        if device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
+            text.options.push("-cl-fp32-correctly-rounded-divide-sqrt".into());
+        }
+    }
+}
