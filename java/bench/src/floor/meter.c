@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { BATCHES = 5, CALL_BUDGETS = 3 };
+enum { BATCHES = 5, CALL_BUDGETS = 3, MOST_STEPS = 1 << 16 };
 
 char **rows;
 size_t copy_bytes;
@@ -52,6 +52,19 @@ void measure(const char *row, Step *step, int operations, Step *finish) {
   for (int i = 0; i < BATCHES; i++) times[i] = batch(step, steps, finish) / steps / operations;
   qsort(times, BATCHES, sizeof *times, ascending);
   report(row, times[BATCHES / 2]);
+}
+
+void measure_each(const char *row, Step *step) {
+  static double times[MOST_STEPS];
+  int count = 0;
+  for (double end = now() + budget_of(row); now() < end;) step();
+  for (double end = now() + budget_of(row); count == 0 || (now() < end && count < MOST_STEPS); count++) {
+    double start = now();
+    step();
+    times[count] = now() - start;
+  }
+  qsort(times, count, sizeof *times, ascending);
+  report(row, times[count / 2]);
 }
 
 void verify(const char *row, int right) {

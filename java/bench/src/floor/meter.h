@@ -15,6 +15,8 @@ int wanted(const char *row);
 void report(const char *row, double nanos);
 // Prints the median nanoseconds per operation. A step does `operations` of them; `finish` ends each batch.
 void measure(const char *row, Step *step, int operations, Step *finish);
+// Prints the median nanoseconds of single steps.
+void measure_each(const char *row, Step *step);
 void verify(const char *row, int right);
 // Times each wanted row "<prefix>up.<bytes>" and "<prefix>down.<bytes>", with `copy_bytes` set.
 void measure_copies(const char *prefix, void *pinned, Step *up, Step *down, Step *finish);

@@ -144,7 +144,7 @@ void measure_workloads(const char *prefix, const Driver *calls) {
     long busy = 2 * sysconf(_SC_NPROCESSORS_ONLN);
     if (busy > MOST_THREADS) busy = MOST_THREADS;
     start_threads(busy, compute);
-    measure(id("wait.busy"), kernel_and_wait, 1, finish);
+    measure_each(id("wait.busy"), kernel_and_wait);
     stop_threads(busy);
   }
   share_a_stream("shared.1", 1);

@@ -11,6 +11,7 @@ import static dev.ferrogpu.bench.Unit.RATE;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The rows of {@link Group#BASIC}. */
 final class BasicRows {
@@ -25,6 +26,7 @@ final class BasicRows {
     rows.add(Row.of("pause", "longest pause beside a 1 s wait", MILLIS));
     DIRECTIONS.forEach(way -> sizes.forEach(bytes -> rows.add(flat(way, bytes, JCUDA))));
     DIRECTIONS.forEach(way -> rows.addAll(shaped(way)));
+    DIRECTIONS.forEach(way -> rows.addAll(runtime(way)));
     rows.addAll(launches());
     openCl().forEach(row -> rows.add(Api.OPENCL.of(row)));
     Ratio cold = new Ratio.ToRow("compile.cold", "the first time");
@@ -61,6 +63,20 @@ final class BasicRows {
         Row.rate(way + ".heap", "heap buffer " + way + ", 64 MiB", 64 * MIB, flat),
         Row.rate(way + ".odd", "odd size and offsets " + way + ", 64 MiB", 64 * MIB, flat),
         Row.rate(way + ".pinned", "pinned memory " + way + ", 256 MiB", 256 * MIB, JCUDA));
+  }
+
+  private static List<Row> runtime(String way) {
+    return Stream.of(4 * KIB, MIB, 64 * MIB, 256 * MIB)
+        .map(bytes -> flat(way, bytes, JCUDA))
+        .map(
+            row ->
+                new Row(
+                    "runtime." + row.id(),
+                    "cudaMemcpy of " + row.title(),
+                    row.unit(),
+                    row.bytes(),
+                    List.of(JCUDA, new Ratio.ToRow(row.id(), "the driver API"))))
+        .toList();
   }
 
   private static List<Row> launches() {

@@ -36,7 +36,7 @@ record Entrant(Column column, String rows, String library, String command, Condi
   /** Those that are compared most closely run one after the other. */
   static final List<Entrant> ALL =
       Stream.of(
-              of(Column.SAFE, "(?!attribute|texref)" + CUDA, OURS, "SafeApi cuda"),
+              of(Column.SAFE, "(?!attribute|texref|runtime)" + CUDA, OURS, "SafeApi cuda"),
               of(Column.C, CUDA_PEER, "", "cuda"),
               of(Column.DROP_IN, CUDA_PEER, OURS, "JCudaApi"),
               of(Column.JCUDA, CUDA_PEER, "jcuda", "JCudaApi"),

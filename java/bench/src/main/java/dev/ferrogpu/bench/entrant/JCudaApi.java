@@ -32,6 +32,8 @@ import jcuda.driver.CUstream;
 import jcuda.driver.CUstream_flags;
 import jcuda.driver.CUtexref;
 import jcuda.driver.JCudaDriver;
+import jcuda.runtime.JCuda;
+import jcuda.runtime.cudaMemcpyKind;
 import org.jspecify.annotations.Nullable;
 
 /** One class file, run on JCuda and on the drop-in. */
@@ -160,6 +162,7 @@ public final class JCudaApi {
 
   private void copies(Copies copies) {
     copies.flat("", (from, to, n) -> flat(Pointer.to(from), Pointer.to(to), memory, 4L * n));
+    copies.flat("runtime.", (from, to, n) -> runtime(Pointer.to(from), Pointer.to(to), 4L * n));
     copies.arrays(
         "%s.2d",
         SHAPED_FLOATS, (from, to, n) -> shaped(from, to, array(SIDE, SIDE, 0), SIDE, SIDE, 1));
@@ -196,6 +199,13 @@ public final class JCudaApi {
     return new Route(
         () -> JCudaDriver.cuMemcpyHtoD(at, from, bytes),
         () -> JCudaDriver.cuMemcpyDtoH(to, at, bytes));
+  }
+
+  private Route runtime(Pointer from, Pointer to, long bytes) {
+    JCuda.setExceptionsEnabled(true);
+    return new Route(
+        () -> JCuda.cudaMemcpy(memory, from, bytes, cudaMemcpyKind.cudaMemcpyHostToDevice),
+        () -> JCuda.cudaMemcpy(to, memory, bytes, cudaMemcpyKind.cudaMemcpyDeviceToHost));
   }
 
   /** Copies with {@code array}, or if that is null with pitched memory. */

@@ -6,6 +6,7 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.ImageShape;
+import dev.ferrogpu.Program;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.Stream;
 import dev.ferrogpu.TexelFormat;
@@ -26,17 +27,18 @@ final class Loads {
   private static final int STREAMS = 5000;
   private static final int WAITERS = 256;
 
+  /** It has no variables, for which each compile would need a module of its own. */
+  private static final Source SOURCE =
+      Source.portable("KERNEL void set(GLOBAL int *p) { *p = 1; }");
+
   private final Meter meter;
   private final String prefix;
   private final SafeLibrary library;
   private final Gpu gpu;
-  private final Source source;
 
-  /** {@code source} is that of the program that {@code library} has loaded. */
-  Loads(Meter meter, String api, SafeLibrary library, Source source) {
+  Loads(Meter meter, String api, SafeLibrary library) {
     this.meter = meter;
     this.library = library;
-    this.source = source;
     gpu = library.gpu;
     prefix = api + "load.";
   }
@@ -169,8 +171,16 @@ final class Loads {
         });
     stall("pinned", () -> gpu.pinned(1L << 20)::close);
     stall("image", () -> gpu.image(ImageShape.of(TexelFormat.FLOAT, 256, 256))::close);
-    stall("program", () -> gpu.compile(source.define("UNUSED", "1"))::close);
-    stall("compile", () -> () -> gpu.compile(source).close());
+    stall("program", () -> gpu.compile(SOURCE.define("CLOSED"))::close);
+    stall(
+        "compile",
+        () -> {
+          Program loaded = gpu.compile(SOURCE);
+          return () -> {
+            gpu.compile(SOURCE).close();
+            loaded.close();
+          };
+        });
     stall(
         "gpu",
         () -> {

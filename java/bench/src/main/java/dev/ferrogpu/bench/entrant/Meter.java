@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntSupplier;
+import java.util.stream.LongStream;
 
 /**
  * Times the rows that the harness asks for.
@@ -69,7 +70,7 @@ final class Meter {
     if (Arrays.stream(names).anyMatch(rows::contains)) {
       try {
         body.run();
-      } catch (NoSuchMethodError e) {
+      } catch (NoSuchMethodError | NoClassDefFoundError e) {
         // An older build lacks the call, and its cell stays empty.
       } catch (RuntimeException e) {
         Arrays.stream(names).forEach(name -> fail(name, e.toString()));
@@ -93,6 +94,18 @@ final class Meter {
     }
     Arrays.sort(times);
     report(row, times[BATCHES / 2]);
+  }
+
+  /** Reports the median of single steps, where a mean would show only the scheduler's share. */
+  void timeEach(String row, Runnable step) {
+    warmUp(step, () -> {}, budgetNanos(row));
+    LongStream.Builder times = LongStream.builder();
+    long end = System.nanoTime() + budgetNanos(row);
+    do {
+      times.add(batch(step, 1, () -> {}));
+    } while (System.nanoTime() < end);
+    long[] sorted = times.build().sorted().toArray();
+    report(row, (double) sorted[sorted.length / 2]);
   }
 
   /** Runs {@code step} for as long as a copy gets to warm up. */

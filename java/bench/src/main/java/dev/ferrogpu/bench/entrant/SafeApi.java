@@ -84,14 +84,14 @@ public final class SafeApi {
                 + (int) device.maxWorkGroupSize()
                 + (int) device.localMemSize();
     meter.timeTiny("accessor", four.getAsInt(), four);
-    useAndLoad("cl.", program, Source.openCl(meter.kernels("cl")));
+    useAndLoad("cl.", program);
   }
 
-  private void useAndLoad(String prefix, Program program, Source source) {
+  private void useAndLoad(String prefix, Program program) {
     SafeLibrary library = new SafeLibrary(gpu, program);
     new Workloads<>(meter, prefix, library).run();
     new SafeWorkloads(meter, prefix, gpu).run();
-    new Loads(meter, prefix, library, source).run();
+    new Loads(meter, prefix, library).run();
   }
 
   private void cuda() {
@@ -128,7 +128,7 @@ public final class SafeApi {
           Launch launch = args4.prepare(WARP, 1, 2f, out, out);
           return new Launches.Lane(() -> {}, () -> launch.run(own), own::synchronize);
         });
-    useAndLoad("", module, Source.cuda(meter.kernels("cu")));
+    useAndLoad("", module);
   }
 
   private Launch launch4(String row, Kernel kernel) {

@@ -72,9 +72,7 @@ final class Workloads<M> {
           library.spin(100);
           library.finish();
         };
-    row(
-        "wait.busy",
-        id -> Threads.besideBusyCores(2, () -> meter.time(id, kernelAndWait, 1, () -> {})));
+    row("wait.busy", id -> Threads.besideBusyCores(2, () -> meter.timeEach(id, kernelAndWait)));
   }
 
   private void row(String name, Consumer<String> body) {
