@@ -60,6 +60,11 @@ fn option_values<'a>(options: &'a [String], spellings: &[&str]) -> Vec<&'a str> 
     values
 }
 
+/// The folders that options add to the search for headers.
+pub fn folders_in(options: &[String]) -> Vec<PathBuf> {
+    option_values(options, &["-I", "--include-path"]).into_iter().map(PathBuf::from).collect()
+}
+
 /// The folder of a file. For a bare name that is the working directory.
 pub fn folder_of(file: impl AsRef<Path>) -> PathBuf {
     file.as_ref().parent().map(Into::into).unwrap_or_default()
@@ -92,9 +97,8 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// `toolkit` is the folders whose headers count as part of the compiler.
     pub fn new(source: &'a Source, toolkit: &[PathBuf]) -> Self {
-        let options = option_values(&source.options, &["-I", "--include-path"]);
         let mut folders = source.include_folders.clone();
-        folders.extend(options.into_iter().map(PathBuf::from));
+        folders.extend(folders_in(&source.options));
         folders.retain(|folder| !folder.canonicalize().is_ok_and(|folder| toolkit.contains(&folder)));
         let (foreign, folders) = folders.into_iter().partition(|folder| folder.join("cuda_runtime.h").exists());
         let complete = option_values(&source.options, &["-include", "--pre-include"]).is_empty();

@@ -2,27 +2,49 @@
 
 /// The text with comments and the insides of literals blanked. Offsets and lines are kept.
 pub fn mask(text: &str) -> String {
+    mask_with(text, '\n')
+}
+
+/// The same with lines as the preprocessor sees them: one does not end inside a comment or a literal.
+pub fn mask_joining_comments(text: &str) -> String {
+    mask_with(text, ' ')
+}
+
+fn mask_with(text: &str, hidden_line_end: char) -> String {
     let bytes = text.as_bytes();
     let mut masked = String::with_capacity(bytes.len());
     while let Some(&first) = bytes.get(masked.len()) {
         let rest = &bytes[masked.len()..];
-        let blank = match rest {
-            [b'/', b'*', body @ ..] => body.windows(2).position(|pair| pair == b"*/").map_or(rest.len(), |end| end + 4),
-            [b'/', b'/', ..] => until(rest, b'\n'),
+        let (blank, is_closed_literal) = match rest {
+            [b'/', b'*', body @ ..] => (find(body, b"*/").map_or(rest.len(), |end| end + 4), false),
+            [b'/', b'/', ..] => (until(rest, b'\n'), false),
             [b'"' | b'\'', body @ ..] if first == b'"' || !ends_in_number(&masked) => {
+                let raw = (first == b'"' && masked.ends_with('R')).then(|| raw_string(body)).flatten();
+                let length = raw.unwrap_or_else(|| until(body, first));
                 masked.push(first.into());
-                let length = until(body, first);
-                length + usize::from(body.get(length) == Some(&first))
+                (length, body.get(length) == Some(&first))
             }
             _ => {
                 masked.push(if first.is_ascii() { first.into() } else { '_' });
-                0
+                (0, false)
             }
         };
         let hidden = &bytes[masked.len()..][..blank];
-        masked.extend(hidden.iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' }));
+        masked.extend(hidden.iter().map(|&byte| if byte == b'\n' { hidden_line_end } else { ' ' }));
+        masked.extend(is_closed_literal.then_some(char::from(first)));
     }
     masked
+}
+
+fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
+    bytes.windows(wanted.len()).position(|window| window == wanted)
+}
+
+/// The length of `tag(text)tag`, up to the quote that ends a raw string.
+fn raw_string(body: &[u8]) -> Option<usize> {
+    let tag = &body[..body.iter().take(17).position(|&byte| matches!(byte, b'(' | b'"' | b' '))?];
+    let end = [b")", tag, b"\""].concat();
+    (body[tag.len()] == b'(').then(|| find(body, &end).map_or(body.len(), |at| at + end.len() - 1))
 }
 
 /// Whether a `'` here separates digits, as in `1'000`.

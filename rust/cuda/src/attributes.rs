@@ -26,6 +26,16 @@ pub fn count() -> Result<i32> {
     unsafe { crate::init()?.cuDeviceGetCount(&mut count) }.check().map(|()| count)
 }
 
+/// The lowest compute capability among the devices, major and minor.
+pub fn oldest_capability() -> Option<(u32, u32)> {
+    let capability = |ordinal| {
+        let device = Attributes::of(ordinal).ok()?;
+        let part = |id| device.attribute(id).ok().map(|value| value as u32);
+        part(COMPUTE_CAPABILITY_MAJOR.id).zip(part(COMPUTE_CAPABILITY_MINOR.id))
+    };
+    (0..count().ok()?).filter_map(capability).min()
+}
+
 impl Attributes {
     pub fn of(ordinal: i32) -> Result<Self> {
         let (driver, mut device) = (crate::init()?, 0);

@@ -3,14 +3,14 @@
 use ferrogpu_device::Result;
 
 use super::debug_info::{self, Declarations};
-use super::headers;
 use super::references::{PLACEHOLDER, holds_stand_in};
+use super::{Compiled, headers};
 use crate::image::ptx::Outline;
 use crate::nvrtc::{self, Job, Nvrtc, Output};
 use crate::{limits, names, scan, types};
 
 /// Runs the job, and at the same time the one that gives its declarations.
-pub fn run(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
+pub fn run(nvrtc: &Nvrtc, job: &Job) -> Result<Compiled> {
     let (output, declared) = std::thread::scope(|scope| {
         let declared = limits::start(scope, || if breaks_debugging(nvrtc, job) { Ok(None) } else { read(nvrtc, job) });
         (limits::start(scope, || nvrtc.run(job)).finish(), declared.finish())
@@ -18,9 +18,9 @@ pub fn run(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
     match (output?, declared?) {
         (output, None) if output.code == 0 => {
             let declared = limits::on_deep_stack(|| probe(nvrtc, job, &output.ptx))?;
-            Ok((output, declared))
+            Ok(Compiled { output, declared })
         }
-        both => Ok(both),
+        (output, declared) => Ok(Compiled { output, declared }),
     }
 }
 
@@ -91,9 +91,8 @@ fn breaks_debugging(nvrtc: &Nvrtc, job: &Job) -> bool {
             words.next().is_some_and(|tail| tail.split_whitespace().count() > 1)
         })
     };
-    let own = job.headers.iter().filter(|header| !headers::is_supplied(&header.0)).map(|header| &header.1);
     nvrtc.version() < (12, 8)
-        && own.chain([&job.text]).any(|text| {
+        && headers::own_texts(job).any(|text| {
             let masked = scan::mask(text).replace("\\\n", " ");
             let mut definitions = masked.lines().filter_map(scan::directive).filter(|line| line.0 == "define");
             definitions.any(|(_, definition)| has_head(definition.trim_start_matches(scan::is_word)))

@@ -75,22 +75,51 @@ pub fn add(job: &mut Job, source: &Source, toolkit: &[PathBuf], complete: bool) 
         prepend(job, "macros.h", source.define_lines());
     }
     job.options.extend(toolkit.iter().map(|folder| format!("-I{}", folder.display())));
-    for (names, text) in STANDARD {
-        job.headers.push((private_name(names[0]), (*text).into()));
-        let free = names.iter().filter(|&name| source.headers.iter().all(|own| own.0 != *name));
-        job.headers.extend(free.map(|&name| (name.into(), format!("#include <{}>\n", private_name(names[0])))));
+    STANDARD.iter().for_each(|(names, text)| supply(job, names, text));
+}
+
+/// Gives `text` to includes of any of `names`, except where the job has a header of that name.
+pub fn supply(job: &mut Job, names: &[&str], text: &str) {
+    let private = private_name(names[0]);
+    let aliases = names.iter().map(|&name| (name.to_owned(), format!("#include <{private}>\n")));
+    for header in [(private.clone(), text.to_owned())].into_iter().chain(aliases) {
+        if job.headers.iter().all(|held| held.0 != header.0) {
+            job.headers.push(header);
+        }
     }
 }
 
-/// Makes the compiler read `text` before all else.
+/// Makes the compiler read `text` before all else, unless it does already.
 pub fn prepend(job: &mut Job, name: &str, text: String) {
-    job.headers.push((private_name(name), text));
-    job.options.insert(0, format!("--pre-include={}", private_name(name)));
+    if !is_prepended(job, name) {
+        job.headers.push((private_name(name), text));
+        job.options.insert(0, pre_include(name));
+    }
 }
 
-/// Whether this is one of the headers that `add` and `prepend` supply.
-pub fn is_supplied(name: &str) -> bool {
-    name.starts_with("ferrogpu/") && name != "ferrogpu/macros.h"
+pub fn is_prepended(job: &Job, name: &str) -> bool {
+    job.options.contains(&pre_include(name))
+}
+
+/// Makes the compiler read a header from `supply` before the source, if the job has that header.
+pub fn imply(job: &mut Job, name: &str) {
+    if !is_prepended(job, name) && job.headers.iter().any(|header| header.0 == private_name(name)) {
+        job.options.push(pre_include(name));
+    }
+}
+
+/// Whether this is one of the headers that `supply` and `prepend` add. The macros are the user's.
+pub fn is_supplied((name, text): &(String, String)) -> bool {
+    (name.starts_with("ferrogpu/") && name != "ferrogpu/macros.h") || text.starts_with("#include <ferrogpu/")
+}
+
+/// The user's headers and main text.
+pub fn own_texts(job: &Job) -> impl Iterator<Item = &str> {
+    job.headers.iter().filter(|header| !is_supplied(header)).map(|header| &*header.1).chain([&*job.text])
+}
+
+fn pre_include(name: &str) -> String {
+    format!("--pre-include={}", private_name(name))
 }
 
 fn private_name(name: &str) -> String {
@@ -104,10 +133,14 @@ pub fn add_implied(job: &mut Job, log: &str) -> bool {
     let before = job.options.len();
     for name in missing.collect::<BTreeSet<_>>() {
         let header = STANDARD.iter().find(|(_, text)| text.lines().any(|line| declared_by(line) == Some(name)));
-        let option = header.map(|(names, _)| format!("--pre-include={}", private_name(names[0])));
-        job.options.extend(option.filter(|option| !job.options.contains(option)));
+        header.into_iter().for_each(|(names, _)| imply(job, names[0]));
     }
     job.options.len() > before
+}
+
+/// The C header that has `std::name`.
+pub fn declaring_in_std(name: &str) -> Option<&'static str> {
+    STANDARD.iter().find(|(_, text)| text.contains(&format!("using ::{name};"))).map(|(names, _)| names[0])
 }
 
 fn declared_by(line: &str) -> Option<&str> {
@@ -120,7 +153,7 @@ fn declared_by(line: &str) -> Option<&str> {
 /// Adds to a log what to do about a header that could not be opened.
 pub fn explain(mut log: String, nvrtc: &Nvrtc) -> String {
     if log.contains("open source file") {
-        log += "Add the folder of your own headers with Source.include. Host headers such as <iostream> don't exist in device code.\n";
+        log += "Add the folder of your own headers with Source.include.\n";
         if nvrtc.include_folders().is_empty() {
             let advice = nvrtc::advice(Some(nvrtc.version().0 * 1000));
             log += &format!("CUDA's headers are not installed beside {}. {advice}.\n", nvrtc.path().display());

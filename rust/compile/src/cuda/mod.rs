@@ -1,19 +1,22 @@
 //! Compiles CUDA and portable source with NVRTC.
 
+mod cpp_library;
 pub mod debug_info;
 mod declarations;
 mod headers;
+mod host;
 pub mod references;
+mod supplements;
 mod translate;
 
 use ferrogpu_device::{Error, Result};
 use serde::Serialize;
-pub use translate::translate;
+pub use translate::{translate, translate_with_any};
 
 use super::cache::{Cache, Key};
 use super::image::ptx::Outline;
 use super::includes::Resolver;
-use super::nvrtc::{self, COMPILATION_FAILED, Job, Nvrtc};
+use super::nvrtc::{self, COMPILATION_FAILED, Job, Nvrtc, Output};
 use super::{CudaBinary, Language, Source, names};
 
 /// The card and driver that will load the binary.
@@ -23,6 +26,18 @@ pub struct CudaTarget {
     pub capability: (u32, u32),
     /// The driver's CUDA version, with 12.6 as 12060.
     pub driver: u32,
+}
+
+/// What NVRTC gave, and the declarations where they were asked for and could be learned.
+struct Compiled {
+    output: Output,
+    declared: Option<debug_info::Declarations>,
+}
+
+impl Compiled {
+    fn failure(log: String) -> Self {
+        Self { output: Output { code: COMPILATION_FAILED, log, ..Output::default() }, declared: None }
+    }
 }
 
 /// Compiles for one card, through the disk cache. The image is a cubin where that is possible, so
@@ -53,15 +68,32 @@ pub fn compile_with(nvrtc: &Nvrtc, source: &Source, target: &CudaTarget, cache: 
 
 /// Compiles to PTX, with no driver. `architecture` is as in `90` or `90a`; `None` is NVRTC's default.
 pub fn compile_to_ptx(source: &Source, architecture: Option<&str>) -> Result<CudaBinary> {
+    compile_ahead(source, "compute", architecture)
+}
+
+/// The same to a cubin, where `None` is NVRTC's oldest architecture. Source with references still gives PTX.
+pub fn compile_to_cubin(source: &Source, architecture: Option<&str>) -> Result<CudaBinary> {
+    let oldest = || nvrtc::find(None).map(|nvrtc| nvrtc.architectures().first().map(u32::to_string));
+    let architecture = architecture.map_or_else(oldest, |given| Ok(Some(given.into())))?;
+    compile_ahead(source, "sm", architecture.as_deref())
+}
+
+fn compile_ahead(source: &Source, kind: &str, architecture: Option<&str>) -> Result<CudaBinary> {
     check(source)?;
+    let mut nvrtc = nvrtc::find(None)?;
     let number = architecture.and_then(|text| text.trim_end_matches(char::is_alphabetic).parse().ok());
-    let nvrtc = nvrtc::choose(None, number)?;
     if let Some(number) = number.filter(|number| !nvrtc.architectures().contains(number)) {
         let ((major, minor), known) = (nvrtc.version(), nvrtc.architectures());
-        return Err(Error::argument(format!("NVRTC {major}.{minor} has no architecture {number}; it has {known:?}")));
+        nvrtc = nvrtc::installed(None).find(|other| other.architectures().contains(&number)).ok_or_else(|| {
+            Error::argument(format!("NVRTC {major}.{minor} has no architecture {number}; it has {known:?}"))
+        })?;
     }
-    let architecture = architecture.map(|architecture| format!("compute_{architecture}"));
-    run(nvrtc, source, job(nvrtc, source, architecture.as_deref())?.0, None)
+    let architecture = architecture.map(|architecture| format!("{kind}_{architecture}"));
+    let mut job = job(nvrtc, source, architecture.as_deref())?.0;
+    if kind == "compute" {
+        job = job.for_ptx();
+    }
+    run(nvrtc, source, job, None)
 }
 
 fn check(source: &Source) -> Result<()> {
@@ -104,14 +136,9 @@ fn job(nvrtc: &Nvrtc, source: &Source, architecture: Option<&str>) -> Result<(Jo
     Ok((job, includes.complete))
 }
 
-/// `driver` is the version that will load the result; without one the result is PTX.
-fn run(nvrtc: &Nvrtc, source: &Source, mut job: Job, driver: Option<u32>) -> Result<CudaBinary> {
-    let (output, declared) = loop {
-        let (output, declared) = translate::translate_typed(nvrtc, &job)?;
-        if output.code != COMPILATION_FAILED || !headers::add_implied(&mut job, &output.log) {
-            break (output, declared);
-        }
-    };
+/// `driver` is the version that will load the result, if that is known.
+fn run(nvrtc: &Nvrtc, source: &Source, job: Job, driver: Option<u32>) -> Result<CudaBinary> {
+    let Compiled { output, declared } = translate::translate_typed(nvrtc, job, source.language)?;
     match output.code {
         0 if output.ptx.is_empty() => return Err(source.failure("its options give no PTX, as -dlto does")),
         0 => {}
@@ -124,7 +151,7 @@ fn run(nvrtc: &Nvrtc, source: &Source, mut job: Job, driver: Option<u32>) -> Res
         crate::calls::CallGraph::of(ptx.as_bytes()).check(source)?;
     }
     let mut binary = super::inspect(ptx.as_bytes())?;
-    if driver.is_some() && !output.cubin.is_empty() {
+    if !output.cubin.is_empty() {
         binary.image = output.cubin;
     }
     binary.log = output.log;

@@ -12,8 +12,10 @@ use std::ops::Range;
 use ferrogpu_device::imaging::ImageKind;
 use ferrogpu_device::{Error, Result};
 
+use super::headers;
 use crate::image::ptx::{Outline, Token, Variable};
-use crate::{Reference, ReferenceKind, names};
+use crate::nvrtc::Job;
+use crate::{Reference, ReferenceKind, names, scan};
 
 /// The value of a stand-in, which no finished module may still hold.
 pub const UNRESOLVED: u64 = 0x7e57_ab1e_7e57_ab1e;
@@ -26,6 +28,36 @@ pub const MATCH_PREDICATE: &str = "%ferrogpu_match";
 
 /// The made-up instruction that turns a stand-in's value into a handle.
 pub(super) const PLACEHOLDER: &str = "ferrogpu_handle";
+
+const HEADER: &str = "references.h";
+
+/// Gives a job the templates `texture` and `surface`.
+pub(super) fn restore(job: &mut Job) {
+    headers::prepend(job, HEADER, headers::references());
+}
+
+pub(super) fn are_restored(job: &Job) -> bool {
+    headers::is_prepended(job, HEADER)
+}
+
+/// Whether a log says that one of the templates is missing.
+pub(super) fn are_missed(log: &str) -> bool {
+    let patterns = ["_ is not a template", "identifier \"_\" is undefined", "global scope has no \"_\""];
+    patterns.iter().any(|pattern| ["texture", "surface"].iter().any(|word| log.contains(&pattern.replace('_', word))))
+}
+
+/// Whether the user's text has `texture<` or `surface<`, or a macro for one of the words, and no such class of its own.
+pub(super) fn are_declared(job: &Job) -> bool {
+    let (mut is_used, mut is_own) = (false, false);
+    for masked in headers::own_texts(job).map(scan::mask) {
+        let words: Vec<_> = ["", ""].into_iter().chain(scan::tokens(&masked)).chain([""]).collect();
+        for window in words.windows(4).filter(|window| matches!(window[2], "texture" | "surface")) {
+            is_used |= window[3] == "<" || window[0] == "define";
+            is_own |= matches!(window[..2], [">", "struct" | "class"]);
+        }
+    }
+    is_used && !is_own
+}
 
 struct StandIn<'a> {
     variable: &'a Variable<'a>,

@@ -1,72 +1,116 @@
-//! One NVRTC compilation that also takes `texture<>` and `surface<>` source.
+//! One NVRTC compilation that also takes what nvcc took: host code, `texture<>` and removed names.
 
+use ferrogpu_device::kernel::clean;
 use ferrogpu_device::{ErrorKind, Result};
 
 use super::debug_info::Declarations;
-use super::{declarations, headers, references};
-use crate::nvrtc::{COMPILATION_FAILED, Job, Nvrtc, Output};
-use crate::{limits, names, types};
+use super::{Compiled, declarations, headers, host, references, supplements};
+use crate::nvrtc::{self, COMPILATION_FAILED, INVALID_OPTION, Job, Nvrtc, Output};
+use crate::{Language, Source, limits, names, types};
 
-/// Compiles as NVRTC does. Only source that NVRTC refuses for its `texture<>` or `surface<>` is
-/// treated specially, and that gives PTX alone.
+/// Compiles as NVRTC does. Only source that NVRTC refuses is treated as `compile` treats it, and
+/// where that has `texture<>` or `surface<>` it gives PTX alone.
 pub fn translate(nvrtc: &Nvrtc, job: &Job) -> Result<Output> {
     limits::check(&job.name, &job.text)?;
-    let plain = limits::on_deep_stack(|| nvrtc.run(job))?;
-    if !lacks_references(&plain) {
+    let plain = untyped(nvrtc, job)?.output;
+    if plain.code != COMPILATION_FAILED && !supplements::lacks_sync(&plain) {
         return Ok(plain);
     }
-    let (restored, _) = restore_references(nvrtc, job)?;
-    Ok(if meant_no_template(&restored) { plain } else { restored })
+    let mut source = Source::new(Language::Cuda, &job.name, &job.text);
+    source.headers = job.headers.iter().map(|(name, text)| (name.clone(), clean(text))).collect();
+    (source.options, source.instances) = (job.options.clone(), job.expressions.clone());
+    limits::check_source(&source)?;
+    let output = as_nvcc(nvrtc, super::job(nvrtc, &source, None)?.0, untyped)?.output;
+    // Where all that changed nothing, the log is NVRTC's own, word for word.
+    let first_place = |log: &str| log.find("error").map(|end| log[..end].to_owned());
+    let is_same = output.code == plain.code && first_place(&output.log) == first_place(&plain.log);
+    Ok(if is_same && !output.log.contains("note: ") { plain } else { output })
 }
 
-/// The same, with the declarations where the compiler gives them.
-pub(super) fn translate_typed(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
-    let plain = declarations::run(nvrtc, job)?;
-    // NVRTC 11 has references of its own, but does not tell their types.
-    let has_own = nvrtc.version().0 < 12
-        && ([".texref", ".surfref"].iter().any(|kind| plain.0.ptx.contains(kind))
-            || types::mentions_reference(&plain.0.log));
-    if !has_own && !lacks_references(&plain.0) {
-        return Ok(plain);
+/// `translate` with `preferred`, or if that refuses the options, with another NVRTC that suits `driver`.
+///
+/// Where none has an old architecture that CUDA 12 had, and `card` is no older than those of
+/// `preferred`, PTX for the oldest of those serves that card as well.
+pub fn translate_with_any(preferred: &Nvrtc, driver: Option<u32>, card: Option<u32>, job: &Job) -> Result<Output> {
+    let refused = translate(preferred, job)?;
+    if refused.code != INVALID_OPTION {
+        return Ok(refused);
     }
-    let restored = restore_references(nvrtc, job)?;
-    Ok(if meant_no_template(&restored.0) { plain } else { restored })
-}
-
-fn lacks_references(output: &Output) -> bool {
-    complains(output, &[" _ is not a template", "identifier \"_\" is undefined", "global scope has no \"_\""])
-}
-
-/// Whether the missing name was a plain mistake, which the first log explains better.
-fn meant_no_template(output: &Output) -> bool {
-    complains(output, &["argument list for class template \"_\" is missing"])
-}
-
-/// Whether a failure's log has one of these lines, with `texture` or `surface` for the `_`.
-fn complains(output: &Output, patterns: &[&str]) -> bool {
-    let mut lines = patterns.iter().flat_map(|pattern| ["texture", "surface"].map(|word| pattern.replace('_', word)));
-    output.code == COMPILATION_FAILED && lines.any(|line| output.log.contains(&line))
-}
-
-fn restore_references(nvrtc: &Nvrtc, job: &Job) -> Result<(Output, Option<Declarations>)> {
-    let mut job = job.for_ptx();
-    job.require_modern_cpp(nvrtc);
-    headers::prepend(&mut job, "references.h", headers::references());
-    // A reference is declared without `__device__`, and NVRTC has no host variables.
-    if !job.has_option(&["default-device", "device-as-default-execution-space"]) {
-        job.options.push("-default-device".into());
-    }
-    let (mut output, declared) = declarations::run(nvrtc, &job)?;
-    if output.code != 0 {
-        return Ok((output, None));
-    }
-    match finish(&output, declared.as_ref()) {
-        Ok(ptx) => output.ptx = ptx,
-        Err(why) => {
-            output = Output { code: COMPILATION_FAILED, log: format!("{}: {why}\n", job.name), ..Output::default() }
+    for other in nvrtc::installed(driver).filter(|other| other.path() != preferred.path()) {
+        let output = translate(other, job)?;
+        if output.code != INVALID_OPTION {
+            return Ok(output);
         }
     }
-    Ok((output, declared))
+    match (job.architecture(), preferred.architectures().first()) {
+        (Some(wanted @ 50..), Some(&oldest)) if wanted < oldest && card >= Some(oldest) => {
+            let mut job = job.clone();
+            job.set_architecture(&format!("compute_{oldest}"));
+            let mut output = translate(preferred, &job)?;
+            output.log += &format!("note: no NVRTC here has architecture {wanted}, so this is PTX for {oldest}\n");
+            Ok(output)
+        }
+        _ => Ok(refused),
+    }
+}
+
+/// The same for a job that has the standard headers, with the declarations where the compiler gives them.
+pub(super) fn translate_typed(nvrtc: &Nvrtc, mut job: Job, language: Language) -> Result<Compiled> {
+    if language == Language::Cuda {
+        return as_nvcc(nvrtc, job, declarations::run);
+    }
+    loop {
+        let compiled = declarations::run(nvrtc, &job)?;
+        if compiled.output.code != COMPILATION_FAILED || !headers::add_implied(&mut job, &compiled.output.log) {
+            return Ok(compiled);
+        }
+    }
+}
+
+fn untyped(nvrtc: &Nvrtc, job: &Job) -> Result<Compiled> {
+    Ok(Compiled { output: limits::on_deep_stack(|| nvrtc.run(job))?, declared: None })
+}
+
+fn as_nvcc(nvrtc: &Nvrtc, mut job: Job, run: fn(&Nvrtc, &Job) -> Result<Compiled>) -> Result<Compiled> {
+    let compile = |job: &Job| {
+        let run = |job: &Job| if references::are_restored(job) { with_references(nvrtc, job) } else { run(nvrtc, job) };
+        let compiled = run(job)?;
+        if !supplements::lacks_sync(&compiled.output) {
+            return Ok(compiled);
+        }
+        let mut job = job.clone();
+        supplements::add_sync(&mut job);
+        run(&job)
+    };
+    let plain = loop {
+        let plain = compile(&job)?;
+        let Output { code, log, ptx, .. } = &plain.output;
+        // NVRTC 11 has references of its own, but does not tell their types.
+        let has_own = nvrtc.version().0 < 12 && (ptx.contains(".texref") || ptx.contains(".surfref"));
+        if *code != COMPILATION_FAILED && !has_own {
+            return Ok(plain);
+        }
+        let supplemented = supplements::add(&mut job, nvrtc, log);
+        if nvrtc.version().0 < 12 && references::are_declared(&job) {
+            references::restore(&mut job);
+        }
+        // A reference is declared as a host variable is, so it never compiles without the steps below.
+        if !supplemented || references::are_restored(&job) || log.contains(" not allowed in JIT mode") {
+            break plain;
+        }
+    };
+    Ok(host::compile_device_code(nvrtc, job, &compile)?.unwrap_or(plain))
+}
+
+fn with_references(nvrtc: &Nvrtc, job: &Job) -> Result<Compiled> {
+    let mut compiled = declarations::run(nvrtc, &job.for_ptx())?;
+    if compiled.output.code == 0 {
+        match finish(&compiled.output, compiled.declared.as_ref()) {
+            Ok(ptx) => compiled.output.ptx = ptx,
+            Err(why) => return Ok(Compiled::failure(format!("{}: {why}\n", job.name))),
+        }
+    }
+    Ok(compiled)
 }
 
 /// The rewritten PTX, or a line for the log.

@@ -66,7 +66,7 @@ pub fn advice(driver: Option<u32>) -> String {
     )
 }
 
-pub(crate) fn choose(driver: Option<u32>, architecture: Option<u32>) -> Result<&'static Nvrtc> {
+fn choose(driver: Option<u32>, architecture: Option<u32>) -> Result<&'static Nvrtc> {
     type Wanted = (Option<u32>, Option<u32>);
     // Failures are not kept, so a long-lived process finds what is installed later.
     static CHOSEN: Mutex<BTreeMap<Wanted, &'static Nvrtc>> = Mutex::new(BTreeMap::new());
@@ -86,6 +86,11 @@ pub(crate) fn choose(driver: Option<u32>, architecture: Option<u32>) -> Result<&
     })?;
     chosen.insert((driver, architecture), nvrtc);
     Ok(nvrtc)
+}
+
+/// Every NVRTC that suits the driver, in the order of the search. Each is loaded when it is reached.
+pub(crate) fn installed(driver: Option<u32>) -> impl Iterator<Item = &'static Nvrtc> {
+    NVRTC.candidates().filter_map(|path| load(&path.ok()?).ok()).filter(move |nvrtc| fits(nvrtc, driver, None).is_ok())
 }
 
 fn search_for(driver: Option<u32>, architecture: Option<u32>) -> Search {

@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::Nvrtc;
 
+/// The `nvrtcResult` for an option that this NVRTC does not have.
+pub const INVALID_OPTION: i32 = 5;
 /// The `nvrtcResult` for errors in the source.
 pub const COMPILATION_FAILED: i32 = 6;
 
@@ -48,6 +50,32 @@ impl Job {
         if nvrtc.version().0 < 12 && !self.has_option(&["std"]) {
             self.options.push("--std=c++14".into());
         }
+    }
+
+    /// The compute capability that the options name, with 9.0 as 90.
+    pub(crate) fn architecture(&self) -> Option<u32> {
+        let value = self.options[self.architecture_option()?].rsplit('_').next()?;
+        value.trim_end_matches(char::is_alphabetic).parse().ok()
+    }
+
+    /// Replaces the architecture that the options name.
+    pub(crate) fn set_architecture(&mut self, architecture: &str) {
+        if let Some(at) = self.architecture_option() {
+            let option = &mut self.options[at];
+            *option = if is_architecture(option) { format!("-arch={architecture}") } else { architecture.into() };
+        }
+    }
+
+    /// The value may be in the option, or follow it.
+    fn architecture_option(&self) -> Option<usize> {
+        let at = self.options.iter().rposition(|option| is_architecture(option))?;
+        (at..self.options.len()).take(2).find(|&at| self.options[at].contains('_'))
+    }
+
+    /// What the `-D` options define, as in `NAME=value`.
+    pub(crate) fn defines(&self) -> impl Iterator<Item = &str> {
+        let values = self.options.iter().filter_map(|it| it.strip_prefix("-D").or(it.strip_prefix("--define-macro")));
+        values.map(|value| value.trim_start_matches([' ', '=']))
     }
 
     pub(crate) fn has_option(&self, names: &[&str]) -> bool {

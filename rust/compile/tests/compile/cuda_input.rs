@@ -87,7 +87,7 @@ fn brackets_that_only_seem_open_are_within_the_limit() {
 fn errors_name_their_cause() {
     for nvrtc in compilers() {
         assert_fails(try_compile(nvrtc, &cuda("\n\nint oops oops;")), "kernel.cu(3): error");
-        assert_fails(try_compile(nvrtc, &cuda("#include <iostream>")), "Host headers");
+        assert_fails(try_compile(nvrtc, &cuda("#include <absent.h>")), "Source.include");
         let with = |change: fn(&mut Source)| {
             let mut source = cuda(KERNEL);
             change(&mut source);

@@ -3,16 +3,16 @@
 use std::ffi::OsStr;
 use std::process::Command;
 
-use ferrogpu_compile::nvrtc;
+use ferrogpu_compile::{cuda, nvrtc};
 
 use crate::support::*;
 
 const WANTED: &str = "FERROGPU_TEST_WANTED";
 
-/// What a process with only these variables chooses, for a driver and a card such as `12060 80`.
-fn choice(variables: &[(&str, &OsStr)], wanted: &str) -> String {
+/// What a process with only these variables chooses, in one of the tests below.
+fn choice(test: &str, variables: &[(&str, &OsStr)], wanted: &str) -> String {
     let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--exact", "discovery::the_choice_suits_the_driver_and_the_card", "--nocapture"]);
+    child.args(["--exact", &format!("discovery::{test}"), "--nocapture"]);
     let output = child.env_clear().envs(variables.iter().copied()).env(WANTED, wanted).output().unwrap();
     String::from_utf8(output.stderr).unwrap()
 }
@@ -45,7 +45,35 @@ fn the_choice_suits_the_driver_and_the_card() {
         (&[("FERROGPU_NVRTC", conda13)], "13000 61", "pip install nvidia-cuda-nvrtc-cu12"),
     ];
     for (variables, wanted, expected) in cases {
-        let chosen = choice(variables, wanted);
+        let chosen = choice("the_choice_suits_the_driver_and_the_card", variables, wanted);
         assert!(chosen.contains(expected), "{variables:?} for {wanted}: {chosen}");
+    }
+}
+
+#[test]
+fn the_drop_in_gets_a_compiler_that_takes_its_options() {
+    if let Ok(wanted) = std::env::var(WANTED) {
+        let (card, options) = wanted.split_once(' ').unwrap();
+        let options = options.split(' ').map(String::from).collect();
+        let job = nvrtc::Job { text: "__global__ void k() {}".into(), options, ..nvrtc::Job::default() };
+        let output = cuda::translate_with_any(nvrtc::find(None).unwrap(), None, card.parse().ok(), &job).unwrap();
+        return eprint!("code {} {}", output.code, output.ptx);
+    }
+    let list = std::env::var_os("FERROGPU_TEST_NVRTCS").unwrap_or_default();
+    let [_, conda12, conda13] = &Vec::from_iter(std::env::split_paths(&list))[..] else {
+        return skip("FERROGPU_TEST_NVRTCS does not list NVRTC 11, 12 and 13");
+    };
+    let (conda12, conda13) = (conda12.as_os_str(), conda13.as_os_str());
+    let newest_only = [("FERROGPU_NVRTC", conda13)];
+    let cases = [
+        (&[("CUDA_HOME", conda13), ("CONDA_PREFIX", conda12)][..], "90 -arch=compute_60", ".target sm_60"),
+        (&[("CUDA_HOME", conda12), ("CONDA_PREFIX", conda13)], "none -arch=compute_100", ".target sm_100"),
+        (&newest_only, "90 --gpu-architecture compute_52", ".target sm_75"),
+        (&newest_only, "61 -arch=compute_60", "code 5"),
+        (&newest_only, "90 -arch=compute_99", "code 5"),
+    ];
+    for (variables, wanted, expected) in cases {
+        let result = choice("the_drop_in_gets_a_compiler_that_takes_its_options", variables, wanted);
+        assert!(result.contains(expected), "{variables:?} for {wanted}: {result}");
     }
 }

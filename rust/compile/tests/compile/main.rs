@@ -7,10 +7,12 @@ mod cache;
 mod cuda_input;
 mod cuda_signatures;
 mod discovery;
+mod host_code;
 mod images;
 mod mutations;
 mod old_kernels;
 mod parsers;
+mod supplements;
 mod support;
 
 fn main() {

@@ -114,6 +114,7 @@ fn each_spelling_is_noticed_when_it_stands_alone() {
     let spellings = [
         "static texture<float> t;",
         "extern texture<float> t;",
+        "texture<float> t(1, cudaFilterModeLinear, cudaAddressModeWrap);",
         "const ::texture<float> t;",
         "typedef texture<float> T; T t;",
         "using T = texture<float>; T t;",
@@ -163,7 +164,6 @@ fn forms_that_could_only_give_wrong_values_are_refused() {
         ("", "texture<float>()", "k declares a texture"),
         ("texture<float> t; __global__ void p(texture<float> u) {}", "t", "p takes a texture"),
         ("struct S { texture<float> u; }; texture<float> t; __global__ void p(S s) {}", "t", "p takes a texture"),
-        ("texture<float> t(1, cudaFilterModeLinear);", "t", "set them from Java"),
         ("texture<float> t, u;", "(t = u)", "deleted"),
         ("texture<float, 2> t;", "t", "no instance of overloaded function"),
         ("texture<double> t;", "t", "no instance of overloaded function"),

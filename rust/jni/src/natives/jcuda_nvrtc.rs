@@ -1,15 +1,27 @@
 //! The drop-in's way into the compiler front, which keeps NVRTC's own options and result codes.
 
-use ferrogpu_compile::cuda::translate;
+use ferrogpu_compile::cuda::translate_with_any;
 use ferrogpu_compile::nvrtc::{self, Job, Nvrtc};
-use ferrogpu_cuda::driver;
+use ferrogpu_cuda::{attributes, driver};
 use ferrogpu_device::Result;
 
 use crate::convert::Value;
 
-/// One whose PTX this machine's driver loads, if it has a driver.
+fn driver_version() -> Option<u32> {
+    driver().and_then(|driver| driver.version()).ok().map(|version| version as u32)
+}
+
+/// One whose PTX this machine's driver loads, on each of its cards, with the oldest card where that mattered.
+fn choice() -> Result<(&'static Nvrtc, Option<u32>)> {
+    let first = nvrtc::find(driver_version())?;
+    // Asking about the cards initialises the driver, so it is done only for an NVRTC that has dropped some.
+    let card = Some(first).filter(|first| first.version().0 > 12).and_then(|_| attributes::oldest_capability());
+    let suited = driver_version().zip(card).and_then(|(driver, card)| nvrtc::for_target(driver, card).ok());
+    Ok((suited.unwrap_or(first), card.map(|(major, minor)| major * 10 + minor)))
+}
+
 fn compiler() -> Result<&'static Nvrtc> {
-    nvrtc::find(driver().and_then(|driver| driver.version()).ok().map(|version| version as u32))
+    Ok(choice()?.0)
 }
 
 pub fn problem() -> Option<String> {
@@ -39,7 +51,8 @@ pub fn compile(
     expressions: Vec<String>,
 ) -> Result<Vec<Value>> {
     let headers = header_names.into_iter().zip(header_texts).collect();
-    let output = translate(compiler()?, &Job { name, text, headers, options, expressions })?;
+    let ((nvrtc, card), job) = (choice()?, Job { name, text, headers, options, expressions });
+    let output = translate_with_any(nvrtc, driver_version(), card, &job)?;
     Ok(vec![
         Value::Long(output.code.into()),
         Value::Text(output.log),

@@ -1,9 +1,17 @@
 #pragma once
 // The functions are built into NVRTC.
+#ifndef INFINITY
 #define INFINITY __INFINITY__
+#endif
+#ifndef NAN
 #define NAN __NAN__
+#endif
+#ifndef HUGE_VALF
 #define HUGE_VALF INFINITY
+#endif
+#ifndef HUGE_VAL
 #define HUGE_VAL ((double)INFINITY)
+#endif
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
 #define M_LOG10E 0.43429448190325182765

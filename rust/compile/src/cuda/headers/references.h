@@ -70,10 +70,10 @@ template <class Texel, int Dimension = cudaTextureType1D, cudaTextureReadMode Mo
 struct texture : ferrogpu::reference<0, Dimension> {
   texture() = default;
 
-  // Only the runtime API ever applied these settings, so accepting them would drop them.
-  template <class... Settings> texture(int, Settings...) {
-    static_assert(sizeof(Texel) == 0, "a texture's settings can't stand in its declaration; set them from Java");
-  }
+  // Only the runtime API ever applied these settings. A module that the driver API loaded started from the defaults.
+  __device__ constexpr texture(int normalized, cudaTextureFilterMode = cudaFilterModePoint,
+                               cudaTextureAddressMode = cudaAddressModeClamp) {}
+  __device__ constexpr texture(int normalized, cudaTextureFilterMode, cudaTextureAddressMode, cudaChannelFormatDesc) {}
 };
 
 template <class Texel, int Dimension = cudaSurfaceType1D> struct surface : ferrogpu::reference<1, Dimension> {};

@@ -18,8 +18,9 @@ import jcuda.PointerAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
- * NVRTC with JCuda's signatures. It needs no GPU, and also compiles source that declares {@code
- * texture<>} or {@code surface<>} references, to PTX.
+ * NVRTC with JCuda's signatures. It needs no GPU, and also compiles what nvcc did: source with host
+ * code, with the standard headers, or with {@code texture<>} or {@code surface<>} references, which
+ * gives PTX alone.
  *
  * <p>Every call returns an {@link nvrtcResult}, and throws it as a {@link CudaException} after
  * {@link #setExceptionsEnabled setExceptionsEnabled(true)}. Whatever that setting, an array that is
