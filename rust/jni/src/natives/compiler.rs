@@ -16,6 +16,12 @@ pub fn to_ptx(source: Vec<String>, architecture: Option<String>) -> Result<Vec<V
     ])
 }
 
+/// The image and the log.
+pub fn to_cubin(source: Vec<String>, architecture: Option<String>) -> Result<Vec<Value>> {
+    let binary = cuda::compile_to_cubin(&Source::decode(&source)?, architecture.as_deref())?;
+    Ok(vec![Value::Bytes(binary.image), Value::Text(binary.log)])
+}
+
 pub fn version() -> Result<String> {
     let (major, minor) = nvrtc::find(None)?.version();
     Ok(format!("{major}.{minor}"))

@@ -1,5 +1,7 @@
 package dev.ferrogpu.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ferrogpu.CompileException;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.cuda.CudaCompiler;
@@ -8,40 +10,57 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** The {@code compile} command. */
 @Command(
     name = "compile",
-    description = "Compiles CUDA source to PTX. It takes texture<> source and needs no GPU.")
+    modelTransformer = NvccOptions.Tables.class,
+    description = {
+      "Compiles CUDA source to PTX or a cubin, with no GPU. It takes texture<> and host code.",
+      "With -ptx or -cubin, it takes nvcc's usual options too."
+    })
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class CompileCommand implements Callable<Integer> {
+  private static final byte ELF_MAGIC = 0x7f;
+
   @Spec CommandSpec spec;
 
   @Parameters(paramLabel = "FILE", description = "The source file.")
   Path file;
 
   @Option(
-      names = {"-o", "--output"},
+      names = {"-o", "--output", "--output-file"},
       paramLabel = "FILE",
-      description = "Where to write the PTX. The default is standard output.")
+      description =
+          "Where to write. The default is standard output, or as nvcc with -ptx or -cubin.")
   @Nullable Path output;
 
-  @Option(names = "-I", paramLabel = "FOLDER", description = "A folder to search for includes.")
+  @Option(
+      names = {"-I", "--include-path", "-isystem"},
+      paramLabel = "FOLDER",
+      description = "A folder to search for includes.")
   List<Path> folders = new ArrayList<>();
 
-  @Option(names = "-D", paramLabel = "NAME[=VALUE]", description = "A macro.")
+  @Option(
+      names = {"-D", "--define-macro"},
+      paramLabel = "NAME[=VALUE]",
+      description = "A macro.")
   List<String> macros = new ArrayList<>();
 
   @Option(
-      names = {"--arch", "-arch"},
+      names = {"--arch", "-arch", "--gpu-architecture"},
       paramLabel = "ARCH",
       description = "The oldest architecture to run on, such as sm_75. The default is NVRTC's.")
   @Nullable String architecture;
@@ -61,26 +80,92 @@ final class CompileCommand implements Callable<Integer> {
   @Option(names = "--portable", description = "The source is in the portable language.")
   boolean portable;
 
+  @Option(
+      names = {"-ptx", "--ptx"},
+      description = "Write PTX, as nvcc does.")
+  boolean ptx;
+
+  @Option(
+      names = {"-cubin", "--cubin"},
+      description = "Write a cubin, as nvcc does.")
+  boolean cubin;
+
+  /** The launcher's callers may ask for a program or an object file, and must not get PTX. */
+  @Option(names = "--as-nvcc", hidden = true)
+  boolean asNvcc;
+
+  @Mixin NvccOptions nvcc;
+
   @Override
   public Integer call() throws IOException {
+    if (ptx ? cubin : asNvcc && !cubin) {
+      throw new ParameterException(
+          spec.commandLine(), "Give either -ptx or -cubin. Only device code is compiled.");
+    }
     Source source = source();
-    if (output != null && Files.exists(output) && Files.isSameFile(file, output)) {
+    Path target =
+        output != null || !(ptx || cubin) ? output : nvcc.output(file, cubin ? "cubin" : "ptx");
+    if (target != null && Files.exists(target) && Files.isSameFile(file, target)) {
       throw new IllegalArgumentException("the output would overwrite the source " + file);
     }
-    PrintWriter err = spec.commandLine().getErr();
-    CudaCompiler.Ptx ptx;
+    byte[] image;
     try {
-      ptx =
-          architecture == null
-              ? CudaCompiler.toPtx(source)
-              : CudaCompiler.toPtx(source, architecture);
+      image = compile(source);
     } catch (CompileException e) {
-      err.println(e.getMessage());
+      spec.commandLine().getErr().println(e.getMessage());
       return 1;
     }
-    ptx.log().lines().forEach(err::println);
-    write(ptx.text());
+    if (target == null) {
+      print(image);
+    } else {
+      OutputFiles.write(target, image);
+    }
     return 0;
+  }
+
+  private byte[] compile(Source source) {
+    String wanted = architecture != null ? architecture : nvcc.architecture();
+    if (!(ptx || cubin) || wanted == null) {
+      return compile(source, wanted, cubin);
+    }
+    if (!NvccOptions.meansAnyCard(wanted)) {
+      try {
+        return compile(source, wanted, cubin);
+      } catch (IllegalArgumentException refused) {
+        if (!NvccOptions.isRetired(wanted)) {
+          throw refused;
+        }
+      }
+    }
+    // Old programs name the card of their day, and their users' cards are newer.
+    byte[] image = compile(source, null, false);
+    log(
+        "note: NVRTC has no "
+            + wanted
+            + ", so this is PTX for its default architecture and all later ones");
+    return cubin ? Arrays.copyOf(image, image.length + 1) : image;
+  }
+
+  private byte[] compile(Source source, @Nullable String wanted, boolean assemble) {
+    if (assemble) {
+      CudaCompiler.Cubin result =
+          wanted == null ? CudaCompiler.toCubin(source) : CudaCompiler.toCubin(source, wanted);
+      log(result.log());
+      if (result.image()[0] != ELF_MAGIC) {
+        log(
+            "note: texture and surface references give PTX, which the driver loads as it does a"
+                + " cubin");
+      }
+      return result.image();
+    }
+    CudaCompiler.Ptx result =
+        wanted == null ? CudaCompiler.toPtx(source) : CudaCompiler.toPtx(source, wanted);
+    log(result.log());
+    return result.text().getBytes(UTF_8);
+  }
+
+  private void log(String text) {
+    text.lines().forEach(spec.commandLine().getErr()::println);
   }
 
   private Source source() {
@@ -95,22 +180,15 @@ final class CompileCommand implements Callable<Integer> {
     for (String instance : instances) {
       source = source.instantiate(instance);
     }
-    return source.withOptions(options.toArray(String[]::new));
+    return source.withOptions(
+        Stream.concat(nvcc.forNvrtc().stream(), options.stream()).toArray(String[]::new));
   }
 
-  private void write(String ptx) throws IOException {
-    if (output == null) {
-      spec.commandLine().getOut().append(ptx).flush();
-      return;
-    }
-    Path folder = output.toAbsolutePath().getParent();
-    try {
-      if (folder != null && !Files.isDirectory(folder)) {
-        Files.createDirectories(folder);
-      }
-      Files.writeString(output, ptx);
-    } catch (IOException e) {
-      throw new IOException("can't write " + output + " (" + e + ")", e);
+  private void print(byte[] text) throws IOException {
+    PrintWriter out = spec.commandLine().getOut().append(new String(text, UTF_8));
+    // Neither the writer nor the stream under it throws.
+    if (out.checkError() || System.out.checkError()) {
+      throw new IOException("can't write to standard output");
     }
   }
 }

@@ -19,6 +19,7 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       BenchCommand.class,
       CompileCommand.class,
+      LauncherCommand.class,
     })
 public final class Main {
   private Main() {}

@@ -1,5 +1,6 @@
 package dev.ferrogpu.cli;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -12,12 +13,15 @@ import dev.ferrogpu.testkit.ChildJvm;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class CompileCommandTest {
@@ -36,11 +40,18 @@ class CompileCommandTest {
     file = Files.writeString(folder.resolve("old.cu"), OLD);
   }
 
+  /** A string is several words, and a path is one. */
   private static Child.Result compile(Object... arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    String[] words = new String[arguments.length + 1];
-    Arrays.setAll(words, i -> i == 0 ? "compile" : arguments[i - 1].toString());
+    String[] words =
+        Stream.concat(Stream.of("compile"), Stream.of(arguments))
+            .flatMap(
+                it ->
+                    it instanceof String text
+                        ? Stream.of(text.split(" ", 0))
+                        : Stream.of(it.toString()))
+            .toArray(String[]::new);
     int code =
         Main.commandLine().setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(words);
     return new Child.Result(code, out.toString(), err.toString());
@@ -83,6 +94,72 @@ class CompileCommandTest {
     Files.writeString(file, OLD + "oops;");
     assertFails("old.cu(3): error", compile(file, "-o", ptx));
     assertFalse(Files.exists(ptx));
+  }
+
+  @Test
+  void nvccsCommandLinesGivePtx() throws IOException {
+    Files.writeString(
+        file, "static_assert(N == 2, \"\");" + OLD + "int main() { sample<<<1, 1>>>(0); }");
+    Path ptx = folder.resolve("old.ptx");
+    String usual = "-m64 -ptx -O3 -lineinfo -DN=2 -Xcompiler -fPIC -ccbin g++ -lcublas -lm";
+    Child.Result result =
+        compile(usual, "-arch=sm_80 -use_fast_math -std=c++14 -odir", folder, file);
+    assertTrue(result.assertSuccess().err().contains("main (line 3)"), result::toString);
+    String text = Files.readString(ptx);
+    assertTrue(text.contains(".target sm_80") && text.contains(".loc"), text);
+
+    String two = "-gencode arch=compute_86,code=sm_86 -gencode=arch=compute_75,code=compute_75";
+    compile("--ptx -m 64 -DN=2 -maxrregcount 32 --fmad=false", two, file, "-o", ptx)
+        .assertSuccess();
+    assertTrue(Files.readString(ptx).contains(".target sm_75"));
+
+    result = compile("-ptx -DN=2 -arch sm_20", file, "-o", ptx).assertSuccess();
+    assertTrue(result.err().contains("NVRTC has no sm_20"), result::toString);
+    for (String wrong : List.of("-ptx -m32", "-ptx -cubin", "-ptx -shared")) {
+      assertEquals(2, compile(wrong, file, "-o", ptx).exitCode(), wrong);
+    }
+  }
+
+  @Test
+  void aCubinIsMachineCodeUnlessItHasReferences() throws IOException {
+    Path cubin = folder.resolve("old.cubin");
+    compile("-m64 -cubin -arch sm_80", file, "-o", cubin).assertSuccess();
+    String text = Files.readString(cubin);
+    assertTrue(text.contains(".texref image;") && text.endsWith("\0"), text);
+
+    Files.writeString(file, "extern \"C\" __global__ void k(int *x) { *x = 1; } int main() {}");
+    compile("-m64 -cubin -arch sm_80 -Xptxas -O2", file, "-o", cubin).assertSuccess();
+    assertEquals("ELF", new String(Files.readAllBytes(cubin), 1, 3, US_ASCII));
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void theLauncherStandsInForNvcc() throws IOException, InterruptedException {
+    Path bin = folder.resolve("it's a $folder");
+    for (int time = 0; time < 2; time++) {
+      assertEquals(0, Main.commandLine().execute("nvcc-launcher", bin.toString()));
+    }
+    String nvcc = bin.resolve("nvcc").toString();
+    assertEquals(0, exitCode(new ProcessBuilder(nvcc, "-m64", "-ptx", "old.cu")));
+    assertTrue(Files.readString(folder.resolve("old.ptx")).contains(".texref image;"));
+    assertEquals(2, exitCode(new ProcessBuilder(nvcc, "old.cu", "-o", "program")));
+
+    Path real = Files.writeString(folder.resolve("nvcc"), "the real one");
+    assertEquals(1, Main.commandLine().execute("nvcc-launcher", folder.toString()));
+    assertEquals("the real one", Files.readString(real));
+  }
+
+  private int exitCode(ProcessBuilder process) throws IOException, InterruptedException {
+    return process.directory(folder.toFile()).redirectError(Redirect.DISCARD).start().waitFor();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFullDiskIsAFailure() throws IOException {
+    assertFails("can't write /dev/full", compile(file, "-o", Path.of("/dev/full")));
+    PrintWriter full = new PrintWriter("/dev/full", US_ASCII);
+    assertEquals(1, Main.commandLine().setOut(full).execute("compile", file.toString()));
+    full.close();
   }
 
   @Test

@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compiles CUDA and portable source to PTX ahead of time. It needs NVRTC, but no GPU and no driver,
- * so a build can check its kernels with it. The source may declare {@code texture<>}.
+ * Compiles CUDA and portable source ahead of time. It needs NVRTC, but no GPU and no driver, so a
+ * build can check its kernels with it. The source may declare {@code texture<>} and have host code.
  */
 public final class CudaCompiler {
   private static final Pattern ARCHITECTURE =
@@ -36,6 +36,16 @@ public final class CudaCompiler {
       references = List.copyOf(references);
     }
   }
+
+  /**
+   * A module that is compiled for one architecture.
+   *
+   * @param image what the driver loads. It is a cubin, but PTX with a final NUL for source with
+   *     texture or surface references, which NVRTC can't assemble
+   * @param log the compiler's warnings
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Loaders take an array.
+  public record Cubin(byte[] image, String log) {}
 
   private CudaCompiler() {}
 
@@ -68,12 +78,44 @@ public final class CudaCompiler {
    * @throws GpuException if there is no NVRTC; the message says what to install
    */
   public static Ptx toPtx(Source source, String architecture) {
+    return compile(source, number(architecture));
+  }
+
+  /**
+   * Compiles to machine code for the oldest architecture that NVRTC supports.
+   *
+   * @throws CompileException if the source has errors
+   * @throws GpuException if there is no NVRTC; the message says what to install
+   */
+  public static Cubin toCubin(Source source) {
+    return assemble(source, null);
+  }
+
+  /**
+   * Compiles to machine code for one architecture.
+   *
+   * @param architecture as in {@code sm_80}, {@code 80} or {@code 8.0}
+   * @throws IllegalArgumentException if NVRTC has no such architecture
+   * @throws CompileException if the source has errors
+   * @throws GpuException if there is no NVRTC; the message says what to install
+   */
+  public static Cubin toCubin(Source source, String architecture) {
+    return assemble(source, number(architecture));
+  }
+
+  private static Cubin assemble(Source source, @Nullable String architecture) {
+    NativeLibrary.load();
+    Object[] parts = CompilerNatives.toCubin(Internals.get().encode(source), architecture);
+    return new Cubin((byte[]) parts[0], (String) parts[1]);
+  }
+
+  private static String number(String architecture) {
     Matcher parts = ARCHITECTURE.matcher(architecture);
     if (!parts.matches()) {
       throw new IllegalArgumentException(
           "\"" + architecture + "\" is not an architecture such as sm_80 or 8.0");
     }
-    return compile(source, parts.group(1) + parts.group(2));
+    return parts.group(1) + parts.group(2);
   }
 
   private static Ptx compile(Source source, @Nullable String architecture) {
