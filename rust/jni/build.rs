@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={}", root.join(jcuda::FOLDER).display());
     println!("cargo::rerun-if-changed={}", root.join(jcuda::SOURCES).display());
     write(&Path::new(&out).join("driver_exports.rs"), &jcuda::exports(root)?)?;
+    write(&Path::new(&out).join("library_callers.rs"), &jcuda::libraries::callers()?)?;
     if std::env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         // Threads and signal handlers run this library's code, also after its class loader is gone.
         println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");

@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     properties::write_java(&out.join("core"))?;
     natives::write_java(root, &out.join("core"))?;
+    jcuda::libraries::write_java(out)?;
     jcuda::write_java(root, out)
 }
 

@@ -68,8 +68,9 @@ macro_rules! functions {
             /// The arguments meet the contract that the vendor documents for this function.
             #[inline]
             pub unsafe fn $name(&self, $($parameter: $kind),*) -> $crate::functions!(@outcome $($result)?) {
+                let table = &$crate::functions!(@table self $fields);
                 // SAFETY: the pointer has the row's type, and the arguments meet the function's contract.
-                let returned = $crate::functions!(@table self $fields).$name.map(|call| unsafe { call($($parameter),*) });
+                let returned = table.$name.map(|call| unsafe { call($($parameter),*) });
                 $crate::functions!(@wrap returned, $crate::functions!(@function $name $($since)?) $(, $result)?)
             }
         )*}

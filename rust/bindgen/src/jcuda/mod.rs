@@ -34,6 +34,7 @@ mod api;
 mod constants;
 mod declared;
 mod handles;
+pub mod libraries;
 mod methods;
 mod natives;
 mod rows;

@@ -40,6 +40,13 @@ impl Package {
         Self { name, stem, versions, probe, loaded: OnceLock::new() }
     }
 
+    /// The package with this stem.
+    pub fn named(stem: &str) -> Result<&'static Self> {
+        let known =
+            [&CUBLAS, &CUFFT, &CURAND, &CUSPARSE, &CUSOLVER, &CUDNN].into_iter().find(|known| known.stem == stem);
+        known.ok_or_else(|| Error::argument(format!("no library is called {stem}")))
+    }
+
     /// The library, loaded on first use. A failure is not kept, so a long-lived process finds what is installed later.
     pub fn library(&self) -> Result<&Library> {
         match self.loaded.get() {

@@ -1,6 +1,7 @@
 //! What the JCuda drop-in's natives share.
 
 pub mod callbacks;
+pub mod libraries;
 mod pointers;
 
 pub use pointers::{Pointer, slice};

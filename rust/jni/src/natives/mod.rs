@@ -11,6 +11,7 @@ pub mod handle;
 pub mod image;
 pub mod jcuda;
 pub mod jcuda_kernel;
+pub mod jcuda_library;
 pub mod jcuda_nvrtc;
 pub mod jcuda_runtime;
 pub mod launch;

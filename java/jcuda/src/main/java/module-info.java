@@ -6,6 +6,12 @@ module dev.ferrogpu.jcuda {
   exports dev.ferrogpu.jcuda;
   exports jcuda;
   exports jcuda.driver;
+  exports jcuda.jcublas;
+  exports jcuda.jcudnn;
+  exports jcuda.jcufft;
+  exports jcuda.jcurand;
+  exports jcuda.jcusolver;
+  exports jcuda.jcusparse;
   exports jcuda.nvrtc;
   exports jcuda.runtime;
 }

@@ -79,7 +79,7 @@ class SignatureTest {
   }
 
   /** All that decides whether compiled code links, and the values that it has inlined. */
-  private static Set<String> members(Class<?> type) throws IllegalAccessException {
+  static Set<String> members(Class<?> type) throws IllegalAccessException {
     Set<String> members = new TreeSet<>();
     members.add(
         type.toGenericString()
@@ -101,7 +101,7 @@ class SignatureTest {
         boolean constant =
             field.getType() == int.class
                 && Modifier.isStatic(field.getModifiers())
-                && !type.getSimpleName().startsWith("JCuda");
+                && !type.getSimpleName().startsWith("JCu");
         members.add(
             field.toString().replace("final ", "") + (constant ? " = " + field.get(null) : ""));
       }

@@ -1,0 +1,5 @@
+/** cuBLAS: dense linear algebra. */
+@NullMarked
+package jcuda.jcublas;
+
+import org.jspecify.annotations.NullMarked;

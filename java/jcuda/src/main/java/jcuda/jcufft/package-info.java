@@ -1,0 +1,5 @@
+/** cuFFT: fast Fourier transforms. */
+@NullMarked
+package jcuda.jcufft;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** cuRAND: random numbers. */
+@NullMarked
+package jcuda.jcurand;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** cuSOLVER: factorizations, linear systems and eigenvalues. */
+@NullMarked
+package jcuda.jcusolver;
+
+import org.jspecify.annotations.NullMarked;
