@@ -1,4 +1,4 @@
-// The floor: the drivers called from C. Usage: floor cuda|opencl <kernel folder> <milliseconds> <row>...
+// The floor: the drivers called from C. Usage: floor cuda|opencl|blas <kernel folder> <milliseconds> <row>...
 #include "meter.h"
 
 #include <dlfcn.h>
@@ -129,9 +129,10 @@ void check(const char *call, int code) {
 }
 
 int main(int count, char **arguments) {
-  if (count < 4) fail("usage", "floor cuda|opencl <kernel folder> <milliseconds> <row>...");
+  if (count < 4) fail("usage", "floor cuda|opencl|blas <kernel folder> <milliseconds> <row>...");
   setlinebuf(stdout);
   copy_budget = atof(arguments[3]) * 1e6;
   rows = arguments + 4;
-  (strcmp(arguments[1], "cuda") ? run_opencl : run_cuda)(arguments[2]);
+  if (!strcmp(arguments[1], "blas")) run_blas();
+  else (strcmp(arguments[1], "cuda") ? run_opencl : run_cuda)(arguments[2]);
 }

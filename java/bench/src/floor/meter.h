@@ -27,5 +27,6 @@ char *read_file(const char *folder, const char *name);
 void *find(const char *library, const char *symbol);
 void check(const char *call, int code);
 
+void run_blas(void);
 void run_cuda(const char *folder);
 void run_opencl(const char *folder);

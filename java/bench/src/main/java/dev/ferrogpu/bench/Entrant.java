@@ -26,7 +26,7 @@ record Entrant(Column column, String rows, String library, String command, Condi
   }
 
   private static final String OURS = "ferrogpu";
-  private static final String CUDA = "(?!cl\\.|accessor|compile|start|.*twocores).*";
+  private static final String CUDA = "(?!cl\\.|blas|accessor|compile|start|.*twocores).*";
   private static final String CUDA_PEER = "(?!load\\.)" + CUDA;
   private static final String OPENCL = "cl\\.(?!.*twocores).*";
   private static final String OPENCL_PEER = "(?!cl\\.load\\.)" + OPENCL;
@@ -45,6 +45,9 @@ record Entrant(Column column, String rows, String library, String command, Condi
                   "(up|down)\\.\\d+|launch\\.\\d+|attribute|texref",
                   "javacpp",
                   "JavaCppCuda"),
+              of(Column.C, "blas.*", "", "blas"),
+              of(Column.DROP_IN, "blas.*", OURS, "JCublasApi"),
+              of(Column.JAVACPP, "blas\\.s.*", "javacpp", "JavaCppBlas"),
               of(Column.SAFE, OPENCL + "|accessor", OURS, "SafeApi opencl"),
               of(Column.LWJGL, OPENCL_PEER, "lwjgl", "Lwjgl"),
               of(Column.JOCL, OPENCL_PEER, "jocl", "Jocl"),

@@ -20,7 +20,7 @@ final class Options {
         --quick        one round at 40 ms, without the 1 GiB copies
         --sweep        only flat CUDA copies, of every size from 4 bytes to 4 GiB (needs 16 GiB)
         --group LIST   only some of: basic (single calls), use (calls as programs make them),
-                       load (many objects, streams and waiting threads)
+                       load (many objects, streams and waiting threads), blas (cuBLAS)
         --rows REGEX   only rows whose id contains a match, as in 'launch|image'
         --only LIST    only some of: safe,drop-in,jcuda,javacpp,jocl,lwjgl,c
         --before DIR   also run an older build, whose two jars are in that folder

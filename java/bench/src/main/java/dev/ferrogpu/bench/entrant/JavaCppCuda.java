@@ -98,7 +98,7 @@ public final class JavaCppCuda {
     return pinned.get();
   }
 
-  private static void check(int code) {
+  static void check(int code) {
     if (code != 0) {
       throw new IllegalStateException("CUDA error " + code);
     }
