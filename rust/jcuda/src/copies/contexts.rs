@@ -12,6 +12,8 @@ use parking_lot::RwLock;
 
 pub struct Context {
     pub staging: Staging,
+    /// Drivers before CUDA 12.0 have none.
+    id: Option<u64>,
     canary: Canary,
     cuda: Arc<CudaBackend>,
 }
@@ -22,17 +24,22 @@ impl Context {
     /// # Safety
     /// `raw` must be current on this thread.
     pub unsafe fn of(driver: &'static Driver, raw: CUcontext) -> Result<Arc<Self>> {
-        let find = |contexts: &[Arc<Self>]| {
-            contexts.iter().find(|known| known.cuda.raw() == raw && known.canary.lives()).cloned()
-        };
+        let mut id = 0;
+        // SAFETY: the context is current, and the call writes one integer.
+        let id = unsafe { driver.cuCtxGetId(raw, &mut id) }.is_ok().then_some(id);
+        // An id is quicker to check than the canary.
+        let is_it =
+            |known: &&Arc<Self>| known.cuda.raw() == raw && known.id == id && (id.is_some() || known.canary.lives());
+        let find = |contexts: &[Arc<Self>]| contexts.iter().find(is_it).cloned();
         if let Some(context) = find(&CONTEXTS.read()) {
             return Ok(context);
         }
         endings::set_reaper(abandon_dead_contexts);
         abandon_dead_contexts();
-        // SAFETY: the context is current now, and the canary is asked before each later use.
+        // SAFETY: the context is current now, and its id or canary is checked before each later use.
         let cuda = unsafe { CudaBackend::borrowed(raw) }?;
-        let made = Arc::new(Self { canary: Canary::new(driver, &cuda)?, staging: Staging::new(cuda.clone()), cuda });
+        let made =
+            Arc::new(Self { id, canary: Canary::new(driver, &cuda)?, staging: Staging::new(cuda.clone()), cuda });
         let mut contexts = CONTEXTS.write();
         Ok(find(&contexts).unwrap_or_else(|| {
             contexts.push(made.clone());
@@ -51,8 +58,8 @@ fn abandon_dead_contexts() {
     dead.iter().for_each(|context| context.cuda.abandon());
 }
 
-/// A byte of pinned memory that only its context's end frees. The driver reuses handles and addresses, so neither can
-/// tell whether a context lives, but it never reuses an allocation's id.
+/// Pinned memory that only its context's end frees. The handle of a context that is not current may be stale, and the
+/// driver reuses addresses, but it never reuses an allocation's id.
 struct Canary {
     driver: &'static Driver,
     address: u64,
@@ -60,10 +67,13 @@ struct Canary {
 }
 
 impl Canary {
+    /// The driver packs smaller allocations into shared blocks, and then reports the first one's flags for all of them.
+    const BYTES: usize = 2 << 20;
+
     fn new(driver: &'static Driver, cuda: &CudaBackend) -> Result<Self> {
         let mut address = null_mut();
         // SAFETY: writes one pointer.
-        unsafe { cuda.enter()?.cuMemHostAlloc(&mut address, 1, 0) }.check()?;
+        unsafe { cuda.enter()?.cuMemHostAlloc(&mut address, Self::BYTES, 0) }.check()?;
         let canary = Self { driver, address: address as u64, id: 0 };
         let (status, id) = canary.ask();
         status.check().map(|()| Self { id, ..canary })

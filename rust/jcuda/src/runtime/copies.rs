@@ -117,7 +117,6 @@ impl<'a> End<'a> {
         let none = Fields { kind: stated, host: Memory::native(0), device: 0, array: null_mut(), pitch: 0, rows: 0 };
         match self.storage {
             Storage::Array(array) => {
-                require(stated != CU_MEMORYTYPE_HOST, INVALID_MEMCPY_DIRECTION)?;
                 require(!array.is_null(), INVALID_RESOURCE_HANDLE)?;
                 Ok(Fields { kind: CU_MEMORYTYPE_ARRAY, array, ..none })
             }
@@ -154,6 +153,9 @@ unsafe fn copy_box(dst: End, src: End, extent: Extent, kind: i32, stream: Option
         return Ok(());
     }
     let stated = places(kind)?;
+    for (end, place) in [(dst, stated.0), (src, stated.1)] {
+        require(place != CU_MEMORYTYPE_HOST || !matches!(end.storage, Storage::Array(_)), INVALID_MEMCPY_DIRECTION)?;
+    }
     let (to, from) = (dst.fields(stated.0, extent)?, src.fields(stated.1, extent)?);
     let mut description = CUDA_MEMCPY3D {
         srcXInBytes: src.origin[0],

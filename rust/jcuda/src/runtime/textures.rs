@@ -9,7 +9,7 @@ use ferrogpu_cuda::sys::*;
 use ferrogpu_cuda::{Driver, Status};
 
 use super::enter;
-use super::errors::{INVALID_FILTER_SETTING, INVALID_NORM_SETTING};
+use super::errors::{INVALID_FILTER_SETTING, INVALID_NORM_SETTING, INVALID_RESOURCE_HANDLE};
 use super::types::*;
 use crate::formats::{ArrayShape, Format, SIGNED, UNSIGNED, integer};
 use crate::outcome::{Failure, Outcome, check, require};
@@ -27,7 +27,10 @@ impl cudaResourceDesc {
         // SAFETY: zeros describe a null CUDA array.
         let mut to: CUDA_RESOURCE_DESC = unsafe { zeroed() };
         match self.resType {
-            ARRAY => to.res.array.hArray = self.array_array,
+            ARRAY => {
+                require(!self.array_array.is_null(), INVALID_RESOURCE_HANDLE)?;
+                to.res.array.hArray = self.array_array;
+            }
             MIPMAP => {
                 (to.resType, to.res.mipmap.hMipmappedArray) = (CU_RESOURCE_TYPE_MIPMAPPED_ARRAY, self.mipmap_mipmap)
             }

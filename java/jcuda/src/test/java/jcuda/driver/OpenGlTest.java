@@ -34,7 +34,7 @@ class OpenGlTest extends OnCuda {
     launch(kernel("mix"), null, Pointer.to(Pointer.to(memory), Pointer.to(memory), of(1), of(2)));
   }
 
-  /** Sets the first texel to 42. */
+  /** Sets the second texel to 42. */
   private static void paint(NativePointerObject surface) {
     launch(kernel("paint_object"), null, Pointer.to(Pointer.to(surface), of(42)));
   }
@@ -92,7 +92,7 @@ class OpenGlTest extends OnCuda {
     cuGraphicsSubResourceGetMappedArray(resource.array_hArray, shared[0], 0, 0);
     paint(made(new CUsurfObject(), surface -> cuSurfObjectCreate(surface, resource)));
     cuGraphicsUnmapResources(1, shared, null);
-    assertArrayEquals(new int[] {42, 7}, OpenGl.readTexture(2));
+    assertArrayEquals(new int[] {10, 42}, OpenGl.readTexture(2));
     cuGraphicsUnregisterResource(shared[0]);
   }
 
@@ -111,7 +111,7 @@ class OpenGlTest extends OnCuda {
     cudaGraphicsSubResourceGetMappedArray(resource.array_array, shared[0], 0, 0);
     paint(made(new cudaSurfaceObject(), surface -> cudaCreateSurfaceObject(surface, resource)));
     cudaGraphicsUnmapResources(1, shared, null);
-    assertArrayEquals(new int[] {42, 7}, OpenGl.readTexture(2));
+    assertArrayEquals(new int[] {10, 42}, OpenGl.readTexture(2));
     cudaGraphicsUnregisterResource(shared[0]);
   }
 

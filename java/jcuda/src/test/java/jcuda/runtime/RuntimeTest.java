@@ -21,6 +21,7 @@ import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
 import jcuda.driver.CUcontext;
+import jcuda.driver.CUdeviceptr;
 import jcuda.driver.JCudaDriver;
 import jcuda.driver.OnCuda;
 import org.junit.jupiter.api.BeforeEach;
@@ -81,7 +82,10 @@ public class RuntimeTest extends OnCuda {
 
   @Test
   void aContextOfTheDriverApiIsUsedAndKept() {
-    cudaMemset(upload(1, 2), 0, 4);
+    CUdeviceptr memory = upload(1, 2, 3);
+    cudaMemsetAsync(memory.withByteOffset(4), 0, 4, null);
+    cudaMemset2DAsync(memory.withByteOffset(9), 1, 1, 1, 1, null);
+    assertHolds(memory, 1, 0, 0x103);
     assertEquals(context, made(new CUcontext(), JCudaDriver::cuCtxGetCurrent));
   }
 
