@@ -588,7 +588,7 @@ public final class DifferentialRuntimeCalls {
     show("copy attributes", () -> cudaStreamCopyAttributes(t, s));
     show("attribute", () -> cudaStreamGetAttribute(t, 3, found));
     System.out.println(found.syncPolicy);
-    StringBuffer calls = new StringBuffer();
+    StringBuilder calls = new StringBuilder();
     cudaStreamCallback callback =
         (on, status, data) -> calls.append(on.equals(s) + " " + status + data);
     show("callback", () -> cudaStreamAddCallback(s, callback, "a", 0));

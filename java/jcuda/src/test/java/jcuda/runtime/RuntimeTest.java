@@ -276,7 +276,7 @@ public class RuntimeTest extends OnCuda {
   @Test
   void callbacksRunInTheirStreamsOrder() {
     cudaStream_t stream = made(new cudaStream_t(), JCuda::cudaStreamCreate);
-    StringBuffer calls = new StringBuffer();
+    StringBuilder calls = new StringBuilder();
     IntStream.range(0, 3).forEach(i -> cudaLaunchHostFunc(stream, calls::append, i));
     cudaStreamAddCallback(
         stream, (on, status, data) -> calls.append(data).append(status), "done ", 0);
