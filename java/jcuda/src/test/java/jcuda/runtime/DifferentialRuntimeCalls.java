@@ -241,6 +241,14 @@ public final class DifferentialRuntimeCalls {
     showAttributes("pageable", Pointer.to(ByteBuffer.allocateDirect(4)));
   }
 
+  private static void throughHostMemory(Pointer memory, int count) {
+    int[] values = IntStream.range(-count, 0).toArray();
+    int[] back = new int[count];
+    show("array to host memory", () -> cudaMemcpy(memory, Pointer.to(values), 4L * count, 0));
+    show("and back", () -> cudaMemcpy(Pointer.to(back), memory, 4L * count, 0));
+    System.out.println(Arrays.equals(values, back));
+  }
+
   private static void hostMemory() {
     Pointer p = new Pointer();
     Pointer mapped = new Pointer();
@@ -250,6 +258,10 @@ public final class DifferentialRuntimeCalls {
     show("mapped with flags", () -> cudaHostGetDevicePointer(new Pointer(), p, 1));
     show("upload", () -> cudaMemcpy(mapped, HOST, 64, H2D));
     System.out.println(p.getByteBuffer(0, 64).order(ByteOrder.nativeOrder()).getInt(60));
+    throughHostMemory(p, 16);
+    Pointer large = new Pointer();
+    cudaMallocHost(large, 4 << 20);
+    throughHostMemory(large, 1 << 20);
     show("free as device", () -> cudaFree(p));
     show("free", () -> cudaFreeHost(p));
     show("free null", () -> cudaFreeHost(new Pointer()));
@@ -260,6 +272,7 @@ public final class DifferentialRuntimeCalls {
     Pointer buffer = Pointer.to(ByteBuffer.allocateDirect(8192));
     show("register", () -> cudaHostRegister(buffer, 8192, 0));
     showAttributes("attributes", buffer);
+    throughHostMemory(buffer, 2048);
     show("register again", () -> cudaHostRegister(buffer, 8192, 0));
     show("unregister", () -> cudaHostUnregister(buffer));
     show("unregister again", () -> cudaHostUnregister(buffer));
