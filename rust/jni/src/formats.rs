@@ -104,6 +104,9 @@ pub enum HostKind {
     Array,
     /// An array of primitive arrays of one type and length, which nothing changes.
     Rows,
+    /// As `Array` and `Rows`, for booleans.
+    BooleanArray,
+    BooleanRows,
     DirectBuffer,
     Pinned,
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ferrogpu_device::imaging::{Sampler, TexelFormat};
 use ferrogpu_device::{Error, Result};
 use ferrogpu_engine::{Argument, Arguments, Grid, Host, Image, Memory, Region, Slice, Texels};
+use ferrogpu_transfer::HostMemory;
 use smallvec::SmallVec;
 
 use crate::convert::{Longs, Object};
@@ -13,7 +14,7 @@ use crate::env::Env;
 pub use crate::formats::CopySides;
 use crate::formats::{ArgumentTag, ElementType, HostKind, MemoryTexels, RegionKind, TAG_BITS, garbled, size};
 use crate::handles::Handle;
-use crate::host::{JavaMemory, JavaRows};
+use crate::host::{Booleans, JavaMemory, JavaRows};
 
 pub type Words = SmallVec<[i64; 72]>;
 
@@ -109,14 +110,19 @@ impl CopySides {
         if self.host_kind == HostKind::Pinned {
             return visit(Host::Pinned(Handle(self.host_size).get()?, self.host_offset));
         }
-        if self.host_kind == HostKind::Rows {
+        let pageable = |memory: &dyn HostMemory| {
+            let booleans = Booleans(memory);
+            let is_boolean = matches!(self.host_kind, HostKind::BooleanArray | HostKind::BooleanRows);
+            visit(Host::Pageable(if is_boolean { &booleans } else { memory }, self.host_offset))
+        };
+        if matches!(self.host_kind, HostKind::Rows | HostKind::BooleanRows) {
             // SAFETY: the object is an array of equal rows, which have this size in all.
             let rows = unsafe { JavaRows::new(env, object, size(self.host_size)?) }?;
-            return visit(Host::Pageable(&rows, self.host_offset));
+            return pageable(&rows);
         }
         let direct = self.host_kind == HostKind::DirectBuffer;
         // SAFETY: the object is an array or a direct buffer, as `direct` says, of this size.
         let memory = unsafe { JavaMemory::new(env, object, size(self.host_size)?, direct) }?;
-        visit(Host::Pageable(&memory, self.host_offset))
+        pageable(&memory)
     }
 }

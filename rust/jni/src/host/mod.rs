@@ -3,12 +3,14 @@
 //! Each copying thread holds an array critical by itself, for one block. So a garbage collection waits microseconds
 //! at most, whatever the driver does.
 
+mod booleans;
 mod regions;
 mod rows;
 mod sections;
 mod shared;
 mod threads;
 
+pub use booleans::Booleans;
 use ferrogpu_device::{Error, Result};
 use ferrogpu_transfer::{Block, HostMemory};
 use regions::Element;

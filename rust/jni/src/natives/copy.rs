@@ -1,12 +1,10 @@
+use ferrogpu_device::Result;
 use ferrogpu_device::wait::Waiter;
-use ferrogpu_device::{Error, Result};
 use ferrogpu_engine::Stream;
-use ferrogpu_transfer::{Direction, HostMemory};
 
 use crate::convert::{Longs, Object};
 use crate::env::Env;
 use crate::handles::{Handle, Held};
-use crate::host::JavaMemory;
 use crate::waits::Pending;
 use crate::waits::Resume;
 use crate::wire::CopySides;
@@ -96,28 +94,4 @@ pub fn copy(
     to.with_region(target, |to| {
         from.with_region(source, |from| resume.waiting(env, |waiter| stream.copy(to, from, waiter)))
     })
-}
-
-/// Makes each of `count` elements of a `boolean[]` of `length` 0 or 1, which Java code can't do.
-///
-/// # Safety
-/// `array` must be a `boolean[]` of `length` elements.
-pub unsafe fn tidy_booleans(env: &Env, array: Object, length: usize, offset: usize, count: usize) -> Result<()> {
-    if offset + count > length {
-        return Err(Error::argument("the range doesn't fit the array"));
-    }
-    let mut buffer = [0u8; 8 << 10];
-    // SAFETY: the array has `length` bytes, and the range has just been checked.
-    unsafe {
-        let memory: &dyn HostMemory = &JavaMemory::new(env, array, length, false)?;
-        for start in (offset..offset + count).step_by(buffer.len()) {
-            let bytes = buffer.len().min(offset + count - start);
-            memory.exchange(Direction::Upload, start, buffer.as_mut_ptr(), bytes)?;
-            if buffer[..bytes].iter().fold(0, |bits, byte| bits | byte) > 1 {
-                buffer.iter_mut().for_each(|byte| *byte = (*byte).min(1));
-                memory.exchange(Direction::Download, start, buffer.as_mut_ptr(), bytes)?;
-            }
-        }
-    }
-    Ok(())
 }

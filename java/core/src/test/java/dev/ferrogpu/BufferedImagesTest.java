@@ -56,6 +56,16 @@ class BufferedImagesTest {
   }
 
   @GpuTest(images = true, leakCheck = false)
+  void aLargePictureComesBackTheSameFromSeveralThreads(Gpu gpu) {
+    BufferedImage picture = new BufferedImage(1001, 777, BufferedImage.TYPE_3BYTE_BGR);
+    picture.setRGB(0, 0, 1001, 777, new SplittableRandom(1).ints(1001 * 777).toArray(), 0, 1001);
+    for (TexelFormat format : new TexelFormat[] {TexelFormat.RGBA8, TexelFormat.FLOAT4}) {
+      Image image = BufferedImages.upload(gpu, picture, format);
+      assertArrayEquals(argb(picture), argb(BufferedImages.download(image)));
+    }
+  }
+
+  @GpuTest(images = true, leakCheck = false)
   void aKernelReadsRedFirstAndGreyAsItIsStored(Gpu gpu) {
     BufferedImage blueFirst = new BufferedImage(1, 1, BufferedImage.TYPE_3BYTE_BGR);
     blueFirst.setRGB(0, 0, 0xff3300);

@@ -133,10 +133,15 @@ class StructTest {
     assertRefused(
         "1 elements, not 2", () -> gpu.upload(Path.class, List.of(new Path(new Float2[1]))));
     assertRefused(
-        "points[0] is null", () -> gpu.upload(Path.class, List.of(new Path(new Float2[2]))));
+        "an element of Path.points is null",
+        () -> gpu.upload(Path.class, List.of(new Path(new Float2[2]))));
     assertEquals(0, gpu.openResources());
     assertRefused("not whole structs", () -> gpu.ints(3).asStructs(Pair.class));
     assertRefused("the list has 0", () -> gpu.structs(Pair.class, 1).upload(List.of()));
+    record Flags(@ArrayLength(3) boolean[] on) {}
+    StructMemory<Flags> flags = gpu.upload(new byte[] {0, 2, 1}).asStructs(Flags.class);
+    flags.upload(flags.download());
+    assertArrayEquals(new byte[] {0, 1, 1}, flags.asBytes().download());
     Path read = gpu.upload(new float[] {1, 2, 3, 4}).asStructs(Path.class).download().get(0);
     assertEquals(List.of(new Float2(1, 2), new Float2(3, 4)), List.of(read.points()));
   }

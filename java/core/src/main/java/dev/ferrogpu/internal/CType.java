@@ -1,13 +1,18 @@
 package dev.ferrogpu.internal;
 
+import static java.lang.invoke.MethodHandles.dropArguments;
+import static java.lang.invoke.MethodHandles.empty;
+import static java.lang.invoke.MethodHandles.filterArguments;
+import static java.lang.invoke.MethodHandles.foldArguments;
+import static java.lang.invoke.MethodType.methodType;
+
 import dev.ferrogpu.ArrayLength;
 import dev.ferrogpu.VectorType;
 import dev.ferrogpu.internal.Wire.MemberContent;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.AccessibleObject;
-import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.RecordComponent;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -28,9 +33,11 @@ sealed interface CType {
 
   int alignment();
 
-  void write(ByteBuffer to, int at, Object value);
+  /** Of the type {@code (ByteBuffer to, int at, T value) void}. */
+  MethodHandle writer();
 
-  Object read(ByteBuffer from, int at);
+  /** Of the type {@code (ByteBuffer from, int at) T}. */
+  MethodHandle reader();
 
   /** Adds this and its parts to {@code members}. */
   void describe(String path, int offset, List<Member> members);
@@ -47,31 +54,13 @@ sealed interface CType {
     }
 
     @Override
-    public void write(ByteBuffer to, int at, Object value) {
-      switch (type) {
-        case BOOLEAN -> to.put(at, (byte) ((boolean) value ? 1 : 0));
-        case BYTE -> to.put(at, (byte) value);
-        case SHORT -> to.putShort(at, (short) value);
-        case CHAR -> to.putChar(at, (char) value);
-        case INT -> to.putInt(at, (int) value);
-        case LONG -> to.putLong(at, (long) value);
-        case FLOAT -> to.putFloat(at, (float) value);
-        case DOUBLE -> to.putDouble(at, (double) value);
-      }
+    public MethodHandle writer() {
+      return Accessors.put(type);
     }
 
     @Override
-    public Object read(ByteBuffer from, int at) {
-      return switch (type) {
-        case BOOLEAN -> from.get(at) != 0;
-        case BYTE -> from.get(at);
-        case SHORT -> from.getShort(at);
-        case CHAR -> from.getChar(at);
-        case INT -> from.getInt(at);
-        case LONG -> from.getLong(at);
-        case FLOAT -> from.getFloat(at);
-        case DOUBLE -> from.getDouble(at);
-      };
+    public MethodHandle reader() {
+      return Accessors.get(type);
     }
 
     @Override
@@ -82,7 +71,7 @@ sealed interface CType {
     }
   }
 
-  record FixedArray(String name, Class<?> javaElement, CType element, int length) implements CType {
+  record FixedArray(String name, CType element, int length) implements CType {
     @Override
     public int bytes() {
       return Math.multiplyExact(element.bytes(), length);
@@ -94,27 +83,13 @@ sealed interface CType {
     }
 
     @Override
-    public void write(ByteBuffer to, int at, Object value) {
-      if (Array.getLength(value) != length) {
-        throw new IllegalArgumentException(
-            "%s has %d elements, not %d".formatted(name, Array.getLength(value), length));
-      }
-      for (int i = 0; i < length; i++) {
-        Object part = Array.get(value, i);
-        if (part == null) {
-          throw new IllegalArgumentException(name + "[" + i + "] is null");
-        }
-        element.write(to, at + i * element.bytes(), part);
-      }
+    public MethodHandle writer() {
+      return Accessors.putArray(name, element.writer(), element.bytes(), length);
     }
 
     @Override
-    public Object read(ByteBuffer from, int at) {
-      Object array = Array.newInstance(javaElement, length);
-      for (int i = 0; i < length; i++) {
-        Array.set(array, i, element.read(from, at + i * element.bytes()));
-      }
-      return array;
+    public MethodHandle reader() {
+      return Accessors.getArray(element.reader(), element.bytes(), length);
     }
 
     @Override
@@ -167,38 +142,28 @@ sealed interface CType {
     }
 
     @Override
-    public void write(ByteBuffer to, int at, Object value) {
+    public MethodHandle writer() {
+      Class<?> record = constructor.getDeclaringClass();
+      MethodHandle all = empty(methodType(void.class, ByteBuffer.class, int.class, record));
       for (Part field : fields) {
-        Object part;
-        try {
-          part = field.component.get(value);
-        } catch (IllegalAccessException e) {
-          throw new LinkageError("the field has been opened", e);
-        }
-        if (part == null) {
-          throw new IllegalArgumentException(name(field.component) + " is null");
-        }
-        field.type.write(to, at + field.offset, part);
+        MethodHandle value =
+            Accessors.present(name(field.component), Accessors.getter(field.component));
+        MethodHandle put = Accessors.further(field.type.writer(), field.offset);
+        all = foldArguments(all, filterArguments(put, 2, value));
       }
+      return all;
     }
 
     @Override
-    public Object read(ByteBuffer from, int at) {
-      Object[] parts = new Object[fields.size()];
-      for (int i = 0; i < parts.length; i++) {
-        parts[i] = fields.get(i).type.read(from, at + fields.get(i).offset);
+    public MethodHandle reader() {
+      // The last parameter that is left comes from the two behind it, until only those two remain.
+      MethodHandle make =
+          dropArguments(Accessors.maker(constructor), fields.size(), ByteBuffer.class, int.class);
+      for (int i = fields.size() - 1; i >= 0; i--) {
+        Part field = fields.get(i);
+        make = foldArguments(make, i, Accessors.further(field.type.reader(), field.offset));
       }
-      try {
-        return constructor.newInstance(parts);
-      } catch (InvocationTargetException e) {
-        throw new IllegalStateException(
-            "%s refused the values %s"
-                .formatted(
-                    constructor.getDeclaringClass().getSimpleName(), Arrays.deepToString(parts)),
-            e.getCause());
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("the constructor has been opened", e);
-      }
+      return make;
     }
 
     @Override
@@ -228,7 +193,7 @@ sealed interface CType {
       if (length == null || length.value() < 1) {
         throw new IllegalArgumentException(name(field) + " needs an @ArrayLength of 1 or more");
       }
-      return new FixedArray(name(field), single, element, length.value());
+      return new FixedArray(name(field), element, length.value());
     }
 
     private static void checkLanes(Class<?> type, List<Part> fields) {

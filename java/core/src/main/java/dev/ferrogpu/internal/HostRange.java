@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  *     memory
  * @param size the bytes that {@code object} holds, or the handle's number
  * @param offset the byte at which the copy starts
- * @param afterWrite what is left to do once a download has arrived
+ * @param afterwards what is left to do once the copy is done with {@code object}
  */
 public record HostRange(
-    int kind, Object object, long size, long offset, @Nullable Runnable afterWrite) {
+    int kind, Object object, long size, long offset, @Nullable Runnable afterwards) {
   public static HostRange pinned(Handle memory, long offset) {
     return new HostRange(HostKind.PINNED, memory, memory.id(), offset, null);
   }
@@ -43,9 +43,8 @@ public record HostRange(
     }
     long length = Array.getLength(array);
     Objects.checkFromIndexSize(offset, count, length);
-    Runnable tidy = array instanceof boolean[] flags ? () -> tidy(flags, offset, count) : null;
-    return new HostRange(
-        HostKind.ARRAY, array, length * type.bytes, (long) offset * type.bytes, tidy);
+    int kind = type == ElementType.BOOLEAN ? HostKind.BOOLEAN_ARRAY : HostKind.ARRAY;
+    return new HostRange(kind, array, length * type.bytes, (long) offset * type.bytes, null);
   }
 
   public static HostRange ofRows(NestedArray array, ElementType type, long count) {
@@ -53,15 +52,8 @@ public record HostRange(
       throw mismatch(type, array.toString());
     }
     checkCount("array has", array.length(), count, type);
-    Runnable tidy =
-        () -> {
-          for (Object row : array.rows()) {
-            tidy((boolean[]) row, 0, array.rowLength());
-          }
-        };
-    long bytes = count * type.bytes;
-    return new HostRange(
-        HostKind.ROWS, array.rows(), bytes, 0, type == ElementType.BOOLEAN ? tidy : null);
+    int kind = type == ElementType.BOOLEAN ? HostKind.BOOLEAN_ROWS : HostKind.ROWS;
+    return new HostRange(kind, array.rows(), count * type.bytes, 0, null);
   }
 
   public static HostRange toRead(Buffer buffer, ElementType type, long count) {
@@ -88,9 +80,9 @@ public record HostRange(
     return kind == HostKind.DIRECT_BUFFER ? Arenas.hold((Buffer) object) : () -> {};
   }
 
-  public void finishWrite() {
-    if (afterWrite != null) {
-      afterWrite.run();
+  public void finish() {
+    if (afterwards != null) {
+      afterwards.run();
     }
   }
 
@@ -116,15 +108,9 @@ public record HostRange(
         return new HostRange(HostKind.ARRAY, buffer.array(), size, offset, null);
       }
     }
-    // The bytes are in another order, or out of our reach: NIO copies through an array of ours.
     ElementType plain = type == ElementType.BOOLEAN ? ElementType.BYTE : type;
     Buffer theirs = buffer instanceof ByteBuffer bytes ? plain.view(bytes) : buffer.slice();
-    Buffer ours = plain.wrap(Array.newInstance(plain.primitive, (int) count));
-    if (!write) {
-      plain.copy(ours, theirs);
-    }
-    Runnable deliver = write ? () -> plain.copy(theirs, ours) : null;
-    return new HostRange(HostKind.ARRAY, ours.array(), count * type.bytes, 0, deliver);
+    return Bounce.of(theirs, plain, write);
   }
 
   private static ByteOrder order(Buffer buffer) {
@@ -142,11 +128,6 @@ public record HostRange(
       return typed.order();
     }
     return ((CharBuffer) buffer).order();
-  }
-
-  /** The JVM takes a boolean to be 0 or 1, and a kernel may have written any byte. */
-  private static void tidy(boolean[] flags, int offset, long count) {
-    CopyNatives.tidyBooleans(flags, flags.length, offset, count);
   }
 
   private static void checkCount(String what, long actual, long expected, ElementType type) {

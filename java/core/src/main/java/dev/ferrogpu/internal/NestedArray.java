@@ -76,7 +76,7 @@ public final class NestedArray {
     return rows;
   }
 
-  int rowLength() {
+  private int rowLength() {
     return shape[shape.length - 1];
   }
 

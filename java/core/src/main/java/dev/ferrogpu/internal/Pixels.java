@@ -12,6 +12,7 @@ import java.awt.image.DirectColorModel;
 import java.awt.image.WritableRaster;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 
 /**
@@ -60,24 +61,117 @@ public record Pixels(TexelFormat format, int width, int height, ByteBuffer texel
   /** The picture in {@code format}. Alpha is straight, not premultiplied. */
   public static Pixels of(BufferedImage picture, TexelFormat format) {
     Pixels pixels = allocate(format, picture.getWidth(), picture.getHeight());
+    ColorModel model = picture.getColorModel();
+    if (!hasPlainSamples(model)) {
+      // A color model may build its tables as it is first used, without a lock.
+      pixels.convert(picture, 0, pixels.height);
+    } else {
+      TexelFormat own = formatOf(picture);
+      boolean bytes =
+          own.type() == ChannelType.UNORM8
+              && format.bytes() == own.bytes()
+              && format.channels() == own.channels();
+      Parallel.inParts(
+          pixels.height,
+          pixels.width * format.bytes(),
+          (from, to) -> {
+            if (!bytes || !pixels.reorder(picture, from, to)) {
+              pixels.convert(picture, from, to);
+            }
+          });
+    }
+    return pixels;
+  }
+
+  /** Takes rows whose samples are the texels' bytes, or says false if they are packed oddly. */
+  private boolean reorder(BufferedImage picture, int from, int to) {
+    ColorModel model = picture.getColorModel();
+    int bands = model.getNumComponents();
+    int[] row = new int[width];
+    if (model instanceof DirectColorModel packed
+        && model.getTransferType() == DataBuffer.TYPE_INT) {
+      int red = Integer.numberOfTrailingZeros(packed.getRedMask());
+      int green = Integer.numberOfTrailingZeros(packed.getGreenMask());
+      int blue = Integer.numberOfTrailingZeros(packed.getBlueMask());
+      int alpha = Integer.numberOfTrailingZeros(packed.getAlphaMask());
+      int opaque = bands == RGBA ? 0 : 0xff;
+      for (int y = from; y < to; y++) {
+        picture.getRaster().getDataElements(0, y, width, 1, row);
+        for (int x = 0; x < width; x++) {
+          int pixel = row[x];
+          row[x] = rgba(pixel >> red, pixel >> green, pixel >> blue, (pixel >> alpha) | opaque);
+        }
+        packedTexels().put(y * width, row);
+      }
+      return true;
+    } else if (model.getTransferType() != DataBuffer.TYPE_BYTE || bands == 2) {
+      return false;
+    }
+    byte[] samples = new byte[width * bands];
+    for (int y = from; y < to; y++) {
+      picture.getRaster().getDataElements(0, y, width, 1, samples);
+      if (bands == format.channels()) {
+        texels.put(y * samples.length, samples);
+      } else {
+        for (int x = 0; x < width; x++) {
+          row[x] = rgba(samples[3 * x], samples[3 * x + 1], samples[3 * x + 2], 0xff);
+        }
+        packedTexels().put(y * width, row);
+      }
+    }
+    return true;
+  }
+
+  private static int rgba(int red, int green, int blue, int alpha) {
+    return (red & 0xff) | (green & 0xff) << 8 | (blue & 0xff) << 16 | alpha << 24;
+  }
+
+  /** Four bytes each, with red in the low one. */
+  private IntBuffer packedTexels() {
+    return texels.duplicate().order(ByteOrder.LITTLE_ENDIAN).asIntBuffer();
+  }
+
+  /** Takes rows of any picture, by way of floats. */
+  private void convert(BufferedImage picture, int from, int to) {
     Rows rows = new Rows(picture, white(format.type()));
-    for (int y = 0; y < pixels.height; y++) {
+    for (int y = from; y < to; y++) {
       float[] row = rows.read(y);
       if (format.channels() == 1) {
-        for (int x = 0; x < pixels.width; x++) {
+        for (int x = 0; x < width; x++) {
           row[x] = luma(row[RGBA * x], row[RGBA * x + 1], row[RGBA * x + 2]);
         }
       }
-      pixels.put(y, row);
+      put(y, row);
     }
-    return pixels;
   }
 
   /** Channels of 16 bits stay so. Floats from 0 to 1 become bytes, which ImageIO can write. */
   public BufferedImage toBufferedImage() {
     BufferedImage picture = blank();
+    boolean rgba8 = format.channels() == RGBA && format.bytes() == RGBA;
+    Parallel.inParts(
+        height,
+        width * format.bytes(),
+        rgba8
+            ? (from, to) -> drawPacked(picture, from, to)
+            : (from, to) -> draw(picture, from, to));
+    return picture;
+  }
+
+  private void drawPacked(BufferedImage picture, int from, int to) {
+    int[] row = new int[width];
+    for (int y = from; y < to; y++) {
+      packedTexels().get(y * width, row);
+      for (int x = 0; x < width; x++) {
+        row[x] = rgba(row[x] >> 16, row[x] >> 8, row[x], row[x] >> 24);
+      }
+      picture.getRaster().setDataElements(0, y, width, 1, row);
+    }
+  }
+
+  private void draw(BufferedImage picture, int from, int to) {
     int[] row = new int[width * format.channels()];
-    for (int y = 0; y < height; y++) {
+    for (int y = from; y < to; y++) {
       for (int i = 0, at = y * row.length; i < row.length; i++, at++) {
         row[i] =
             switch (format.type().bytes()) {
@@ -88,7 +182,6 @@ public record Pixels(TexelFormat format, int width, int height, ByteBuffer texel
       }
       picture.getRaster().setPixels(0, y, width, 1, row);
     }
-    return picture;
   }
 
   private BufferedImage blank() {

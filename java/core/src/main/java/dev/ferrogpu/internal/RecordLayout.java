@@ -1,5 +1,6 @@
 package dev.ferrogpu.internal;
 
+import java.lang.invoke.MethodHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -18,10 +19,14 @@ public final class RecordLayout<R extends Record> {
 
   private final Class<R> type;
   private final CType.Struct struct;
+  private final MethodHandle writer;
+  private final MethodHandle reader;
 
   private RecordLayout(Class<R> type) {
     this.type = type;
     struct = CType.Struct.of(type, Set.of());
+    writer = struct.writer().asType(Accessors.ANY_WRITER);
+    reader = struct.reader().asType(Accessors.ANY_READER);
   }
 
   /**
@@ -66,22 +71,43 @@ public final class RecordLayout<R extends Record> {
           "the copy is of %d structs, but the list has %d".formatted(count, all.length));
     }
     ByteBuffer bytes = room(count);
-    for (int i = 0; i < all.length; i++) {
-      if (!type.isInstance(all[i])) {
-        throw new IllegalArgumentException(
-            "element %d is %s, not a %s".formatted(i, all[i], type.getSimpleName()));
-      }
-      struct.write(bytes, i * bytes(), all[i]);
-    }
+    Parallel.inParts(all.length, bytes(), (from, to) -> write(bytes, all, from, to));
     return bytes;
   }
 
   public List<R> unpack(ByteBuffer bytes) {
-    List<R> records = new ArrayList<>(bytes.capacity() / bytes());
-    for (int at = 0; at < bytes.capacity(); at += bytes()) {
-      records.add(type.cast(struct.read(bytes, at)));
+    int count = bytes.capacity() / bytes();
+    List<R> records = new ArrayList<>(count);
+    // The constructors are the program's own code, so they stay on this thread.
+    try {
+      for (int i = 0; i < count; i++) {
+        records.add(type.cast((Object) reader.invokeExact(bytes, i * bytes())));
+      }
+    } catch (Throwable e) {
+      throw unchecked(e);
     }
     return records;
+  }
+
+  private void write(ByteBuffer bytes, Object[] all, int from, int to) {
+    for (int i = from; i < to; i++) {
+      if (!type.isInstance(all[i])) {
+        throw new IllegalArgumentException(
+            "element %d is %s, not a %s".formatted(i, all[i], type.getSimpleName()));
+      }
+      try {
+        writer.invokeExact(bytes, i * bytes(), all[i]);
+      } catch (Throwable e) {
+        throw unchecked(e);
+      }
+    }
+  }
+
+  private static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    return thrown instanceof RuntimeException e ? e : new IllegalStateException(thrown);
   }
 
   /** The whole, and all that lies within it. */

@@ -40,11 +40,12 @@ public final class Region {
 
   public void upload(HostRange from) {
     transfer(from, true);
+    from.finish();
   }
 
   public void download(HostRange to) {
     transfer(to, false);
-    to.finishWrite();
+    to.finish();
   }
 
   private void transfer(HostRange host, boolean upload) {
@@ -63,6 +64,7 @@ public final class Region {
     } finally {
       release.run();
     }
+    from.finish();
     return stream.whenDone();
   }
 
@@ -73,7 +75,7 @@ public final class Region {
       Supplier<T> finish =
           () -> {
             CopyNatives.finishDownload(download, words, to.object());
-            to.finishWrite();
+            to.finish();
             return result;
           };
       return Internals.get().completions(stream).after(download, finish, release);

@@ -2,6 +2,7 @@ package dev.ferrogpu.transfer;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.ByteMemory;
@@ -14,6 +15,7 @@ import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.junit.GpuTest;
 import java.nio.ByteBuffer;
+import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -128,5 +130,31 @@ abstract class LargeCopies {
     assertArrayEquals(
         Arrays.stream(rows).flatMapToLong(Arrays::stream).toArray(),
         Arrays.stream(back).flatMapToLong(Arrays::stream).toArray());
+  }
+
+  @GpuTest(leakCheck = false)
+  void buffersThatHideTheirArraysArriveWholeFromSeveralThreads(Gpu gpu) {
+    IntStream.of(700_001, 3, 300_000, 700_000)
+        .parallel()
+        .forEach(
+            count -> {
+              int[] values = new SplittableRandom(count).ints(count).toArray();
+              IntMemory memory = gpu.ints(count);
+              memory.uploadAsync(IntBuffer.wrap(values).asReadOnlyBuffer());
+              IntBuffer swapped = ByteBuffer.allocate(4 * count).asIntBuffer();
+              assertEquals(IntBuffer.wrap(values), memory.downloadAsync(swapped).join());
+            });
+  }
+
+  @GpuTest(leakCheck = false)
+  void oneOddByteAmongManyBooleansBecomesTrueAndStaysOnTheDevice(Gpu gpu) {
+    byte[] bytes = new byte[1_000_003];
+    boolean[] expected = new boolean[bytes.length];
+    bytes[777_777] = 6;
+    expected[777_777] = true;
+    ByteMemory memory = gpu.upload(bytes);
+    assertTrue(Arrays.equals(expected, memory.asBooleans().download()));
+    assertTrue(Arrays.equals(expected, memory.asBooleans().downloadAsync().join()));
+    assertArrayEquals(bytes, memory.download());
   }
 }
