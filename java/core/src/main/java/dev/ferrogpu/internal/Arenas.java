@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Arenas {
   private static final boolean EXIST = Runtime.version().feature() >= 21;
-  private static final Runnable NOTHING = () -> {};
   private static final @Nullable Methods METHODS = EXIST ? find() : null;
 
   /** Each is a {@code jmethodID}. */
@@ -33,7 +32,7 @@ final class Arenas {
   static Runnable hold(Buffer buffer) {
     Methods methods = METHODS;
     if (methods == null || !ArenaNatives.callOnSession(buffer, methods.session, methods.acquire)) {
-      return NOTHING;
+      return () -> {};
     }
     return () -> ArenaNatives.callOnSession(buffer, methods.session, methods.release);
   }
