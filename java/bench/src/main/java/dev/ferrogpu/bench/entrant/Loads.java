@@ -7,11 +7,11 @@ import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.ImageShape;
 import dev.ferrogpu.Program;
+import dev.ferrogpu.Resource;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.Stream;
 import dev.ferrogpu.TexelFormat;
 import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -105,7 +105,7 @@ final class Loads {
     meter.row(
         () -> {
           Gpu scope = gpu.scope();
-          List<Object> live = new ArrayList<>();
+          List<Resource> live = new ArrayList<>();
           while (live.size() < objects) {
             live.add(scope.floats(1L));
           }
@@ -124,7 +124,7 @@ final class Loads {
           long start = System.nanoTime();
           scope.close();
           meter.report(close, (double) (System.nanoTime() - start) / streams);
-          Reference.reachabilityFence(live);
+          meter.verify(close, live.stream().noneMatch(Resource::isOpen));
         },
         ids.toArray(String[]::new));
   }
