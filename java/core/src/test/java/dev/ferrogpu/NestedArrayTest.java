@@ -52,7 +52,7 @@ class NestedArrayTest {
         .forEach(
             width -> {
               int height = 600_000 / Math.max(width, 20);
-              int[] flat = new SplittableRandom(width).ints(width * height).toArray();
+              int[] flat = new SplittableRandom(width).ints((long) width * height).toArray();
               int[][] rows = new int[height][width];
               gpu.upload(flat).download(rows);
               assertArrayEquals(flat, Arrays.stream(rows).flatMapToInt(IntStream::of).toArray());
