@@ -13,6 +13,7 @@ use memmap2::MmapMut;
 use parking_lot::Mutex;
 
 use crate::buffers::BufferPool;
+use crate::fills::FillKernel;
 use crate::sys::{CUcontext, CUdevice, CUdevice_attribute, CUpointer_attribute, CUstreamCaptureMode};
 use crate::{Driver, Status, status};
 
@@ -34,6 +35,8 @@ pub struct CudaBackend {
     abandoned: AtomicBool,
     /// Made at the first allocation; `None` if the driver has no pools.
     pub(crate) buffer_pool: OnceLock<Option<BufferPool>>,
+    /// `None` if it could not be loaded.
+    pub(crate) fill_kernel: OnceLock<Option<FillKernel>>,
 }
 
 /// The driver, with a context current on this thread.
@@ -119,7 +122,7 @@ impl CudaBackend {
     }
 
     fn new(driver: &'static Driver, context: CUcontext) -> Self {
-        let (spare_fences, prints, abandoned, buffer_pool) = Default::default();
+        let (spare_fences, prints, abandoned, buffer_pool, fill_kernel) = Default::default();
         Self {
             driver,
             context: context as usize,
@@ -133,6 +136,7 @@ impl CudaBackend {
             prints,
             abandoned,
             buffer_pool,
+            fill_kernel,
         }
     }
 
@@ -235,6 +239,9 @@ impl Drop for CudaBackend {
             {
                 spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
                 self.canary.iter().for_each(|page| _ = driver.cuMemHostUnregister(page.as_ptr() as _));
+            }
+            if let Some(Some(kernel)) = self.fill_kernel.get() {
+                _ = self.enter().map(|driver| driver.cuModuleUnload(kernel.module as _));
             }
             if let Some(Some(pool)) = self.buffer_pool.get() {
                 let entered = self.enter();

@@ -1,17 +1,82 @@
 //! Fills at any address, with patterns of up to eight bytes.
 
+use std::ptr::null_mut;
+
 use ferrogpu_device::Result;
 use ferrogpu_device::runtime::doublings;
 
-use crate::Driver;
+use crate::context::output;
 use crate::sys::CUstream;
+use crate::{CudaBackend, Driver};
 
-/// The driver has no fill for 64-bit values. This many bytes are set as two strided ones, and then copied on.
+/// The driver has no fill for 64-bit values. From this size on, a kernel of ours is worth loading.
+const KERNEL_FILL_BYTES: usize = 16 << 20;
+const KERNEL: &str = concat!(include_str!("fill.ptx"), "\0");
+/// Without that, this many bytes are set as two strided ones, and then copied on.
 const STRIDED_FILL_BYTES: usize = 256 << 10;
+
+/// The handles of `fill.ptx`.
+pub struct FillKernel {
+    pub module: usize,
+    function: usize,
+}
+
+pub fn suits_the_kernel(bytes: usize, pattern: &[u8]) -> bool {
+    bytes >= KERNEL_FILL_BYTES && pattern.len() == 8 && pattern[..4] != pattern[4..]
+}
+
+impl CudaBackend {
+    pub(crate) fn load_fill_kernel(&self) -> Result<FillKernel> {
+        let driver = self.enter()?;
+        // SAFETY: both texts are C strings, and each call writes one handle.
+        unsafe {
+            let module = output(|out| driver.cuModuleLoadData(out, KERNEL.as_ptr().cast()))?;
+            output(|out| driver.cuModuleGetFunction(out, module, c"ferrogpu_fill".as_ptr()))
+                .inspect_err(|_| _ = driver.cuModuleUnload(module))
+                .map(|function| FillKernel { module: module as usize, function: function as usize })
+        }
+    }
+
+    /// # Safety
+    /// The bytes must be device memory of this context, which `stream` belongs to.
+    pub(crate) unsafe fn queue_fill(&self, stream: CUstream, start: u64, bytes: usize, pattern: &[u8]) -> Result<()> {
+        let driver = self.enter_to_queue()?;
+        let kernel = self.fill_kernel.get().and_then(Option::as_ref);
+        let value = pattern.try_into().map(u64::from_le_bytes).ok();
+        // SAFETY: the kernel sets the aligned middle of the range, and the driver the words at its ends.
+        unsafe {
+            let Some((kernel, value)) =
+                kernel.zip(value).filter(|_| suits_the_kernel(bytes, pattern) && start.is_multiple_of(8))
+            else {
+                return fill(&driver, stream, start, bytes, pattern);
+            };
+            let (first, end) = (start.next_multiple_of(16), start + bytes as u64);
+            let (count, groups) = ((end - first) / 16, ((end - first) / 16).div_ceil(512) as u32);
+            fill(&driver, stream, start, (first - start) as usize, pattern)?;
+            fill(&driver, stream, first + 16 * count, (end % 16) as usize, pattern)?;
+            let mut arguments = [&first, &count, &value].map(|it| std::ptr::from_ref(it).cast_mut().cast());
+            driver
+                .cuLaunchKernel(
+                    kernel.function as _,
+                    groups,
+                    1,
+                    1,
+                    256,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    arguments.as_mut_ptr(),
+                    null_mut(),
+                )
+                .check()
+        }
+    }
+}
 
 /// # Safety
 /// The bytes must be device memory of the current context, which `stream` belongs to.
-pub unsafe fn fill(driver: &Driver, stream: CUstream, start: u64, bytes: usize, pattern: &[u8]) -> Result<()> {
+unsafe fn fill(driver: &Driver, stream: CUstream, start: u64, bytes: usize, pattern: &[u8]) -> Result<()> {
     let byte = |at: usize| pattern[at % pattern.len()];
     let repeats = |period: usize| (0..8).all(|at| byte(at) == byte(at + period));
     // The driver's wider fills need an aligned start, so single bytes lead up to one and finish the range.

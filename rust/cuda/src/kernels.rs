@@ -80,9 +80,13 @@ unsafe fn own_attribute(backend: &CudaBackend, function: CUfunction, attribute: 
     unsafe { output(|out| driver.cuFuncGetAttribute(out, attribute as u32, function)) }.map(|value| value as usize)
 }
 
-#[inline]
-fn pointers(arguments: &Packed) -> SmallVec<[*mut c_void; 24]> {
-    arguments.slots.iter().map(|&slot| arguments.value(slot).as_ptr().cast_mut().cast()).collect()
+/// Runs `work` with the address of each argument.
+#[inline(always)]
+fn with_pointers<T>(arguments: &Packed, work: impl FnOnce(*mut *mut c_void) -> T) -> T {
+    let mut pointers = SmallVec::<[*mut c_void; 32]>::new();
+    let words = arguments.words.as_ptr().cast_mut();
+    pointers.extend(arguments.slots.iter().map(|slot| words.wrapping_add(slot.at.unwrap_or(0).into()).cast()));
+    work(pointers.as_mut_ptr())
 }
 
 impl Function for Kernel {
@@ -122,12 +126,11 @@ impl Function for Kernel {
 
     unsafe fn launch(&self, queue: RawQueue, shape: &Shape, arguments: &Packed) -> Result<()> {
         let ([gx, gy, gz], [x, y, z]) = (shape.groups.map(|n| n as u32), shape.group.map(|n| n as u32));
-        let (function, local, mut pointers) = (self.function as _, shape.local_bytes as u32, pointers(arguments));
-        let driver = self.backend.enter_to_queue()?;
-        // SAFETY: the caller vouches for the arguments, which the driver only reads.
-        unsafe {
-            driver.cuLaunchKernel(function, gx, gy, gz, x, y, z, local, queue.0 as _, pointers.as_mut_ptr(), null_mut())
-        }
+        let (function, local, driver) = (self.function as _, shape.local_bytes as u32, self.backend.enter_to_queue()?);
+        // SAFETY: the arguments match the kernel's parameters, and the driver only reads them.
+        with_pointers(arguments, |pointers| unsafe {
+            driver.cuLaunchKernel(function, gx, gy, gz, x, y, z, local, queue.0 as _, pointers, null_mut())
+        })
         .check()
     }
 }
@@ -139,9 +142,8 @@ impl Graphs for CudaBackend {
         unsafe {
             let graph = output(|out| driver.cuGraphCreate(out, 0))?;
             let nodes = launches.iter().try_fold(None, |previous: Option<_>, (function, shape, arguments)| {
-                let mut pointers = pointers(arguments);
                 let ([gx, gy, gz], [x, y, z]) = (shape.groups.map(|n| n as u32), shape.group.map(|n| n as u32));
-                let node = CUDA_KERNEL_NODE_PARAMS_v1 {
+                let node = |pointers| CUDA_KERNEL_NODE_PARAMS_v1 {
                     func: function.raw() as _,
                     gridDimX: gx,
                     gridDimY: gy,
@@ -150,11 +152,14 @@ impl Graphs for CudaBackend {
                     blockDimY: y,
                     blockDimZ: z,
                     sharedMemBytes: shape.local_bytes as u32,
-                    kernelParams: pointers.as_mut_ptr(),
+                    kernelParams: pointers,
                     extra: null_mut(),
                 };
                 let after = previous.as_ref().map_or(std::ptr::null(), std::ptr::from_ref);
-                output(|out| driver.cuGraphAddKernelNode(out, graph, after, previous.iter().len(), &node)).map(Some)
+                with_pointers(arguments, |pointers| {
+                    output(|out| driver.cuGraphAddKernelNode(out, graph, after, previous.iter().len(), &node(pointers)))
+                })
+                .map(Some)
             });
             let executable = nodes.and_then(|_| output(|out| driver.cuGraphInstantiate(out, graph, 0)));
             _ = driver.cuGraphDestroy(graph);

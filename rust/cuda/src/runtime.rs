@@ -80,7 +80,15 @@ impl Runtime for CudaBackend {
         pattern: &[u8],
     ) -> Result<()> {
         // SAFETY: the range lies within the buffer, and the stream is of this context.
-        unsafe { fills::fill(&*self.enter_to_queue()?, queue.0 as _, buffer.0 + offset as u64, bytes, pattern) }
+        unsafe { self.queue_fill(queue.0 as _, buffer.0 + offset as u64, bytes, pattern) }
+    }
+
+    fn fill_needs_preparing(&self, bytes: usize, pattern: &[u8]) -> bool {
+        fills::suits_the_kernel(bytes, pattern) && self.fill_kernel.get().is_none()
+    }
+
+    fn prepare_fills(&self) {
+        self.fill_kernel.get_or_init(|| self.load_fill_kernel().ok());
     }
 
     unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64> {

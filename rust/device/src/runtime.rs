@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use crate::Result;
 use crate::backend::{Backend, RawBuffer, RawFence, RawImage, RawQueue};
 use crate::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
@@ -77,6 +75,14 @@ pub trait Runtime: Backend {
         bytes: usize,
         pattern: &[u8],
     ) -> Result<()>;
+
+    /// Whether a fill would be faster after [`prepare_fills`](Self::prepare_fills).
+    fn fill_needs_preparing(&self, _bytes: usize, _pattern: &[u8]) -> bool {
+        false
+    }
+
+    /// Loads a kernel, which waits for those that are running.
+    fn prepare_fills(&self) {}
 
     /// Nanoseconds between two timed fences that have been reached.
     unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64>;
@@ -275,8 +281,8 @@ pub struct Shape {
 /// A kernel's arguments as the driver takes them, each starting on a word.
 #[derive(Debug, Clone, Default)]
 pub struct Packed {
-    pub words: SmallVec<[u64; 16]>,
-    pub slots: SmallVec<[Slot; 16]>,
+    pub words: Vec<u64>,
+    pub slots: Vec<Slot>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -292,11 +298,18 @@ impl Packed {
         self.words.extend_from_slice(words);
     }
 
+    #[inline]
+    pub fn push_word(&mut self, word: u64, bytes: usize) {
+        self.slots.push(Slot { at: Some(self.words.len() as u16), bytes: bytes as u32 });
+        self.words.push(word);
+    }
+
     /// Replaces an argument of one word.
     pub fn set(&mut self, index: usize, word: u64) {
         self.slots[index].at.into_iter().for_each(|at| self.words[usize::from(at)] = word);
     }
 
+    #[inline]
     pub fn value(&self, slot: Slot) -> &[u64] {
         slot.at.map_or(&[], |at| &self.words[at.into()..][..slot.bytes.div_ceil(8) as usize])
     }

@@ -112,6 +112,10 @@ impl<'a> Waiter<'a> {
         Self { suspension: None, ..*self }
     }
 
+    pub fn has_deadline(&self) -> bool {
+        self.deadline.is_some()
+    }
+
     pub fn is_patient(&self) -> bool {
         self.interrupted.is_none() && self.deadline.is_none()
     }

@@ -13,7 +13,7 @@ use ferrogpu_device::{Error, Result};
 
 use crate::context::Context;
 use crate::pinned::Registry;
-use crate::pool::Pool;
+use crate::pool::{Pool, Reuse};
 use crate::wait::Backlog;
 
 /// How long closing waits for queued work, before it leaves the freeing to the background.
@@ -98,6 +98,10 @@ impl Gpu {
         needs_cuda(self.runtime.borrowing())
     }
 
+    pub(crate) fn reuse(&self) -> Reuse {
+        if self.open_streams.load(Relaxed) > 1 { Reuse::PreferIdle } else { Reuse::Busy }
+    }
+
     pub(crate) fn own(&self, raw: Raw) -> Owned {
         self.context.own(raw)
     }
@@ -133,6 +137,13 @@ impl Gpu {
     }
 
     pub fn trim(&self) {
+        self.pool.trim();
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // A slab can go back only to a pool that is still whole.
         self.pool.trim();
     }
 }

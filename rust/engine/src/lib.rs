@@ -23,6 +23,7 @@ mod recording;
 mod references;
 mod region;
 mod release;
+mod slabs;
 mod stream;
 mod texture;
 mod wait;

@@ -14,6 +14,7 @@ use ferrogpu_device::{Error, Result};
 use crate::order::{Access, DeferredRead, Resource};
 use crate::pool::{Block, Reuse};
 use crate::profile::Activity;
+use crate::slabs::Slab;
 use crate::{Gpu, Program, Stream};
 
 /// How many sub-buffers a block keeps. Making one costs NVIDIA's driver as much as a launch.
@@ -32,6 +33,8 @@ pub struct Memory {
 enum Origin {
     /// `None` only while it is dropped.
     Pooled(Option<Box<Block>>),
+    /// At that offset in a slab.
+    Part(Arc<Slab>, usize),
     Global(Arc<Program>),
     /// Empty, or owned by other code.
     Unowned(Resource),
@@ -50,13 +53,25 @@ pub(crate) struct Fill {
 impl Memory {
     /// Memory that reads as zeros.
     pub fn new(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
-        let reuse = if gpu.open_streams.load(Relaxed) > 1 { Reuse::PreferIdle } else { Reuse::Busy };
+        let reuse = gpu.reuse();
+        // A slab's parts wait for one fill, which would tie unrelated streams together.
+        if reuse == Reuse::Busy
+            && bytes > 0
+            && let Some((slab, offset)) = gpu.pool.cut(bytes, waiter)?
+        {
+            return Ok(Self::at(
+                gpu,
+                slab.block().buffer.raw().value + offset as u64,
+                bytes,
+                Origin::Part(slab, offset),
+            ));
+        }
         Self::pooled(gpu, bytes, reuse, waiter)
     }
 
     /// Memory that holds any bytes, for a caller that writes all that is later read.
     pub fn uninitialized(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
-        Self::new(gpu, bytes, waiter).inspect(|memory| memory.resource().assume_initialized())
+        Self::pooled(gpu, bytes, gpu.reuse(), waiter).inspect(|memory| memory.resource().assume_initialized())
     }
 
     /// As [`new`](Self::new), and its first use waits for no earlier work.
@@ -91,7 +106,7 @@ impl Memory {
     }
 
     fn at(gpu: &Arc<Gpu>, buffer: u64, bytes: usize, origin: Origin) -> Self {
-        let shared = AtomicBool::new(!matches!(origin, Origin::Pooled(_)));
+        let shared = AtomicBool::new(matches!(origin, Origin::Global(_) | Origin::Unowned(_)));
         Self { gpu: gpu.clone(), buffer: RawBuffer(buffer), bytes, origin, shared, _host_use: gpu.host_use(bytes) }
     }
 
@@ -117,6 +132,9 @@ impl Memory {
     pub fn expose(&self, stream: &Stream, waiter: &Waiter) -> Result<u64> {
         self.gpu.check_owns(&stream.gpu, "stream")?;
         self.shared.store(true, Relaxed);
+        if let Origin::Part(slab, _) = &self.origin {
+            slab.shared.store(true, Relaxed);
+        }
         stream.settle(self.resource(), waiter).map(|()| self.buffer.0)
     }
 
@@ -137,6 +155,7 @@ impl Memory {
     pub(crate) fn resource(&self) -> &Resource {
         match &self.origin {
             Origin::Pooled(block) => &block.as_ref().expect("the block is there until the drop").resource,
+            Origin::Part(slab, _) => &slab.block().resource,
             Origin::Global(program) => &program.variables,
             Origin::Unowned(resource) => resource,
         }
@@ -148,9 +167,15 @@ impl Memory {
         match self.origin {
             // Launches from before the variable was asked for are logged as reads, and may have written it.
             Origin::Global(_) => self.resource().whole(true),
+            Origin::Part(_, offset) => self.resource().access(offset + range.start..offset + range.end, write),
             _ if self.gpu.has_addresses => self.resource().access(range, write),
             _ => self.resource().whole(write),
         }
+    }
+
+    /// The access of a command that sets so many `bytes` within the range. If those are all, nothing needs clearing.
+    pub(crate) fn write_access(&self, range: Range<usize>, bytes: usize) -> Access {
+        self.access(range, true).overwriting_all(bytes == self.bytes && matches!(self.origin, Origin::Pooled(_)))
     }
 
     /// An OpenCL sub-buffer for a range that has been checked.
@@ -194,10 +219,13 @@ impl Memory {
         if ![1, 2, 4, 8].contains(&element_bytes) || !whole(range.start) || !whole(range.end) {
             return Err(Error::argument(format!("bytes {range:?} are not whole elements of {element_bytes} bytes")));
         }
-        let pattern = std::array::from_fn(|index| bits.to_le_bytes()[index % element_bytes]);
+        let pattern: [u8; 8] = std::array::from_fn(|index| bits.to_le_bytes()[index % element_bytes]);
         // Drivers fill faster with a longer pattern, and PoCL's speed is in proportion to it.
         let element_bytes = if (range.start | range.end).is_multiple_of(8) { 8 } else { element_bytes };
-        let access = self.access(range.clone(), true).overwriting_all(range.len() == self.bytes);
+        if self.gpu.runtime.fill_needs_preparing(range.len(), &pattern[..element_bytes]) {
+            self.gpu.context.order.while_idle(|| self.gpu.runtime.prepare_fills());
+        }
+        let access = self.write_access(range.clone(), range.len());
         Ok((!range.is_empty()).then_some(Fill { buffer: self.buffer, range, pattern, element_bytes, access }))
     }
 }

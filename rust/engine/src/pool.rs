@@ -14,8 +14,9 @@ use parking_lot::Mutex;
 use crate::context::Context;
 use crate::janitor;
 use crate::order::{Positions, Resource, Uninitialized};
+use crate::slabs::{Slab, Slabs};
 
-const GRANULE: usize = 512;
+pub const GRANULE: usize = 512;
 /// A spare block that outlasts two sweeps goes back to the driver.
 const SWEEP: Duration = Duration::from_secs(1);
 /// How many sizes, from the one that is wanted upwards, are looked at.
@@ -31,6 +32,8 @@ pub struct Pool {
     capacity: usize,
     exact_sizes: bool,
     stock: Mutex<Stock>,
+    /// `None` where a part of a buffer can't stand for a whole one.
+    slabs: Option<Slabs>,
 }
 
 /// A block keeps its resource from one owner to the next, so it can be reused while work on it is still queued.
@@ -75,8 +78,14 @@ impl Block {
 
 impl Pool {
     pub fn new(context: Arc<Context>, exact_sizes: bool) -> Arc<Self> {
-        let pool =
-            Arc::new(Self { capacity: context.runtime.capacity(), context, exact_sizes, stock: Mutex::default() });
+        let slabs = (context.runtime.has_addresses() && !exact_sizes).then(Slabs::default);
+        let pool = Arc::new(Self {
+            slabs,
+            capacity: context.runtime.capacity(),
+            context,
+            exact_sizes,
+            stock: Mutex::default(),
+        });
         let mut pools = POOLS.lock();
         pools.retain(|pool| pool.strong_count() > 0);
         pools.push(Arc::downgrade(&pool));
@@ -109,6 +118,11 @@ impl Pool {
         let block = Box::new(Block { views: Mutex::default(), buffer, resource, bytes });
         block.resource.recycle(block.contents(untouched));
         Ok(block)
+    }
+
+    /// A part of a slab, if that is the better way to get so many bytes.
+    pub fn cut(self: &Arc<Self>, bytes: usize, waiter: &Waiter) -> Result<Option<(Arc<Slab>, usize)>> {
+        self.slabs.as_ref().map_or(Ok(None), |slabs| slabs.cut(self, bytes, waiter))
     }
 
     /// Drivers for CPUs promise any amount, and the kernel then kills the process that uses it.
@@ -149,6 +163,7 @@ impl Pool {
     /// Takes a block back. One that is `shared` with other code may have work that no log knows, so it isn't reused.
     pub fn put(self: &Arc<Self>, mut block: Box<Block>, shared: bool) {
         let work = block.resource.recycle(block.contents(None));
+        self.slabs.as_ref().inspect(|slabs| slabs.note_closed(block.bytes));
         let mut stock = self.stock.lock();
         stock.lent_bytes -= block.bytes;
         if shared || self.exact_sizes {
@@ -158,6 +173,14 @@ impl Pool {
         }
         stock.spare_bytes += block.bytes;
         stock.spares.entry(block.bytes).or_default().push_back(Spare { block, work, swept: false });
+        self.start_sweeping(&mut stock);
+    }
+
+    pub fn keep_sweeping(self: &Arc<Self>) {
+        self.start_sweeping(&mut self.stock.lock());
+    }
+
+    fn start_sweeping(self: &Arc<Self>, stock: &mut Stock) {
         if !std::mem::replace(&mut stock.sweeping, true) {
             let pool = Arc::downgrade(self);
             janitor::every(SWEEP, move || pool.upgrade().is_some_and(|pool| pool.sweep()));
@@ -168,7 +191,7 @@ impl Pool {
     fn sweep(&self) -> bool {
         self.give_back(|spare| std::mem::replace(&mut spare.swept, true));
         let mut stock = self.stock.lock();
-        stock.sweeping = !stock.spares.is_empty();
+        stock.sweeping = !stock.spares.is_empty() || self.slabs.as_ref().is_some_and(Slabs::is_cutting);
         stock.sweeping
     }
 
@@ -178,6 +201,7 @@ impl Pool {
     }
 
     fn give_back(&self, mut chosen: impl FnMut(&mut Spare) -> bool) {
+        self.slabs.as_ref().inspect(|slabs| slabs.stop());
         let (mut stock, mut given) = (self.stock.lock(), Vec::new());
         stock.spares.retain(|_, spares| {
             let mut kept = Vec::from(std::mem::take(spares));

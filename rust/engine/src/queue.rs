@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock, Weak};
+use std::time::{Duration, Instant};
 
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::{Backend, Completion, Fence, RawQueue};
@@ -11,12 +12,13 @@ use ferrogpu_device::runtime::{Owned, Runtime};
 use ferrogpu_device::wait::Waiter;
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::wait::Sleepers;
+use crate::wait::{self, Sleepers};
 
 /// At least one command in this many gets a fence, so that pacing has one to wait for.
 const FENCE_STRIDE: u64 = 256;
 /// How far the host may run ahead. CUDA blocks past 1024 in a way that can't be interrupted; PoCL grows without end.
 const MOST_PENDING: u64 = 3 * FENCE_STRIDE;
+const LONGEST_CONTENTION: Duration = Duration::from_micros(30);
 const MOST_REMEMBERED_WAITS: usize = 32;
 
 pub struct Queue {
@@ -37,6 +39,8 @@ pub struct Queue {
     completed: AtomicU64,
     /// The latest command that somebody has asked about.
     awaited: AtomicU64,
+    /// How many threads wait for room.
+    paced: AtomicU64,
     /// The latest command with a fence behind it.
     fenced: AtomicU64,
     /// Each with the last command before it, the oldest first.
@@ -85,6 +89,7 @@ impl OpenQueue {
             submitted: 0.into(),
             completed: 0.into(),
             awaited: 0.into(),
+            paced: 0.into(),
             fenced: 0.into(),
             fences: Mutex::default(),
             shared: false.into(),
@@ -106,7 +111,21 @@ impl OpenQueue {
 
     #[inline]
     fn lock_as_it_is(&self) -> Submission<'_> {
-        Submission { queue: &self.queue, waited_for: self.queue.waited_for.lock() }
+        Submission {
+            queue: &self.queue,
+            waited_for: self.queue.waited_for.try_lock().unwrap_or_else(|| self.contend()),
+        }
+    }
+
+    /// The holder needs a few microseconds, and sleeping on the lock would take ten times that.
+    #[cold]
+    fn contend(&self) -> MutexGuard<'_, Vec<(u64, u64)>> {
+        let (lock, mut taken) = (&self.queue.waited_for, None);
+        _ = Waiter::PATIENT.within(LONGEST_CONTENTION).spin(Instant::now(), self.queue.needs_cores, || {
+            taken = (!lock.is_locked()).then(|| lock.try_lock()).flatten();
+            Ok(taken.is_some())
+        });
+        taken.unwrap_or_else(|| lock.lock())
     }
 
     /// Moves to a queue whose events can be timed, if the back end needs one. The driver's handle then stays the same.
@@ -183,11 +202,33 @@ impl Queue {
         self.completed.load(SeqCst) >= number
     }
 
-    /// The command to wait for before another may be queued, if too much is pending.
+    /// Whether one more command may be queued.
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.has_completed((self.submitted.load(Acquire) + 1).saturating_sub(MOST_PENDING))
+    }
+
+    /// The command to wait for before a newcomer may queue one, if too much is pending. It goes after those that wait
+    /// already, so that they wake one at a time.
     #[inline]
     pub fn pacing(self: &Arc<Self>) -> Option<Position> {
-        let number = (self.submitted.load(Acquire) + 1).saturating_sub(MOST_PENDING);
+        let submitted = self.submitted.load(Acquire);
+        let number = (submitted + 1 + self.paced.load(Relaxed)).saturating_sub(MOST_PENDING).min(submitted);
         (!self.has_completed(number)).then(|| Position { queue: self.clone(), number })
+    }
+
+    /// Waits while too much is pending.
+    pub fn pace(self: &Arc<Self>, waiter: &Waiter) -> Result<()> {
+        let Some(oldest) = self.pacing() else { return Ok(()) };
+        self.paced.fetch_add(1, Relaxed);
+        let result = wait::for_any(&[&oldest], waiter);
+        self.paced.fetch_sub(1, Relaxed);
+        result
+    }
+
+    /// Whether some thread is handing a command to the driver right now.
+    pub fn is_submitting(&self) -> bool {
+        self.waited_for.is_locked()
     }
 
     /// `raw` is this queue's, and the caller keeps its handles.

@@ -147,7 +147,7 @@ impl Recording {
             let command = stream.order().begin(&stream.open, &accesses, true, &waiter)?;
             waiter = waiter.blocking();
             for bindings in &bindings {
-                command.pace(&stream.open, &waiter)?;
+                stream.open.queue.pace(&waiter)?;
                 if !self.submit(&rest[0], bindings, &accesses, stream, &command, &waiter)? {
                     break;
                 }

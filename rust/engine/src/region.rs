@@ -67,15 +67,14 @@ impl<'a> Region<'a> {
 
     pub(crate) fn access(&self, write: bool) -> Access {
         match self.target {
-            Target::Memory(memory) => {
-                memory.access(self.range.clone(), write).overwriting_all(write && self.bytes() == memory.bytes())
-            }
+            Target::Memory(memory) if write => memory.write_access(self.range.clone(), self.bytes()),
+            Target::Memory(memory) => memory.access(self.range.clone(), false),
             Target::Image(image) => image.resource.whole(write),
         }
     }
 
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        self.access(false).same_resource(&other.access(false)) && overlap(&self.range, &other.range)
+        self.access(true).conflicts(&other.access(false)) && overlap(&self.range, &other.range)
     }
 
     /// This region's place for a copy of `extent`, which has as many bytes. Only gapless memory can change its shape.

@@ -170,10 +170,12 @@ impl Longs {
     #[inline]
     pub fn read<A: Array<Item = i64>>(&self, env: &Env, count: i32, values: &mut SmallVec<A>) -> Result<()> {
         values.clear();
-        values.resize(count.max(0) as usize, 0);
-        // SAFETY: the vector has room, and the JVM checks the array's side.
-        unsafe { jni!(env, GetLongArrayRegion, self.0.0, 0, count, values.as_mut_ptr()) };
-        env.check()
+        values.reserve(count.max(0) as usize);
+        // SAFETY: the vector has room, and the JVM either fills that much or raises an exception.
+        unsafe {
+            jni!(env, GetLongArrayRegion, self.0.0, 0, count, values.as_mut_ptr());
+            env.check().map(|()| values.set_len(count.max(0) as usize))
+        }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Reads what Java packs into a `long[]` so that a call crosses JNI once.
 
 use std::any::Any;
+use std::iter::once_with;
 use std::sync::Arc;
 
 use ferrogpu_device::imaging::{Sampler, TexelFormat};
+use ferrogpu_device::kernel::Scalar;
 use ferrogpu_device::{Error, Result};
-use ferrogpu_engine::{Argument, Arguments, Grid, Host, Image, Memory, Region, Slice, Texels};
+use ferrogpu_engine::{Argument, Grid, Host, Image, Memory, Region, Slice, Texels};
 use ferrogpu_transfer::HostMemory;
 use smallvec::SmallVec;
 
@@ -23,31 +25,60 @@ pub fn level(level: i64) -> Option<usize> {
     level.try_into().ok()
 }
 
-/// Takes one argument, as `Arguments.java` wrote it, off the front of `words`. Also gives the handle that it names.
-#[inline]
-pub fn argument(words: &mut &[i64], index: usize) -> Result<(Argument, Option<Handle>)> {
-    let mut take = |count: usize| words.split_off(..count).ok_or_else(garbled);
-    let &[tag, first] = take(2)? else { return Err(garbled()) };
-    let element = ElementType::from_code(tag >> TAG_BITS)?.scalar();
-    let handle = Handle(first);
-    let closed = |error: Error| Error::state(format!("argument {index}: {error}"));
-    Ok(match tag_of(tag)? {
-        ArgumentTag::Scalar => (Argument::Scalar(element, first), None),
+/// Moves one argument, as `Arguments.java` wrote it, from the front of `words` to `arguments`. Gives the handle that
+/// it names. `memory` resolves the handle of memory.
+#[inline(always)]
+pub fn argument(
+    words: &mut &[i64],
+    index: usize,
+    arguments: &mut Vec<Argument>,
+    memory: impl FnOnce(Handle) -> Result<Arc<Memory>>,
+) -> Result<Option<Handle>> {
+    let &[tag, first] = take(words, 2)? else { return Err(garbled()) };
+    let (element, handle) = (ElementType::from_code(tag >> TAG_BITS)?.scalar(), Handle(first));
+    // Each is built in its place. Moving it there would cost more than all its checks.
+    arguments.reserve(1);
+    match tag_of(tag)? {
+        ArgumentTag::Scalar => arguments.extend(once_with(|| Argument::Scalar(element, first))),
         ArgumentTag::Memory => {
-            let &[offset, bytes] = take(2)? else { return Err(garbled()) };
-            let (offset, bytes) = (size(offset)?, size(bytes)?);
-            let memory = handle.get().map_err(closed)?;
-            (Argument::Memory(Slice { memory, element, range: offset..offset + bytes }), Some(handle))
+            let &[offset, bytes] = take(words, 2)? else { return Err(garbled()) };
+            let range = size(offset)?..size(offset)? + size(bytes)?;
+            let memory = memory(handle).map_err(|error| closed(index, error))?;
+            arguments.extend(once_with(|| Argument::Memory(Slice { memory, element, range })));
+            return Ok(Some(handle));
         }
+        tag => {
+            arguments.push(rare_argument(tag, element, first, words, index)?);
+            return Ok(matches!(tag, ArgumentTag::Image | ArgumentTag::Texture).then_some(handle));
+        }
+    }
+    Ok(None)
+}
+
+#[inline(never)]
+fn rare_argument(tag: ArgumentTag, element: Scalar, first: i64, words: &mut &[i64], index: usize) -> Result<Argument> {
+    let (handle, closed) = (Handle(first), |error| closed(index, error));
+    Ok(match tag {
         ArgumentTag::Value => {
             let bytes = size(first)?;
-            (Argument::Value(element, bytes, take(bytes.div_ceil(8))?.iter().map(|&word| word as u64).collect()), None)
+            Argument::Value(element, bytes, take(words, bytes.div_ceil(8))?.iter().map(|&word| word as u64).collect())
         }
-        ArgumentTag::Image => (Argument::Image(handle.get().map_err(closed)?, size(take(1)?[0])?), Some(handle)),
-        ArgumentTag::Texture => (Argument::Texture(handle.get().map_err(closed)?), Some(handle)),
-        ArgumentTag::Sampler => (Argument::Sampler(Box::new(Sampler::decode(take(size(first)?)?)?)), None),
-        ArgumentTag::Local => (Argument::Local(size(first)?), None),
+        ArgumentTag::Image => Argument::Image(handle.get().map_err(closed)?, size(take(words, 1)?[0])?),
+        ArgumentTag::Texture => Argument::Texture(handle.get().map_err(closed)?),
+        ArgumentTag::Sampler => Argument::Sampler(Box::new(Sampler::decode(take(words, size(first)?)?)?)),
+        ArgumentTag::Local => Argument::Local(size(first)?),
+        ArgumentTag::Scalar | ArgumentTag::Memory => return Err(garbled()),
     })
+}
+
+#[inline(always)]
+fn take<'a>(words: &mut &'a [i64], count: usize) -> Result<&'a [i64]> {
+    words.split_off(..count).ok_or_else(garbled)
+}
+
+#[cold]
+fn closed(index: usize, error: Error) -> Error {
+    Error::state(format!("argument {index}: {error}"))
 }
 
 #[inline]
@@ -57,12 +88,15 @@ fn tag_of(word: i64) -> Result<ArgumentTag> {
 
 /// Reads a grid followed by arguments. Tells `seen` the handle that each of those names.
 #[inline]
-pub fn launch(words: &[i64], arguments: &mut Arguments, mut seen: impl FnMut(Option<Handle>)) -> Result<Grid> {
+pub fn launch(
+    words: &[i64],
+    arguments: &mut Vec<Argument>,
+    memory: impl Fn(Handle) -> Result<Arc<Memory>>,
+    mut seen: impl FnMut(Option<Handle>),
+) -> Result<Grid> {
     let (grid, mut rest) = words.split_at_checked(Grid::WORDS).ok_or_else(garbled)?;
     while !rest.is_empty() {
-        let (argument, handle) = argument(&mut rest, arguments.len())?;
-        arguments.push(argument);
-        seen(handle);
+        seen(argument(&mut rest, arguments.len(), arguments, &memory)?);
     }
     Grid::decode(grid)
 }

@@ -121,15 +121,17 @@ impl Function for Kernel {
         let releases = self.backend.releases.load(SeqCst);
         let comparable = last.releases == releases && last.arguments.slots == arguments.slots;
         if !comparable || last.arguments.words != arguments.words {
-            // Left empty if a call fails, so that the next launch sets everything.
-            let old = std::mem::take(&mut last.arguments);
+            // A call that fails leaves a count that never comes, so that the next launch sets everything.
+            last.releases = u64::MAX;
             for (index, &slot) in (0..).zip(&arguments.slots) {
-                if !comparable || old.value(slot) != arguments.value(slot) {
+                if !comparable || last.arguments.value(slot) != arguments.value(slot) {
                     let value = if slot.at.is_some() { arguments.value(slot).as_ptr().cast() } else { null() };
                     cl!(clSetKernelArg(self.kernel as _, index, slot.bytes as usize, value))?;
                 }
             }
-            *last = Last { arguments: arguments.clone(), releases };
+            last.arguments.words.clone_from(&arguments.words);
+            last.arguments.slots.clone_from(&arguments.slots);
+            last.releases = releases;
         }
         let items: [usize; 3] = std::array::from_fn(|axis| shape.groups[axis] * shape.group[axis]);
         let (queue, kernel, dimensions) = (queue.0 as _, self.kernel as _, shape.dimensions as u32);

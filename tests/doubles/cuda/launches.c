@@ -40,6 +40,13 @@ static bool is_named(const Function *function, const char *name) {
 // mix(int *to, const int *from, int count, int add) sets to[i] = 3 * to[i] + from[i] + add.
 static Result play(const Launch *launch, const Function *function) {
   if (is_named(function, "illegal")) return ILLEGAL_ADDRESS;
+  if (is_named(function, "ferrogpu_fill")) {
+    size_t words = 2 * argument(launch, function, 1);
+    uint64_t *to = (uint64_t *)resolve(argument(launch, function, 0), 8 * words);
+    if (!to) return violation(ILLEGAL_ADDRESS, "a fill ran beyond its memory");
+    while (words--) to[words] = argument(launch, function, 2);
+    return OK;
+  }
   if (!is_named(function, "mix") || function->count != 4) return OK;
   size_t count = argument(launch, function, 2);
   uint32_t *to = (uint32_t *)resolve(argument(launch, function, 0), 4 * count);

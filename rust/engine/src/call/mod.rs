@@ -5,16 +5,16 @@ mod guards;
 mod relocation;
 mod run;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use ferrogpu_device::runtime::{Function, Owned, Packed, Shape};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 use relocation::Relocation;
-use smallvec::SmallVec;
 
 use crate::argument::scalar_for;
-use crate::order::Accesses;
+use crate::order::Access;
 use crate::{Argument, Arguments, Grid, Program, Stream};
 
 #[derive(Clone)]
@@ -32,9 +32,9 @@ struct Plan {
     shape: Shape,
     packed: Packed,
     /// Those of the arguments, and last that of the module.
-    accesses: Accesses,
+    accesses: Vec<Access>,
     /// For each argument, where it went.
-    bindings: SmallVec<[Binding; 16]>,
+    bindings: Vec<Binding>,
     /// The sub-buffers and samplers among the packed arguments.
     objects: Vec<Arc<Owned>>,
     /// The slices that the kernel gets a copy of.
@@ -56,6 +56,24 @@ struct Planned<'a> {
     plan: &'a Plan,
 }
 
+impl Plan {
+    /// Lends an empty plan whose lists have room already, so that a launch allocates nothing.
+    #[inline]
+    fn with_spare<T>(work: impl FnOnce(&mut Plan) -> T) -> T {
+        thread_local!(static SPARE: Cell<Option<Box<Plan>>> = const { Cell::new(None) });
+        let mut plan = SPARE.take().unwrap_or_default();
+        let result = work(&mut plan);
+        plan.packed.words.clear();
+        plan.packed.slots.clear();
+        plan.accesses.clear();
+        plan.bindings.clear();
+        plan.objects.clear();
+        plan.relocations.clear();
+        SPARE.set(Some(plan));
+        result
+    }
+}
+
 impl Program {
     /// Checks a launch and queues it.
     #[inline]
@@ -67,9 +85,10 @@ impl Program {
         stream: &Stream,
         waiter: &Waiter,
     ) -> Result<()> {
-        let mut plan = Plan::default();
-        plan.check(self, kernel, grid, arguments)?;
-        Planned { program: self, kernel, arguments, plan: &plan }.run(stream, waiter)
+        Plan::with_spare(|plan| {
+            plan.check(self, kernel, grid, arguments)?;
+            Planned { program: self, kernel, arguments, plan }.run(stream, waiter)
+        })
     }
 }
 
@@ -102,11 +121,12 @@ impl Call {
             self.arguments[index] = argument;
             return Ok(());
         }
-        let (old, mut plan) = (std::mem::replace(&mut self.arguments[index], argument), Plan::default());
-        plan.check(&self.program, self.kernel, self.grid, &self.arguments)
-            .inspect_err(|_| self.arguments[index] = old)?;
-        self.plan = plan;
-        Ok(())
+        let old = std::mem::replace(&mut self.arguments[index], argument);
+        Plan::with_spare(|plan| {
+            plan.check(&self.program, self.kernel, self.grid, &self.arguments)
+                .map(|()| std::mem::swap(plan, &mut self.plan))
+        })
+        .inspect_err(|_| self.arguments[index] = old)
     }
 
     #[inline]

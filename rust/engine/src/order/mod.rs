@@ -107,8 +107,12 @@ impl Access {
         accesses.into_iter().map(|access| access.overwriting_all(false)).collect()
     }
 
-    pub(crate) fn same_resource(&self, other: &Self) -> bool {
+    fn same_resource(&self, other: &Self) -> bool {
         self.resource == other.resource
+    }
+
+    pub(crate) fn conflicts(&self, other: &Self) -> bool {
+        self.same_resource(other) && self.conflicts_with(&other.range, other.write)
     }
 
     fn conflicts_with(&self, range: &Range<usize>, write: bool) -> bool {
@@ -243,7 +247,7 @@ impl Order {
             let (mut submission, mut earlier) = (queue.lock(), Positions::new());
             let mut state = self.state.lock();
             let plain = accesses.iter().all(|access| state.logs[access.resource as usize].admits(access));
-            if plain && state.freeing == 0 && queue.queue.pacing().is_none() {
+            if plain && state.freeing == 0 && queue.queue.has_room() {
                 state.place(&mut submission, accesses, &mut earlier);
                 drop(state);
                 return self.run(submission, accesses, &earlier, work);
@@ -267,7 +271,7 @@ impl Order {
             reservation = reservation.take_turn(queue, true, waiter)?;
             let submission = queue.lock();
             // Many threads may have waited for the same room.
-            if queue.queue.pacing().is_none() {
+            if queue.queue.has_room() {
                 let result = self.submit_locked(submission, accesses, work)?;
                 reservation.finish();
                 return Ok(result);

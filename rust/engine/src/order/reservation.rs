@@ -116,7 +116,7 @@ impl Reservation {
                     wait::for_any(&[&earlier.ended, &this.signals.in_the_way], waiter)?;
                 }
             }
-            this.pace(queue, waiter)
+            queue.queue.pace(waiter)
         })?;
         if this.stage == Stage::Clearing {
             this.clear_new_memory(queue)?;
@@ -162,11 +162,6 @@ impl Reservation {
             self.order.state.lock().logs[resource as usize].uninitialized = None;
         }
         Ok(())
-    }
-
-    /// Waits while `queue` has too much pending.
-    pub fn pace(&self, queue: &OpenQueue, waiter: &Waiter) -> Result<()> {
-        queue.queue.pacing().map_or(Ok(()), |oldest| wait::for_any(&[&oldest], waiter))
     }
 
     /// Queues one step. Its accesses lie within those reserved, or are to memory that no other thread knows.

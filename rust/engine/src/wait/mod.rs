@@ -61,7 +61,8 @@ pub(crate) fn for_any(conditions: &[&dyn Condition], waiter: &Waiter) -> Result<
     let any = |test: fn(&dyn Condition) -> Result<bool>| {
         conditions.iter().try_fold(false, |found, &condition| Result::<_>::Ok(found || test(condition)?))
     };
-    if any(|condition| condition.is_true())? {
+    // A wait that may time out at once needs a true answer.
+    if if waiter.has_deadline() { any(|condition| condition.is_true()) } else { any(|condition| condition.glance()) }? {
         return Ok(());
     }
     let start = waiter.start();

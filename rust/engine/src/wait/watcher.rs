@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
 use std::task::Waker;
 use std::thread::Thread;
 use std::time::{Duration, Instant};
@@ -18,6 +18,7 @@ use crate::queue::{Position, Queue};
 
 /// A sleep takes about this much longer than it is asked to, so a shorter pause is spent awake.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(60);
+const SHARED_PAUSE: Duration = Duration::from_micros(6);
 const LINGER: Duration = Duration::from_micros(100);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -27,8 +28,8 @@ pub struct Sleepers {
     /// One more than the first command that a waker waits for; zero for none.
     first: AtomicU64,
     list: Mutex<List>,
-    /// Held by the one spinning wait that asks the driver. More of them would only fight for its lock.
-    asking: AtomicBool,
+    /// Held by the one wait that asks the driver, and tells when that was last done beside other threads.
+    asked: Mutex<Option<Instant>>,
 }
 
 #[derive(Default)]
@@ -66,19 +67,36 @@ impl Sleepers {
     }
 }
 
+impl Queue {
+    /// Runs `poll` unless another wait is asking the driver, or has just done so. While other threads use the queue,
+    /// eager polls would keep the driver's lock from them.
+    fn ask_in_turn(&self, number: u64, poll: impl FnOnce() -> Result<()>) -> Result<()> {
+        let Some(mut asked) = (!self.sleepers.asked.is_locked()).then(|| self.sleepers.asked.try_lock()).flatten()
+        else {
+            return Ok(());
+        };
+        if self.last_number() > number {
+            let (now, pause) = (Instant::now(), if self.is_submitting() { 8 * SHARED_PAUSE } else { SHARED_PAUSE });
+            if asked.is_some_and(|asked| now - asked < pause) {
+                return Ok(());
+            }
+            *asked = Some(now);
+        }
+        poll()
+    }
+}
+
 impl Condition for Position {
     fn is_true(&self) -> Result<bool> {
         self.reached()
     }
 
     fn glance(&self) -> Result<bool> {
-        let sleepers = &self.queue.sleepers;
-        if self.known_reached() || sleepers.asking.load(Acquire) || sleepers.asking.swap(true, Acquire) {
-            return Ok(self.known_reached());
+        if !self.known_reached() {
+            self.queue.expect_wait(self.number);
+            self.queue.ask_in_turn(self.number, || self.queue.poll_oldest_awaited(self.number))?;
         }
-        let asked = self.queue.poll_oldest_awaited(self.number);
-        sleepers.asking.store(false, Release);
-        asked.map(|()| self.known_reached())
+        Ok(self.known_reached())
     }
 
     fn needs_cores(&self) -> bool {
@@ -149,7 +167,7 @@ fn watch() {
             // Polling a little early lets many queues share one round.
             if now - *polled >= pause / 2 {
                 *polled = now;
-                match queue.poll(number) {
+                match queue.ask_in_turn(number, || queue.poll(number).map(drop)).map(|()| queue.has_completed(number)) {
                     Ok(true) => {
                         queue.sleepers.wake(number);
                         sleep = Duration::ZERO;

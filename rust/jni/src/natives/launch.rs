@@ -1,25 +1,49 @@
+use std::cell::Cell;
+
 use ferrogpu_device::Result;
-use ferrogpu_engine::{Arguments, Call, Gpu, Grid, Launch, Program, Stream};
+use ferrogpu_engine::{Argument, Call, Gpu, Grid, Launch, Program};
 
 use crate::convert::Longs;
 use crate::env::Env;
-use crate::handles::{Handle, Held};
+use crate::handles::{Borrower, Handle, Held};
 use crate::waits::Resume;
 use crate::wire::{self, Words};
 
+thread_local!(static SPARE_LIST: Cell<Vec<Argument>> = const { Cell::new(Vec::new()) });
+
+/// Arguments whose memory is [uncounted](Borrower::uncounted).
+struct Borrowed(Vec<Argument>);
+
+impl Drop for Borrowed {
+    #[inline]
+    fn drop(&mut self) {
+        for argument in &mut self.0 {
+            if !matches!(argument, Argument::Scalar(..) | Argument::Memory(_)) {
+                *argument = Argument::Local(0);
+            }
+        }
+        // SAFETY: shortening a list only forgets its elements, which now own nothing.
+        unsafe { self.0.set_len(0) };
+        SPARE_LIST.set(std::mem::take(&mut self.0));
+    }
+}
+
 pub fn once(
     env: &Env,
-    stream: Held<Stream>,
-    program: Held<Program>,
+    stream: Handle,
+    program: Handle,
     kernel: usize,
     words: Longs,
     count: i32,
     resume: Resume,
 ) -> Result<()> {
-    let (mut read, mut arguments) = (Words::new(), Arguments::new());
+    let (mut read, borrower) = (Words::new(), Borrower::new());
     words.read(env, count, &mut read)?;
-    let grid = wire::launch(&read, &mut arguments, |_| ())?;
-    resume.waiting(env, |waiter| program.launch(kernel, grid, &arguments, &stream, waiter))
+    let (stream, program) = (borrower.get(stream)?, borrower.get::<Program>(program)?);
+    let mut arguments = Borrowed(SPARE_LIST.take());
+    // SAFETY: each goes straight into `arguments`, which forgets it and is dropped before the borrower.
+    let grid = wire::launch(&read, &mut arguments.0, |memory| unsafe { borrower.uncounted(memory) }, |_| ())?;
+    resume.waiting(env, |waiter| program.launch(kernel, grid, &arguments.0, stream, waiter))
 }
 
 pub fn prepare(
@@ -30,22 +54,26 @@ pub fn prepare(
     words: Longs,
     count: i32,
 ) -> Result<Handle> {
-    let (mut read, mut arguments, mut names) = (Words::new(), Arguments::new(), Vec::new());
+    let (mut read, mut arguments, mut names) = (Words::new(), Vec::new(), Vec::new());
     words.read(env, count, &mut read)?;
-    let grid = wire::launch(&read, &mut arguments, |handle| names.push(handle))?;
-    gpu.adopt(Launch::new(program.handle, Call::new(program.value, kernel, grid, arguments)?, names))
+    let grid = wire::launch(&read, &mut arguments, Handle::get, |handle| names.push(handle))?;
+    gpu.adopt(Launch::new(program.handle, Call::new(program.value, kernel, grid, arguments.into())?, names))
 }
 
-pub fn run(env: &Env, launch: Held<Launch<Handle>>, stream: Held<Stream>, resume: Resume) -> Result<()> {
-    let call = launch.call(Handle::is_open)?;
-    resume.waiting(env, |waiter| call.run(&stream, waiter))
+pub fn run(env: &Env, launch: Handle, stream: Handle, resume: Resume) -> Result<()> {
+    let borrower = Borrower::new();
+    let (call, stream) = (borrower.get::<Launch<Handle>>(launch)?.call(Handle::is_open)?, borrower.get(stream)?);
+    resume.waiting(env, |waiter| call.run(stream, waiter))
 }
 
 pub fn set(env: &Env, launch: Held<Launch<Handle>>, index: usize, words: Longs, count: i32) -> Result<()> {
     let mut read = Words::new();
     words.read(env, count, &mut read)?;
-    let (argument, handle) = wire::argument(&mut &read[..], index)?;
-    launch.set(index, argument, handle)
+    let mut list = SPARE_LIST.take();
+    let handle = wire::argument(&mut &read[..], index, &mut list, Handle::get)?;
+    let result = list.pop().map_or(Ok(()), |argument| launch.set(index, argument, handle));
+    SPARE_LIST.set(list);
+    result
 }
 
 pub fn set_grid(launch: Held<Launch<Handle>>, grid: Vec<i64>) -> Result<()> {

@@ -1,11 +1,14 @@
 //! The handle table. Java holds a slot's number and generation, never an address, so a stale handle finds nothing.
 
+mod borrow;
+
 use std::any::{Any, type_name};
 use std::ops::Deref;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
+pub use borrow::Borrower;
 use ferrogpu_device::{Error, Result};
 use jni::sys::jlong;
 use parking_lot::Mutex;
@@ -32,6 +35,7 @@ struct Slot {
     value: Mutex<Option<Shared>>,
     /// The generation while the slot is in use, else zero. Written under both locks, and read under either or none.
     open: AtomicU32,
+    lent: borrow::Lent,
 }
 
 /// Chunk `n` has `FIRST_CHUNK << n` slots. Chunks never move, so a look-up takes no table-wide lock.
@@ -74,7 +78,7 @@ fn closed<T>() -> Error {
 }
 
 impl Owners {
-    fn insert(&mut self, value: Shared, owner: Option<u32>) -> Handle {
+    fn insert(&mut self, value: Arc<impl Any + Send + Sync>, owner: Option<u32>) -> Handle {
         let index = self.vacant.pop().unwrap_or_else(|| {
             self.nodes.push(Node::default());
             self.nodes.len() as u32 - 1
@@ -84,6 +88,7 @@ impl Owners {
         let ((chunk, at), generation) = (locate(index), self.nodes[index as usize].generation);
         let slot = &CHUNKS[chunk].get_or_init(|| (0..FIRST_CHUNK << chunk).map(|_| Slot::default()).collect())[at];
         let mut held = slot.value.lock();
+        slot.lent.set(&value);
         *held = Some(value);
         slot.open.store(generation, Release);
         OPEN.store(OPEN.load(Relaxed) + 1, Relaxed);
@@ -114,8 +119,8 @@ impl Owners {
         let node = &mut self.nodes[index as usize];
         let value = slot(index).and_then(|slot| {
             let mut held = slot.value.lock();
-            slot.open.store(0, Release);
-            held.take()
+            slot.open.store(0, SeqCst);
+            held.take().inspect(|value| slot.lent.withdraw(value))
         });
         // A slot whose generations are used up stays empty, so that no handle is ever valid twice.
         if node.generation != u32::MAX {
