@@ -52,6 +52,33 @@ class MemoryTest {
   }
 
   @OnEachDevice
+  void smallMemoryThatComesAndGoesIsAlwaysZeroAndApart(Gpu gpu) {
+    List<FloatMemory> kept = new ArrayList<>();
+    for (int round = 0; round < 600; round++) {
+      int length = 1 + round * 37 % 5000;
+      FloatMemory memory = gpu.floats(length);
+      if (round % 2 == 0) {
+        assertArrayEquals(new float[length], memory.download());
+      }
+      memory.fill(round);
+      if (round % 25 == 0) {
+        kept.add(memory);
+      } else {
+        memory.close();
+      }
+    }
+    for (int i = 0; i < kept.size(); i++) {
+      float[] found = kept.get(i).download();
+      float[] expected = new float[found.length];
+      Arrays.fill(expected, 25 * i);
+      assertArrayEquals(expected, found);
+      kept.get(i).close();
+    }
+    gpu.trim();
+    assertEquals(0, gpu.pooledBytes());
+  }
+
+  @OnEachDevice
   void thePoolGivesMemoryBackOnRequestAndByItself(Gpu gpu) throws InterruptedException {
     gpu.bytes(1 << 20).close();
     gpu.trim();
@@ -79,6 +106,18 @@ class MemoryTest {
     double[] expected = new double[100_003];
     Arrays.fill(expected, 1, 100_002, Math.E);
     assertArrayEquals(expected, doubles.download());
+  }
+
+  @OnEachDevice
+  void aLargeFillOfLongsStopsAtBothEndsOfItsSlice(Gpu gpu) {
+    int length = 2_200_000;
+    for (int start = 1; start <= 2; start++) {
+      LongMemory longs = gpu.longs(length);
+      longs.slice(start, length - 2 * start).fill(0x0102030405060708L);
+      long[] expected = new long[length];
+      Arrays.fill(expected, start, length - start, 0x0102030405060708L);
+      assertArrayEquals(expected, longs.download());
+    }
   }
 
   @OnEachDevice
