@@ -93,7 +93,7 @@ impl CudaBackend {
         #[repr(C)]
         struct Descriptor([usize; 3], u32, u32, u32);
         let driver = self.enter()?;
-        // SAFETY: the layouts agree, and the caller vouches for the array.
+        // SAFETY: the layouts agree, and the array has not been destroyed.
         let Descriptor(size, format, channels, flags) =
             unsafe { output(|out: *mut Descriptor| driver.cuArray3DGetDescriptor(out.cast(), array as _)) }?;
         let kind = match (flags & CUDA_ARRAY3D_CUBEMAP != 0, flags & CUDA_ARRAY3D_LAYERED != 0, size) {

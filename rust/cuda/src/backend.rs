@@ -95,7 +95,7 @@ impl Backend for CudaBackend {
         let flat = [&to, &from].iter().all(|side| side.array.is_null() && side.pitch == extent.packed());
         let bytes = extent.bytes();
         use CUmemorytype::{CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST};
-        // SAFETY: the caller vouches for both sides.
+        // SAFETY: each side holds the whole extent, and stays allocated until the copy is done.
         unsafe {
             match (flat, to.kind, from.kind) {
                 (true, DEVICE, HOST) => driver.cuMemcpyHtoDAsync(to.address, from.address as _, bytes, stream),
@@ -115,7 +115,7 @@ impl Backend for CudaBackend {
         let flags = if timed { CUevent_flags::CU_EVENT_DEFAULT } else { CUevent_flags::CU_EVENT_DISABLE_TIMING };
         let driver = self.enter_to_queue()?;
         let spare = if timed { None } else { self.spare_fences.lock().pop() };
-        // SAFETY: the event is ours, and the caller vouches for the stream.
+        // SAFETY: the event is ours, and the stream is live in this context.
         unsafe {
             let fence = match spare {
                 Some(fence) => fence,
@@ -131,7 +131,7 @@ impl Backend for CudaBackend {
 
     unsafe fn reached(&self, fence: RawFence) -> Result<bool> {
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the event. Waiting for one that is done returns at once.
+        // SAFETY: the event has not been released. Waiting for one that is done returns at once.
         unsafe {
             let reached = ready(driver.cuEventQuery(fence.0 as _))?;
             if reached && self.prints.load(Relaxed) {
@@ -142,12 +142,12 @@ impl Backend for CudaBackend {
     }
 
     unsafe fn block(&self, fence: RawFence) -> Result<()> {
-        // SAFETY: the caller vouches for the event.
+        // SAFETY: the event has not been released.
         unsafe { self.enter()?.cuEventSynchronize(fence.0 as _) }.check()
     }
 
     unsafe fn follow(&self, queue: RawQueue, fence: RawFence) -> Result<()> {
-        // SAFETY: the caller vouches for both.
+        // SAFETY: the stream and the event are live in this context.
         unsafe { self.enter_to_queue()?.cuStreamWaitEvent(queue.0 as _, fence.0 as _, 0) }.check()
     }
 
@@ -167,7 +167,7 @@ impl Backend for CudaBackend {
         if self.prints.load(Relaxed) {
             return Ok(None);
         }
-        // SAFETY: the caller vouches for the stream.
+        // SAFETY: the stream is live in this context.
         ready(unsafe { self.enter()?.cuStreamQuery(queue.0 as _) }).map(Some)
     }
 

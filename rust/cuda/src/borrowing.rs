@@ -26,7 +26,7 @@ impl Borrowing for CudaBackend {
 
     unsafe fn check_stream(&self, stream: u64) -> Result<()> {
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the stream.
+        // SAFETY: the stream is live, and the call writes one handle.
         let context: CUcontext = unsafe { output(|out| driver.cuStreamGetCtx(stream as _, out)) }?;
         if context == self.raw() { Ok(()) } else { Err(Error::argument("the stream belongs to another CUDA context")) }
     }

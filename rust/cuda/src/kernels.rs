@@ -28,7 +28,7 @@ impl Kernel {
     /// `module` must stay loaded while the kernel is used.
     pub unsafe fn new(backend: Arc<CudaBackend>, module: CUmodule, signature: &Signature) -> Result<Self> {
         let mut function = null_mut();
-        // SAFETY: the caller vouches for the module.
+        // SAFETY: the module is loaded, and the name is a C string.
         backend.look_up("kernel", &signature.symbol, |driver, name| unsafe {
             driver.cuModuleGetFunction(&mut function, module, name)
         })?;
@@ -138,7 +138,7 @@ impl Function for Kernel {
 impl Graphs for CudaBackend {
     unsafe fn graph(&self, launches: &[(&dyn Function, &Shape, &Packed)]) -> Result<Raw> {
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the launches, and the driver copies their arguments.
+        // SAFETY: each launch matches its live function, and the driver copies the arguments.
         unsafe {
             let graph = output(|out| driver.cuGraphCreate(out, 0))?;
             let nodes = launches.iter().try_fold(None, |previous: Option<_>, (function, shape, arguments)| {
@@ -168,7 +168,7 @@ impl Graphs for CudaBackend {
     }
 
     unsafe fn launch_graph(&self, queue: RawQueue, graph: Raw) -> Result<()> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the graph, all that it uses and the stream are live, and no other thread uses the graph.
         unsafe { self.enter_to_queue()?.cuGraphLaunch(graph.value as _, queue.0 as _) }.check()
     }
 }

@@ -93,7 +93,7 @@ impl CudaBackend {
         if driver.require("cuModuleEnumerateFunctions").is_err() {
             return Ok(Vec::new());
         }
-        // SAFETY: the caller vouches for the module, the list has the room that it claims, and names are C strings.
+        // SAFETY: the module is loaded, the list has the room that it claims, and names are C strings.
         unsafe {
             let count = output(|out| driver.cuModuleGetFunctionCount(out, module))?;
             let mut functions = vec![std::ptr::null_mut(); count as usize];
@@ -130,7 +130,7 @@ impl Modules for CudaBackend {
 
     unsafe fn global(&self, module: u64, name: &str) -> Result<(u64, usize)> {
         let (mut address, mut bytes) = (0, 0);
-        // SAFETY: the caller vouches for the module.
+        // SAFETY: the module is loaded, and the name is a C string.
         self.look_up("variable", name, |driver, name| unsafe {
             driver.cuModuleGetGlobal(&mut address, &mut bytes, module as _, name)
         })?;

@@ -93,7 +93,7 @@ impl Runtime for CudaBackend {
 
     unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64> {
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the events.
+        // SAFETY: both events are live, and were made for timing.
         let milliseconds = unsafe { output(|out| driver.cuEventElapsedTime(out, start.0 as _, end.0 as _)) }?;
         Ok((f64::from(milliseconds) * 1e6) as i64)
     }
@@ -107,18 +107,18 @@ impl Runtime for CudaBackend {
             return Ok(RawImage(image.value as usize));
         }
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the array and the level.
+        // SAFETY: the array is live, and has that level.
         let array = unsafe { output(|out| driver.cuMipmappedArrayGetLevel(out, image.value as _, level as u32)) }?;
         Ok(RawImage(array as usize))
     }
 
     unsafe fn surface(&self, image: RawImage) -> Result<Raw> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the array is live, and outlasts the surface.
         unsafe { self.surface_object(image) }
     }
 
     unsafe fn texture(&self, texels: &RawTexels, sampler: &Sampler) -> Result<Raw> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the texels are live, and outlast the texture.
         unsafe { self.texture_object(texels, sampler) }
     }
 
@@ -131,7 +131,7 @@ impl Runtime for CudaBackend {
     }
 
     unsafe fn function(self: Arc<Self>, module: Raw, signature: &Signature) -> Result<Box<dyn Function>> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the module is loaded, and outlasts the kernel.
         Ok(Box::new(unsafe { kernels::Kernel::new(self, module.value as _, signature) }?))
     }
 

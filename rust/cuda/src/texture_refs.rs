@@ -14,7 +14,7 @@ use crate::textures::{addresses, border, flags, is_row};
 impl TextureReferences for CudaBackend {
     unsafe fn reference(&self, module: u64, name: &str, surface: bool) -> Result<u64> {
         let (mut texture, mut surface_ref) = (std::ptr::null_mut(), std::ptr::null_mut());
-        // SAFETY: the caller vouches for the module.
+        // SAFETY: the module is loaded, and the name is a C string.
         self.look_up(if surface { "surface reference" } else { "texture reference" }, name, |driver, name| unsafe {
             match surface {
                 true => driver.cuModuleGetSurfRef(&mut surface_ref, module as _, name),
@@ -28,14 +28,14 @@ impl TextureReferences for CudaBackend {
         let Storage::Image(array) = texels.storage else {
             return Err(Error::argument("a surface takes one level of an image"));
         };
-        // SAFETY: the caller vouches for both.
+        // SAFETY: the reference's module is loaded, and the array is live.
         unsafe { self.enter()?.cuSurfRefSetArray(reference as _, array.0 as _, 0) }.check()
     }
 
     unsafe fn bind_texture(&self, reference: u64, texels: &RawTexels) -> Result<()> {
         let (driver, reference) = (self.enter()?, reference as CUtexref);
         let (format, channels) = (array_format(texels.format.channel), texels.format.channels as u32);
-        // SAFETY: the caller vouches for both.
+        // SAFETY: the reference's module is loaded, and the texels are live.
         unsafe {
             driver.cuTexRefSetFormat(reference, format as u32, channels as i32).check()?;
             match texels.storage {
@@ -57,7 +57,7 @@ impl TextureReferences for CudaBackend {
     unsafe fn set_sampler(&self, reference: u64, sampler: &Sampler, texels: Option<&RawTexels>) -> Result<()> {
         let (driver, reference) = (self.enter()?, reference as CUtexref);
         let mut border = border(sampler, texels.is_some_and(|texels| texels.reads_integers));
-        // SAFETY: the caller vouches for the reference, and the border has four values.
+        // SAFETY: the reference's module is loaded, and the border has four values.
         unsafe {
             for (axis, mode) in (0..).zip(addresses(sampler, texels)) {
                 driver.cuTexRefSetAddressMode(reference, axis, mode as u32).check()?;
@@ -75,7 +75,7 @@ impl TextureReferences for CudaBackend {
     unsafe fn get_sampler(&self, reference: u64, given: &Sampler, texels: Option<&RawTexels>) -> Result<Sampler> {
         let (driver, reference) = (self.enter()?, reference as CUtexref);
         let (mut border, mut min, mut max) = ([0.0; 4], 0.0, 0.0);
-        // SAFETY: the caller vouches for the reference, and each call has room for what it writes.
+        // SAFETY: the reference's module is loaded, and each call has room for what it writes.
         unsafe {
             let address =
                 |axis| AddressMode::decode(output(|out| driver.cuTexRefGetAddressMode(out, reference, axis))?.into());
@@ -101,7 +101,7 @@ impl TextureReferences for CudaBackend {
     unsafe fn get_binding(&self, reference: u64, storage: Storage) -> Result<Binding> {
         let (driver, reference) = (self.enter()?, reference as CUtexref);
         let (mut format, mut channels) = (0, 0);
-        // SAFETY: the caller vouches for the reference, and each call has room for what it writes.
+        // SAFETY: the reference's module is loaded, and each call has room for what it writes.
         unsafe {
             driver.cuTexRefGetFormat(&mut format, &mut channels, reference).check()?;
             let flags = output(|out| driver.cuTexRefGetFlags(out, reference))?;

@@ -107,14 +107,14 @@ impl CudaBackend {
             reserved: [0; 12],
         };
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the texels.
+        // SAFETY: the texels are live, and both descriptions outlast the call.
         unsafe { output(|out| driver.cuTexObjectCreate(out, &resource(texels), &description, std::ptr::null())) }
             .map(|object| Kind::Texture.of(object))
     }
 
     pub(crate) unsafe fn surface_object(&self, image: RawImage) -> Result<Raw> {
         let driver = self.enter()?;
-        // SAFETY: the caller vouches for the array.
+        // SAFETY: the array is live.
         unsafe { output(|out| driver.cuSurfObjectCreate(out, &array_resource(image))) }
             .map(|object| Kind::Surface.of(object))
     }

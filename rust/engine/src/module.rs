@@ -57,7 +57,11 @@ impl LoadedModules {
 /// Whether a source may read files, which can change between two compilations.
 fn may_read_files(source: &Source) -> bool {
     let texts = [&source.text].into_iter().chain(&source.options).chain(source.defines.iter().map(|(_, value)| value));
-    texts.into_iter().any(|text| text.contains("include") || text.contains("import"))
+    // As in `#include`, `#/**/include`, `__has_include` and `--pre-include`, but not in a comment's prose.
+    let names_a_file = |text: &str, word| {
+        text.match_indices(word).any(|(at, _)| text[..at].trim_end().ends_with(['#', '/', '_', '-', ':']))
+    };
+    texts.into_iter().any(|text| names_a_file(text, "include") || names_a_file(text, "import"))
 }
 
 impl Context {

@@ -160,7 +160,7 @@ impl FromJava for Longs {
     type Raw = jobject;
     #[inline]
     unsafe fn from_java(env: &Env, raw: jobject) -> Result<Self> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `raw` is a live local reference of this call.
         unsafe { Object::from_java(env, raw) }.map(Self)
     }
 }
@@ -195,7 +195,7 @@ impl FromJava for String {
 impl FromJava for Option<String> {
     type Raw = jobject;
     unsafe fn from_java(env: &Env, raw: jobject) -> Result<Self> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `raw` is a live local reference to a string.
         (!raw.is_null()).then(|| unsafe { String::from_java(env, raw) }).transpose()
     }
 }

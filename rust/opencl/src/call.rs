@@ -1,4 +1,6 @@
 //! Calls straight into the loader. opencl3's wrappers ask for an event with each command, which doubles its cost.
+//!
+//! The loader's bindings take raw pointers and are not marked unsafe, so these macros go through a function that is.
 
 /// Calls a function that returns a status, and gives a `Result<()>`.
 macro_rules! cl {
@@ -30,8 +32,10 @@ macro_rules! cl_get {
 
 pub(crate) use {cl, cl_get, cl_new};
 
+/// # Safety
+/// The call that gave `status` must have had live handles, and pointers that are valid for what it reads and writes.
 #[inline]
-pub(crate) fn outcome(call: &'static str, status: Option<i32>) -> ferrogpu_device::Result<()> {
+pub(crate) unsafe fn outcome(call: &'static str, status: Option<i32>) -> ferrogpu_device::Result<()> {
     match status {
         Some(0) => Ok(()),
         Some(code) => Err(crate::status::error(call, code)),

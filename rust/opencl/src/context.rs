@@ -54,16 +54,24 @@ impl OpenClBackend {
             .inspect(|backend| _ = open.insert(device.addr(), Arc::downgrade(backend)))
     }
 
+    /// # Safety
+    /// `device` must be a root device of `platform`.
     unsafe fn create(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
-        let capacity = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE))? as usize;
-        let alignment = cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8;
-        let on_cpu = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0;
-        // Deprecated since 2.0, so a driver may refuse the question.
-        let unified = cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0);
+        // SAFETY: a root device is never released, and each type is its query's.
+        let (capacity, alignment, on_cpu, unified) = unsafe {
+            (
+                cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE))? as usize,
+                cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8,
+                cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0,
+                // Deprecated since 2.0, so a driver may refuse the question.
+                cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0),
+            )
+        };
         let pocl = pocl_version(platform);
         let properties = [CL_CONTEXT_PLATFORM, platform as isize, 0];
         ferrogpu_dylib::signals::guard(|| {
-            let context = cl_new!(clCreateContext(properties.as_ptr(), 1, &device, None, null_mut()))?;
+            // SAFETY: the list of properties ends with a zero.
+            let context = unsafe { cl_new!(clCreateContext(properties.as_ptr(), 1, &device, None, null_mut())) }?;
             let mut backend = Self {
                 context: context as usize,
                 device: device as usize,
@@ -77,7 +85,8 @@ impl OpenClBackend {
                 lost: AtomicBool::new(false),
                 releases: AtomicU64::new(0),
             };
-            backend.service = cl_new!(clCreateCommandQueue(context, device, 0))? as usize;
+            // SAFETY: the context has just been made for this device.
+            backend.service = unsafe { cl_new!(clCreateCommandQueue(context, device, 0)) }? as usize;
             Ok(Arc::new(backend))
         })
     }
@@ -86,6 +95,12 @@ impl OpenClBackend {
     /// before starts while another is running.
     pub(crate) fn kernels_run_alone(&self) -> bool {
         self.pocl.is_some_and(|major| major < 6)
+    }
+
+    /// Asks the device a question whose answer is a `T`, or a shorter list of its elements.
+    pub(crate) fn device_info<T: Default + Copy>(&self, query: u32) -> Result<T> {
+        // SAFETY: a root device is never released, and the driver is told how much room there is.
+        unsafe { cl_get!(T, clGetDeviceInfo(self.device(), query)) }
     }
 
     pub fn context(&self) -> cl_context {
@@ -108,9 +123,12 @@ fn pocl_version(platform: cl_platform_id) -> Option<u32> {
 
 impl Drop for OpenClBackend {
     fn drop(&mut self) {
-        if self.service != 0 {
-            _ = cl!(clReleaseCommandQueue(self.service()));
+        // SAFETY: the back end owns both, and each object that was made in the context keeps the back end.
+        unsafe {
+            if self.service != 0 {
+                _ = cl!(clReleaseCommandQueue(self.service()));
+            }
+            _ = cl!(clReleaseContext(self.context()));
         }
-        _ = cl!(clReleaseContext(self.context()));
     }
 }

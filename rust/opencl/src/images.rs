@@ -11,7 +11,7 @@ use ferrogpu_device::runtime::{Kind, Raw};
 use ferrogpu_device::{Error, Result};
 
 use crate::OpenClBackend;
-use crate::call::{cl, cl_get, cl_new};
+use crate::call::cl_new;
 
 fn image_format(format: TexelFormat) -> cl_image_format {
     let image_channel_order = match format.channels {
@@ -37,7 +37,7 @@ fn image_format(format: TexelFormat) -> cl_image_format {
 }
 
 pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
-    if cl_get!(cl_bool, clGetDeviceInfo(backend.device(), CL_DEVICE_IMAGE_SUPPORT))? == 0 {
+    if backend.device_info::<cl_bool>(CL_DEVICE_IMAGE_SUPPORT)? == 0 {
         return Err(Error::unsupported("this device has no images"));
     }
     if (shape.format.channel, shape.format.channels) == (ChannelType::Float16, 1) && backend.pocl.is_some() {
@@ -60,7 +60,7 @@ pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
     };
     // Drivers disagree on the code for this.
     for (size, query) in shape.size.into_iter().zip(queries) {
-        let limit = cl_get!(usize, clGetDeviceInfo(backend.device(), query))?;
+        let limit = backend.device_info::<usize>(query)?;
         if size > limit.max(1) {
             return Err(Error::argument(format!(
                 "a {shape} is larger than this device allows: {size} is over {limit}"
@@ -80,15 +80,18 @@ pub fn create(backend: &OpenClBackend, shape: &ImageShape) -> Result<cl_mem> {
         buffer: null_mut(),
     };
     let format = image_format(shape.format);
-    cl_new!(clCreateImage(backend.context(), CL_MEM_READ_WRITE, &format, &description, null_mut())).map_err(|error| {
-        match error.as_driver().map(|error| error.code) {
-            // The last is what PoCL gives.
-            Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR | CL_INVALID_OPERATION) => {
-                Error::unsupported(format!("this device has no {} images of {}", shape.kind, shape.format))
+    // SAFETY: the context is live, and both descriptions outlast the call.
+    unsafe { cl_new!(clCreateImage(backend.context(), CL_MEM_READ_WRITE, &format, &description, null_mut())) }.map_err(
+        |error| {
+            match error.as_driver().map(|error| error.code) {
+                // The last is what PoCL gives.
+                Some(CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR | CL_INVALID_OPERATION) => {
+                    Error::unsupported(format!("this device has no {} images of {}", shape.kind, shape.format))
+                }
+                _ => error,
             }
-            _ => error,
-        }
-    })
+        },
+    )
 }
 
 pub fn sampler(backend: &OpenClBackend, sampler: &Sampler, axes: usize) -> Result<Raw> {
@@ -108,6 +111,7 @@ pub fn sampler(backend: &OpenClBackend, sampler: &Sampler, axes: usize) -> Resul
         AddressMode::Border => CL_ADDRESS_CLAMP,
     };
     let filter = if sampler.filter == Filter::Linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-    cl_new!(clCreateSampler(backend.context(), sampler.normalized_coordinates.into(), address, filter))
+    // SAFETY: the context is live.
+    unsafe { cl_new!(clCreateSampler(backend.context(), sampler.normalized_coordinates.into(), address, filter)) }
         .map(|sampler| Kind::Texture.of(sampler as u64))
 }

@@ -39,27 +39,36 @@ impl Kernel {
     /// `program` must be live and built.
     pub unsafe fn new(backend: Arc<OpenClBackend>, program: cl_program, signature: &Signature) -> Result<Self> {
         let name = CString::new(&*signature.symbol).map_err(|_| Error::argument("a kernel's name can't hold a NUL"))?;
-        let kernel = cl_new!(clCreateKernel(program, name.as_ptr()))?;
-        let sound = if backend.pocl.is_some() { check_typedefs(kernel, signature) } else { Ok(()) };
-        let limits = sound.and_then(|()| limits(&backend, kernel));
+        // SAFETY: the program is built, and the name is a C string.
+        let kernel = unsafe { cl_new!(clCreateKernel(program, name.as_ptr())) }?;
+        // SAFETY: the kernel is new, so it is live and no other thread has it.
+        let limits = unsafe {
+            let sound = if backend.pocl.is_some() { check_typedefs(kernel, signature) } else { Ok(()) };
+            sound.and_then(|()| limits(&backend, kernel))
+        };
         let limits = limits.and_then(|limits| {
             let fitting = crate::build::stack::largest_group(backend.device(), signature)?;
             Ok(Limits { group_items: limits.group_items.min(fitting), ..limits })
         });
-        let limits = limits.inspect_err(|_| _ = cl!(clReleaseKernel(kernel)))?;
+        // SAFETY: a kernel that is refused is not used again.
+        let limits = limits.inspect_err(|_| _ = unsafe { cl!(clReleaseKernel(kernel)) })?;
         Ok(Self { backend, kernel: kernel as usize, limits, last: Mutex::default() })
     }
 }
 
 /// PoCL takes a typedef of a sampler or an image for a buffer, and crashes at the launch. Only a buffer may be null.
-fn check_typedefs(kernel: cl_kernel, signature: &Signature) -> Result<()> {
+///
+/// # Safety
+/// `kernel` must be live, and no other thread may use it.
+unsafe fn check_typedefs(kernel: cl_kernel, signature: &Signature) -> Result<()> {
     for (index, Param { kind, type_name, .. }) in (0..).zip(&signature.params) {
         let built_in = match kind {
             ParamKind::Sampler => type_name == "sampler_t",
             ParamKind::Image { .. } => type_name.starts_with("image") && type_name.ends_with("_t"),
             _ => true,
         };
-        if !built_in && cl!(clSetKernelArg(kernel, index, size_of::<usize>(), null())).is_ok() {
+        // SAFETY: the kernel is live, and a null value is not read.
+        if !built_in && unsafe { cl!(clSetKernelArg(kernel, index, size_of::<usize>(), null())) }.is_ok() {
             return Err(Error::unsupported(format!(
                 "this driver can't pass argument {index} of {} through the typedef '{type_name}'; write the type itself",
                 signature.name
@@ -69,19 +78,26 @@ fn check_typedefs(kernel: cl_kernel, signature: &Signature) -> Result<()> {
     Ok(())
 }
 
-fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {
+/// # Safety
+/// `kernel` must be live.
+unsafe fn limits(backend: &OpenClBackend, kernel: cl_kernel) -> Result<Limits> {
     let device = backend.device();
-    let required = cl_get!([usize; 3], clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?;
-    let own_local = cl_get!(u64, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))?;
-    let all_local = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE))?;
+    // SAFETY: the kernel is live, and each type is its query's.
+    let (required, own_local, group_items) = unsafe {
+        (
+            cl_get!([usize; 3], clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE))?,
+            cl_get!(u64, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_LOCAL_MEM_SIZE))?,
+            cl_get!(usize, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))?,
+        )
+    };
+    let all_local = backend.device_info::<u64>(CL_DEVICE_LOCAL_MEM_SIZE)?;
     if own_local > all_local {
         return Err(Error::unsupported(format!(
             "the kernel needs {own_local} bytes of local memory, and has {all_local}"
         )));
     }
     // A device may have more than three dimensions.
-    let [x, y, z, ..] = cl_get!([usize; 16], clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES))?;
-    let group_items = cl_get!(usize, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE))?;
+    let [x, y, z, ..] = backend.device_info::<[usize; 16]>(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
     Ok(Limits {
         // NVIDIA reports 256 for every kernel, and runs larger groups if it was compiled for them.
         group_items: group_items.max(required.iter().product()),
@@ -102,9 +118,10 @@ impl Function for Kernel {
 
     fn footprint(&self) -> Result<Footprint> {
         let (kernel, device) = (self.kernel as _, self.backend.device());
-        let private = cl_get!(u64, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE))?;
+        // SAFETY: the kernel lives as long as `self`.
+        let private = unsafe { cl_get!(u64, clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_PRIVATE_MEM_SIZE)) }?;
         // The kernel's own answer would include the arguments of its last launch.
-        let all_local = cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE))?;
+        let all_local = self.backend.device_info::<u64>(CL_DEVICE_LOCAL_MEM_SIZE)?;
         Ok(Footprint {
             registers: None,
             local_bytes: all_local as usize - self.limits.local_bytes,
@@ -126,7 +143,8 @@ impl Function for Kernel {
             for (index, &slot) in (0..).zip(&arguments.slots) {
                 if !comparable || last.arguments.value(slot) != arguments.value(slot) {
                     let value = if slot.at.is_some() { arguments.value(slot).as_ptr().cast() } else { null() };
-                    cl!(clSetKernelArg(self.kernel as _, index, slot.bytes as usize, value))?;
+                    // SAFETY: the value has the slot's size, and the lock keeps other threads from the kernel.
+                    unsafe { cl!(clSetKernelArg(self.kernel as _, index, slot.bytes as usize, value)) }?;
                 }
             }
             last.arguments.words.clone_from(&arguments.words);
@@ -135,22 +153,26 @@ impl Function for Kernel {
         }
         let items: [usize; 3] = std::array::from_fn(|axis| shape.groups[axis] * shape.group[axis]);
         let (queue, kernel, dimensions) = (queue.0 as _, self.kernel as _, shape.dimensions as u32);
-        cl!(clEnqueueNDRangeKernel(
-            queue,
-            kernel,
-            dimensions,
-            null(),
-            items.as_ptr(),
-            shape.group.as_ptr(),
-            0,
-            null(),
-            null_mut()
-        ))
+        // SAFETY: the queue is live, the arguments match the kernel, and both lists have three sizes.
+        unsafe {
+            cl!(clEnqueueNDRangeKernel(
+                queue,
+                kernel,
+                dimensions,
+                null(),
+                items.as_ptr(),
+                shape.group.as_ptr(),
+                0,
+                null(),
+                null_mut()
+            ))
+        }
     }
 }
 
 impl Drop for Kernel {
     fn drop(&mut self) {
-        _ = cl!(clReleaseKernel(self.kernel as _));
+        // SAFETY: the kernel is ours, and the driver keeps it for launches that are still queued.
+        _ = unsafe { cl!(clReleaseKernel(self.kernel as _)) };
     }
 }

@@ -24,12 +24,18 @@ const SEED_BYTES: usize = 1 << 20;
 
 impl OpenClBackend {
     /// Drivers find room for an object at its first use. This makes them do it, or fail, now.
-    fn commit(&self, kind: Kind, object: cl_mem) -> Result<Raw> {
+    ///
+    /// # Safety
+    /// `object` must be new. The result owns it.
+    unsafe fn commit(&self, kind: Kind, object: cl_mem) -> Result<Raw> {
         if !self.shares_host_memory {
             let (queue, flags) = (self.service(), CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED);
-            cl!(clEnqueueMigrateMemObjects(queue, 1, &object, flags, 0, null(), null_mut()))
-                .and_then(|()| cl!(clFinish(queue)))
-                .inspect_err(|_| _ = cl!(clReleaseMemObject(object)))?;
+            // SAFETY: the object is new, and is released only if it is not returned.
+            unsafe {
+                cl!(clEnqueueMigrateMemObjects(queue, 1, &object, flags, 0, null(), null_mut()))
+                    .and_then(|()| cl!(clFinish(queue)))
+                    .inspect_err(|_| _ = cl!(clReleaseMemObject(object)))?;
+            }
         }
         Ok(kind.of(object as u64))
     }
@@ -50,17 +56,23 @@ impl Runtime for OpenClBackend {
     }
 
     fn create_queue(&self, _: bool) -> Result<Raw> {
-        cl_new!(clCreateCommandQueue(self.context(), self.device(), 0)).map(|queue| Kind::Queue.of(queue as u64))
+        // SAFETY: the context is live, and was made for this device.
+        unsafe { cl_new!(clCreateCommandQueue(self.context(), self.device(), 0)) }
+            .map(|queue| Kind::Queue.of(queue as u64))
     }
 
     /// On NVIDIA, profiling adds 7 µs to each copy.
     fn create_timed_queue(&self) -> Result<Option<Raw>> {
-        cl_new!(clCreateCommandQueue(self.context(), self.device(), CL_QUEUE_PROFILING_ENABLE))
+        // SAFETY: the context is live, and was made for this device.
+        unsafe { cl_new!(clCreateCommandQueue(self.context(), self.device(), CL_QUEUE_PROFILING_ENABLE)) }
             .map(|queue| Some(Kind::Queue.of(queue as u64)))
     }
 
     fn allocate(&self, bytes: usize, _: bool) -> Result<Raw> {
-        self.commit(Kind::Buffer, cl_new!(clCreateBuffer(self.context(), CL_MEM_READ_WRITE, bytes, null_mut()))?)
+        // SAFETY: the context is live, and the buffer is new.
+        unsafe {
+            self.commit(Kind::Buffer, cl_new!(clCreateBuffer(self.context(), CL_MEM_READ_WRITE, bytes, null_mut()))?)
+        }
     }
 
     fn view_alignment(&self) -> Option<usize> {
@@ -69,8 +81,11 @@ impl Runtime for OpenClBackend {
 
     unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Raw> {
         let region = cl_buffer_region { origin: offset, size: bytes };
-        cl_new!(clCreateSubBuffer(buffer.0 as _, 0, CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast()))
-            .map(|part| Kind::Buffer.of(part as u64))
+        // SAFETY: the buffer is live, and the region outlasts the call.
+        unsafe {
+            cl_new!(clCreateSubBuffer(buffer.0 as _, 0, CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast()))
+        }
+        .map(|part| Kind::Buffer.of(part as u64))
     }
 
     unsafe fn fill(
@@ -83,30 +98,48 @@ impl Runtime for OpenClBackend {
     ) -> Result<()> {
         let (queue, buffer, size) = (queue.0 as _, buffer.0 as cl_mem, pattern.len());
         let fill = |buffer, offset, bytes| {
-            cl!(clEnqueueFillBuffer(queue, buffer, pattern.as_ptr().cast(), size, offset, bytes, 0, null(), null_mut()))
+            // SAFETY: the queue and the buffer are live, and the driver copies the pattern.
+            unsafe {
+                cl!(clEnqueueFillBuffer(
+                    queue,
+                    buffer,
+                    pattern.as_ptr().cast(),
+                    size,
+                    offset,
+                    bytes,
+                    0,
+                    null(),
+                    null_mut()
+                ))
+            }
         };
         if (offset + bytes) / size <= FARTHEST_FILL {
             return fill(buffer, offset, bytes);
         }
         let copy = |from, start, at, bytes| {
-            cl!(clEnqueueCopyBuffer(queue, from, buffer, start, at, bytes, 0, null(), null_mut()))
+            // SAFETY: the queue and both buffers are live.
+            unsafe { cl!(clEnqueueCopyBuffer(queue, from, buffer, start, at, bytes, 0, null(), null_mut())) }
         };
         let done = bytes.min(SEED_BYTES);
-        let seed = cl_new!(clCreateBuffer(self.context(), CL_MEM_READ_WRITE, done, null_mut()))?;
+        // SAFETY: the context is live.
+        let seed = unsafe { cl_new!(clCreateBuffer(self.context(), CL_MEM_READ_WRITE, done, null_mut())) }?;
         let seeded = fill(seed, 0, done).and_then(|()| copy(seed, 0, offset, done));
-        // The driver keeps the seed until the queue is done with it.
-        _ = cl!(clReleaseMemObject(seed));
+        // SAFETY: the seed is ours, and the driver keeps it until the queue is done with it.
+        _ = unsafe { cl!(clReleaseMemObject(seed)) };
         seeded?;
         doublings(done, bytes).try_for_each(|(at, step)| copy(buffer, offset, offset + at, step))
     }
 
     unsafe fn elapsed(&self, start: RawFence, end: RawFence) -> Result<i64> {
-        let time = |fence: RawFence| cl_get!(u64, clGetEventProfilingInfo(fence.0 as _, CL_PROFILING_COMMAND_END));
+        // SAFETY: both events are live.
+        let time =
+            |fence: RawFence| unsafe { cl_get!(u64, clGetEventProfilingInfo(fence.0 as _, CL_PROFILING_COMMAND_END)) };
         Ok(time(end)?.wrapping_sub(time(start)?) as i64)
     }
 
     fn create_image(&self, shape: &ImageShape) -> Result<Raw> {
-        self.commit(Kind::Image, images::create(self, shape)?)
+        // SAFETY: the image is new.
+        unsafe { self.commit(Kind::Image, images::create(self, shape)?) }
     }
 
     unsafe fn level(&self, image: Raw, _: usize) -> Result<RawImage> {
@@ -142,18 +175,21 @@ impl Runtime for OpenClBackend {
     }
 
     unsafe fn function(self: Arc<Self>, module: Raw, signature: &Signature) -> Result<Box<dyn Function>> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the program is built, and has not been released.
         Ok(Box::new(unsafe { kernels::Kernel::new(self, module.value as _, signature) }?))
     }
 
     unsafe fn release(&self, Raw { kind, value }: Raw) {
         self.releases.fetch_add(1, SeqCst);
-        _ = match kind {
-            Kind::Queue => cl!(clReleaseCommandQueue(value as _)),
-            Kind::Buffer | Kind::Image => cl!(clReleaseMemObject(value as _)),
-            Kind::Texture => cl!(clReleaseSampler(value as _)),
-            Kind::Module => cl!(clReleaseProgram(value as _)),
-            _ => Ok(()),
+        // SAFETY: the object is of that kind, and is not used again.
+        _ = unsafe {
+            match kind {
+                Kind::Queue => cl!(clReleaseCommandQueue(value as _)),
+                Kind::Buffer | Kind::Image => cl!(clReleaseMemObject(value as _)),
+                Kind::Texture => cl!(clReleaseSampler(value as _)),
+                Kind::Module => cl!(clReleaseProgram(value as _)),
+                _ => Ok(()),
+            }
         };
     }
 }

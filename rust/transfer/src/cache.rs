@@ -9,10 +9,10 @@
 pub unsafe fn stream(to: *mut u8, from: *const u8, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
     if bytes >= 512 && is_x86_feature_detected!("avx") {
-        // SAFETY: the processor has AVX, and the caller vouches for the rest.
+        // SAFETY: the processor has AVX, and the two ranges are valid and apart.
         return unsafe { x86::stream(to, from, bytes) };
     }
-    // SAFETY: the caller vouches for it.
+    // SAFETY: the two ranges are valid and apart.
     unsafe { to.copy_from_nonoverlapping(from, bytes) }
 }
 

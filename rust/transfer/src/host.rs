@@ -38,7 +38,7 @@ impl dyn HostMemory + '_ {
         let extent = Extent::flat(bytes);
         let host = HostSide { memory: self, offset, pitch: extent.packed() };
         let task = Task { direction, host, extent, packing: Packing::Plain };
-        // SAFETY: the caller vouches for both sides.
+        // SAFETY: each block lies within the range, for which both sides are valid.
         (0..bytes).step_by(BLOCK).try_for_each(|at| unsafe { task.copy(at..bytes.min(at + BLOCK), other.add(at)) })
     }
 }
@@ -87,7 +87,7 @@ impl Task<'_> {
     /// # Safety
     /// The extent must fit the host memory, and `packed` must be valid for the range.
     pub unsafe fn copy(self, range: Range<usize>, packed: *mut u8) -> Result<()> {
-        // SAFETY: the caller vouches for both.
+        // SAFETY: the range lies within the task, and `packed` is valid for as many bytes.
         unsafe { self.host.memory.copy(&Block { task: self, range, packed }) }
     }
 }
@@ -151,7 +151,7 @@ impl Block<'_> {
             (Direction::Upload, Packing::StagedAndEvicted) => false,
             _ => extent.bytes() > CACHEABLE,
         };
-        // SAFETY: the caller vouches for both sides of each run.
+        // SAFETY: each run lies within both sides, which are apart.
         unsafe {
             let (mut first, mut copied) = (None, 0);
             for (host, Run { packed, bytes, .. }) in runs {

@@ -1,7 +1,7 @@
 //! Copies within a critical section, which gives the address that streaming stores need.
 //!
 //! A thread that needs a collection gets `OutOfMemoryError` if it meets sections three times running. So once a section
-//! has met a collection there is a truce, in which all threads keep out of sections.
+//! has met a collection there is a pause, in which all threads keep out of sections.
 
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,12 +22,12 @@ pub const MOST_ARRAYS: usize = 16;
 /// Entering or leaving takes about a microsecond at most, unless a collection runs.
 const STALL_MICROS: u64 = 100;
 /// Time for the waiting thread to get a core and try again, on a busy machine too.
-const TRUCE_MICROS: u64 = 25_000;
+const PAUSE_MICROS: u64 = 25_000;
 
 static DIRECT: OnceLock<bool> = OnceLock::new();
 /// Some JVMs give the address of a small array, and a copy of a large one that they keep in pieces.
 static MET_A_COPY: AtomicBool = AtomicBool::new(false);
-static TRUCE_ENDS: AtomicU64 = AtomicU64::new(0);
+static PAUSE_ENDS: AtomicU64 = AtomicU64::new(0);
 
 fn now_micros() -> u64 {
     static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
@@ -60,14 +60,14 @@ fn are_direct() -> bool {
     DIRECT.get() == Some(&true) && !MET_A_COPY.load(Relaxed)
 }
 
-fn truce_left() -> Duration {
-    Duration::from_micros(TRUCE_ENDS.load(Relaxed).saturating_sub(now_micros()))
+fn pause_left() -> Duration {
+    Duration::from_micros(PAUSE_ENDS.load(Relaxed).saturating_sub(now_micros()))
 }
 
 fn watched<T>(call: impl FnOnce() -> T) -> T {
     let (start, result, end) = (now_micros(), call(), now_micros());
     if end - start > STALL_MICROS {
-        TRUCE_ENDS.fetch_max(end + TRUCE_MICROS, Relaxed);
+        PAUSE_ENDS.fetch_max(end + PAUSE_MICROS, Relaxed);
     }
     result
 }
@@ -88,13 +88,13 @@ pub unsafe fn visit(
     if !are_direct() {
         return Ok(false);
     }
-    let truce = truce_left();
-    if !truce.is_zero() {
+    let pause = pause_left();
+    if !pause.is_zero() {
         // A region rewrites all of an element, and a neighbouring block may be in a section on the rest of it.
         if !is_split()? {
             return Ok(false);
         }
-        std::thread::sleep(truce);
+        std::thread::sleep(pause);
     }
     let (mut starts, mut is_copy) = (SmallVec::<[*mut u8; MOST_ARRAYS]>::new(), false);
     watched(|| {

@@ -110,7 +110,7 @@ impl Backend for Device {
                 let at = |(start, pitch): (usize, Pitch)| {
                     start + row / extent.rows * pitch.slice + row % extent.rows * pitch.row
                 };
-                // SAFETY: the caller vouched for both sides.
+                // SAFETY: each side holds the whole extent.
                 unsafe { (at(to) as *mut u8).copy_from(at(from) as *const u8, extent.row_bytes) }
             }
         }));

@@ -1,5 +1,7 @@
 package dev.ferrogpu.internal;
 
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -95,7 +97,43 @@ public final class Completions {
     }
   }
 
-  private final class Pending<T extends @Nullable Object> extends CompletableFuture<T> {
+  /** A future whose waiter delivers the work that it depends on, if that ends soon. */
+  private abstract static class Helped<T extends @Nullable Object> extends CompletableFuture<T> {
+    abstract @Nullable Pending<?> source();
+
+    private void help() {
+      Pending<?> source = isDone() ? null : source();
+      if (source != null) {
+        source.deliverHere();
+      }
+    }
+
+    @Override
+    public <U> CompletableFuture<U> newIncompleteFuture() {
+      // The reference is weak, so that a stage doesn't keep its source's result.
+      Reference<Pending<?>> source = new WeakReference<>(source());
+      return new Helped<>() {
+        @Override
+        @Nullable Pending<?> source() {
+          return source.get();
+        }
+      };
+    }
+
+    @Override
+    public T join() {
+      help();
+      return super.join();
+    }
+
+    @Override
+    public T get() throws InterruptedException, ExecutionException {
+      help();
+      return super.get();
+    }
+  }
+
+  private final class Pending<T extends @Nullable Object> extends Helped<T> {
     final Handle work;
     private final Supplier<T> finish;
     private final Runnable cleanUp;
@@ -125,22 +163,15 @@ public final class Completions {
       return completion;
     }
 
-    private void help() {
+    @Override
+    Pending<?> source() {
+      return this;
+    }
+
+    void deliverHere() {
       if (!delivered) {
         deliver(this);
       }
-    }
-
-    @Override
-    public T join() {
-      help();
-      return super.join();
-    }
-
-    @Override
-    public T get() throws InterruptedException, ExecutionException {
-      help();
-      return super.get();
     }
   }
 }
