@@ -114,7 +114,7 @@ pub(crate) fn takes_texture(param: &Param, kind: ImageKind) -> bool {
 }
 
 /// The bits and size to pass for a number, if `param` can take it without a change of value.
-#[inline]
+#[inline(always)]
 pub(crate) fn scalar_for(param: &Param, given: Scalar, value: i64) -> Option<(u64, usize)> {
     let wanted = match param.kind {
         ParamKind::Scalar(wanted) => wanted,

@@ -23,7 +23,7 @@ final class Dispatcher {
   private static final ThreadPoolExecutor WORKERS =
       new ThreadPoolExecutor(
           USUAL_WORKERS,
-          Integer.MAX_VALUE,
+          USUAL_WORKERS,
           IDLE_NANOS,
           TimeUnit.NANOSECONDS,
           new LinkedBlockingQueue<>(),
@@ -106,9 +106,12 @@ final class Dispatcher {
   private static void resize(boolean stuck, boolean idle) {
     int workers = WORKERS.getPoolSize();
     if (stuck && WORKERS.getActiveCount() >= workers) {
-      WORKERS.setCorePoolSize(workers + 1 + workers / 8);
+      int more = Math.max(workers + 1 + workers / 8, WORKERS.getCorePoolSize());
+      WORKERS.setMaximumPoolSize(more);
+      WORKERS.setCorePoolSize(more);
     } else if (idle && WORKERS.getCorePoolSize() > USUAL_WORKERS) {
       WORKERS.setCorePoolSize(USUAL_WORKERS);
+      WORKERS.setMaximumPoolSize(USUAL_WORKERS);
     }
   }
 }
