@@ -21,8 +21,11 @@ enum Domain {
 
 use Domain::*;
 
+/// Not a function of each lane. CUDA's is in vectors_cuda.h.
+const NORMALIZE: &str = "normalize";
+
 /// Names, the number of arguments, and what they may be.
-const FUNCTIONS: [(&str, usize, Domain); 9] = [
+const FUNCTIONS: [(&str, usize, Domain); 10] = [
     ("abs", 1, Any),
     ("min max", 2, Any),
     ("clamp", 3, Any),
@@ -37,6 +40,7 @@ const FUNCTIONS: [(&str, usize, Domain); 9] = [
     ("clz ctz popcount", 1, Integer),
     ("mul_hi", 2, Integer),
     ("rotate", 2, Shift),
+    (NORMALIZE, 1, Real),
 ];
 
 /// From the lowest rank to the highest.
@@ -60,7 +64,7 @@ pub fn needed(dialect: Dialect, mentions: &Mentions) -> String {
 
     // All macros follow all overloads, which call the compiler's own functions.
     let (mut overloads, mut macros) = (String::new(), String::new());
-    for (name, count, domain) in all() {
+    for (name, count, domain) in all().filter(|function| function.0 != NORMALIZE || !dialect.is_cuda()) {
         let arguments = ARGUMENTS[..count].join(", ");
         let has_suffix = domain == Real && !dialect.is_cuda();
         let suffixed = has_suffix && mentions.spells(&format!("{name}f"));
@@ -152,6 +156,13 @@ fn for_opencl(name: &str, count: usize, domain: Domain, vectors: &BTreeSet<Strin
             // OpenCL's own leave NaN undefined.
             "min" | "max" => format!("{f}{name}({a}, {b})"),
             "clamp" => format!("{f}min({f}max({a}, {b}), {c})"),
+            _ if name == NORMALIZE && result.ends_with(['8', '6']) => continue,
+            // Intel's own gives NaN for a vector of zeros.
+            NORMALIZE => format!("length({a}) == 0 ? {a} : normalize({a})"),
+            // NVIDIA's own computes doubles as floats.
+            "smoothstep" => format!(
+                "({{ {result} t = clamp(({c} - {a}) / ({b} - {a}), ({result})0, ({result})1); t * t * (3 - 2 * t); }})"
+            ),
             "nearbyint" => format!("rint({a})"),
             // That needs OpenCL C 2.0.
             "ctz" => format!("as_{result}(popcount(~as_{unsigned}(a) & (as_{unsigned}(a) - ({unsigned})1)))"),

@@ -16,8 +16,10 @@ pub fn respell(dialect: Dialect, text: &str) -> String {
         let next = tokens.peek().copied().unwrap_or_default();
         let neighbours = [before[1], next];
         let changed = match (token, dialect) {
-            // A macro of this name would otherwise replace the kernel's.
-            _ if before == ["KERNEL", "void"] && functions::is_macro(token) => Some(format!("({token})")),
+            // A macro of this name would otherwise replace the kernel's. Intel's compiler crashes on brackets here.
+            _ if before == ["KERNEL", "void"] && functions::is_macro(token) => {
+                Some(format!("{token} FERROGPU_NOTHING"))
+            }
             ("long", _) if neighbours.contains(&"double") => None,
             ("long", Dialect::OpenCl) => (before[1] == "long").then(|| "    ".into()),
             ("long", Dialect::Cuda { .. }) => (!neighbours.contains(&"long")).then(|| "long long".into()),

@@ -170,6 +170,11 @@ impl Param {
         digit.parse().ok().filter(|_| self.kind == ParamKind::Texture)
     }
 
+    /// Whether the portable language added this parameter for the channels of the image before it.
+    pub fn is_channel_count(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| name.ends_with("_ferrogpu_channels"))
+    }
+
     /// Whether this is a surface object, as opposed to a texture object.
     pub fn is_surface(&self) -> bool {
         self.kind == ParamKind::Texture && self.type_name == "cudaSurfaceObject_t"

@@ -20,11 +20,14 @@ fn describe(signature: &Signature) -> String {
     format!("{}({})", signature.name, signature.params.iter().map(Param::to_string).collect::<Vec<_>>().join(", "))
 }
 
-/// How many parameters an argument fills: on OpenCL, a texture is an image and a sampler.
+/// How many parameters an argument fills: on OpenCL, a texture is an image and a sampler, and on Mesa its
+/// count of channels.
 #[inline]
 fn width(argument: &Argument, params: &[Param]) -> usize {
     match (argument, params) {
-        (Argument::Texture(_), [_, Param { kind: ParamKind::Sampler, .. }, ..]) => 2,
+        (Argument::Texture(_), [_, Param { kind: ParamKind::Sampler, .. }, after @ ..]) => {
+            2 + usize::from(after.first().is_some_and(Param::is_channel_count))
+        }
         _ => 1,
     }
 }
@@ -193,13 +196,16 @@ impl Plan {
                     at.named()
                 )));
             }
-            (Argument::Texture(texture), _) if width(argument, &at.signature.params[at.param..]) == 2 => {
+            (Argument::Texture(texture), _) if width(argument, &at.signature.params[at.param..]) > 1 => {
                 let readable = matches!(param.kind, ParamKind::Image { writable: false, .. });
                 let image = texture.texels.image().filter(|_| readable && takes_image(param, texture.texels.kind));
                 at.check_owner(gpu, texture.texels.gpu())?;
                 accesses.push(texture.texels.access(false));
                 packed.push_word(image.ok_or_else(mismatch)?.0 as u64, 8);
                 packed.push_word(texture.raw(), 8);
+                if width(argument, &at.signature.params[at.param..]) == 3 {
+                    packed.push_word(texture.texels.raw.format.channels as u64, 4);
+                }
             }
             (Argument::Texture(texture), _) if handle_sized || takes_texture(param, texture.texels.kind) => {
                 at.check_owner(gpu, texture.texels.gpu())?;

@@ -6,6 +6,9 @@ use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, D
 use opencl3::platform::Platform;
 use serde::Serialize;
 
+/// The name of Mesa's platform.
+const MESA: &str = "rusticl";
+
 #[derive(Clone, Copy, PartialEq, Serialize)]
 pub enum Family {
     /// Its binaries are PTX.
@@ -25,6 +28,7 @@ pub struct Compiler {
     pub device: cl_device_id,
     pub family: Family,
     pub extensions: String,
+    platform: String,
     version: String,
     names: [String; 3],
 }
@@ -43,7 +47,7 @@ impl Compiler {
         let can_link = device.linker_available().unwrap_or(false);
         let family = match &*platform_name {
             "Portable Computing Language" if on_cpu && can_link => Family::TwoSteps,
-            "rusticl" if can_link => Family::TwoSteps,
+            MESA if can_link => Family::TwoSteps,
             "NVIDIA CUDA" => Family::Nvidia,
             _ => Family::Other,
         };
@@ -52,6 +56,7 @@ impl Compiler {
             device: id,
             family,
             extensions: device.extensions().unwrap_or_default(),
+            platform: platform_name,
             version: device.version().unwrap_or_default(),
             names: [device.name().unwrap_or_default(), device.driver_version().unwrap_or_default(), platform],
         }
@@ -66,6 +71,9 @@ impl Compiler {
         let device = Device::new(self.device);
         let largest = device.max_work_group_size().unwrap_or(1024);
         text.words.insert_str(0, &format!("#define FERROGPU_LARGEST_GROUP {largest}\n"));
+        if self.platform == MESA {
+            text.words.insert_str(0, "#define FERROGPU_MESA 1\n");
+        }
         // Unasked, NVIDIA's compiler makes 33 / 33 less than 1.
         if device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
             text.options.push("-cl-fp32-correctly-rounded-divide-sqrt".into());

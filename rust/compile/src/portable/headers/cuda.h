@@ -32,6 +32,7 @@ typedef unsigned long ulong;
 #define LOCAL_POINTER(T) T *
 #define LOCAL_PARAM(T) ferrogpu_local<T>
 #define FERROGPU_OVERLOAD FUNCTION
+#define FERROGPU_NOTHING
 #define FERROGPU_ASM asm
 
 // CUDA has one block of dynamic shared memory, so each parameter is an offset into it.

@@ -13,15 +13,23 @@ template <int Dimensions> struct ferrogpu_image { cudaTextureObject_t object; };
 #define IMAGE2D(name) IMAGE1D(name)
 #define IMAGE3D(name) IMAGE1D(name)
 #else
-#define IMAGE1D(name) __read_only image1d_t name, sampler_t name##_sampler
-#define IMAGE2D(name) __read_only image2d_t name, sampler_t name##_sampler
-#define IMAGE3D(name) __read_only image3d_t name, sampler_t name##_sampler
-#define PASS_IMAGE(name) name, name##_sampler
-// A missing fourth channel is 0 on CUDA, and would be 1 here. Mesa 22 adds the first order's number to each
-// order twice, which leaves the low bits right.
-#define FERROGPU_READ(name, sampler, at) \
-  (read_imagef(name, sampler, at) * FLOAT4(1, 1, 1, get_image_channel_order(name) % 16 == CLK_RGBA % 16))
-#define READ_IMAGE1D(name, x) FERROGPU_READ(name, name##_sampler, (float)(x))
-#define READ_IMAGE2D(name, x, y) FERROGPU_READ(name, name##_sampler, FLOAT2(x, y))
-#define READ_IMAGE3D(name, x, y, z) FERROGPU_READ(name, name##_sampler, FLOAT4(x, y, z, 0))
+// A missing fourth channel is 0 on CUDA, and would be 1 here. Mesa 22 gives wrong channel orders, so there the launch
+// passes the count of channels.
+#ifdef FERROGPU_MESA
+#define FERROGPU_IMAGE(type, name) __read_only type name, sampler_t name##_sampler, int name##_ferrogpu_channels
+#define FERROGPU_PASS(name) name, name##_sampler, name##_ferrogpu_channels
+#define FERROGPU_HAS_ALPHA(name) (name##_ferrogpu_channels == 4)
+#else
+#define FERROGPU_IMAGE(type, name) __read_only type name, sampler_t name##_sampler
+#define FERROGPU_PASS(name) name, name##_sampler
+#define FERROGPU_HAS_ALPHA(name) (get_image_channel_order(name) == CLK_RGBA)
+#endif
+#define IMAGE1D(name) FERROGPU_IMAGE(image1d_t, name)
+#define IMAGE2D(name) FERROGPU_IMAGE(image2d_t, name)
+#define IMAGE3D(name) FERROGPU_IMAGE(image3d_t, name)
+#define PASS_IMAGE(name) FERROGPU_PASS(name)
+#define FERROGPU_READ(name, at) (read_imagef(name, name##_sampler, at) * FLOAT4(1, 1, 1, FERROGPU_HAS_ALPHA(name)))
+#define READ_IMAGE1D(name, x) FERROGPU_READ(name, (float)(x))
+#define READ_IMAGE2D(name, x, y) FERROGPU_READ(name, FLOAT2(x, y))
+#define READ_IMAGE3D(name, x, y, z) FERROGPU_READ(name, FLOAT4(x, y, z, 0))
 #endif

@@ -23,6 +23,7 @@ typedef float ferrogpu_widest;
 #define LOCAL_PARAM(T) __local T *
 // Overloading is an extension of Clang, which the drivers are built on.
 #define FERROGPU_OVERLOAD __attribute__((overloadable, unused)) FUNCTION
+#define FERROGPU_NOTHING
 #define FERROGPU_ASM __asm__
 
 #define LOCAL_ID(d) get_local_id(d)

@@ -38,5 +38,5 @@ FERROGPU_OVERLOAD double2 ferrogpu_normal(double2 u) {
   return DOUBLE2(r * cospi(2 * u.y), r * sinpi(2 * u.y));
 }
 #else
-#define ferrogpu_uniform_double(bits) FERROGPU_LACKS("this device has no double") FLOAT2(0, 0)
+#define ferrogpu_uniform_double(bits) FERROGPU_LACKS("this device has no double") FLOAT4(0, 0, 0, 0)
 #endif

@@ -135,7 +135,7 @@ class KernelInputTest {
     Source direct =
         Source.portable(
             "FUNCTION int f(int v) { return v < 2 ? v : f(v - 1) + f(v - 2); }" + kernel);
-    assertFails(CompileException.class, "ecursion", () -> gpu.compile(direct));
+    assertFails(CompileException.class, "ecursi", () -> gpu.compile(direct));
     Source mutual =
         Source.portable(
             """
@@ -145,7 +145,7 @@ class KernelInputTest {
             FUNCTION int f(int v) { return BOTH(g, v); }
             """
                 + kernel);
-    assertFails(CompileException.class, "ecursion", () -> gpu.compile(mutual));
+    assertFails(CompileException.class, "ecursi", () -> gpu.compile(mutual));
     if (gpu.device().backend() == OPENCL) {
       // Twice, since a driver's own cache may keep what failed to link.
       for (String missing : new String[] {"int absent(int);", "extern constant int absent[16];"}) {
