@@ -63,6 +63,9 @@ pub fn read(binary: &[u8]) -> Option<CallGraph> {
         graph.functions.push(function);
     }
 
+    // Such names are the implementation's, and its linker may know them.
+    graph.undefined.retain(|name| !name.starts_with('_'));
+
     let globals = graph.functions.len();
     let before = globals + constants(module);
     for ((index, of_type), body) in defined.into_iter().zip(blocks(module, FUNCTION_BLOCK)) {

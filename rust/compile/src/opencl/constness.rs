@@ -33,11 +33,15 @@ const OPAQUE: [&str; 12] = [
     "system_header",
 ];
 
-/// A text that means the same, and compiles only if every `const` holds. `None` if there is no such text.
+/// A text that means the same, and compiles only if every `const` holds. `None` if there is no such text, or no
+/// `const`.
 pub fn strict(text: &Text) -> Option<Text> {
     let mut options = text.options.iter().flat_map(|option| option.split(' '));
     // A macro in an option is unread text too, unless it is a plain word or number.
     if !text.complete || options.any(|option| option == "-w" || option.contains('*') || option.contains("CLC++")) {
+        return None;
+    }
+    if !text.files.iter().map(|file| &file.1).chain([&text.macros]).any(|text| text.contains("const")) {
         return None;
     }
     let mut found = Found::default();

@@ -43,6 +43,9 @@ const FUNCTIONS: [(&str, usize, Domain); 10] = [
     (NORMALIZE, 1, Real),
 ];
 
+const NOT_IN_CUDA: [&str; 10] =
+    ["clamp", "clz", "ctz", "mix", "mul_hi", "popcount", "rotate", "sign", "smoothstep", "step"];
+
 /// From the lowest rank to the highest.
 const SCALARS: [&str; 6] = ["int", "uint", "long", "ulong", "float", "double"];
 const ARGUMENTS: [&str; 3] = ["a", "b", "c"];
@@ -68,13 +71,19 @@ pub fn needed(dialect: Dialect, mentions: &Mentions) -> String {
         let arguments = ARGUMENTS[..count].join(", ");
         let has_suffix = domain == Real && !dialect.is_cuda();
         let suffixed = has_suffix && mentions.spells(&format!("{name}f"));
-        if mentions.spells(name) || suffixed {
+        // A call that no token spells can go to the compiler's own function, if it has one.
+        let wanted = if dialect.is_cuda() && NOT_IN_CUDA.contains(&name) {
+            mentions.may_use(name)
+        } else {
+            mentions.spells(name)
+        };
+        if wanted || suffixed {
             overloads += &match dialect {
                 Dialect::Cuda { .. } => for_cuda(name, count, domain),
                 Dialect::OpenCl => for_opencl(name, count, domain, &vectors),
             };
         }
-        if mentions.spells(name) {
+        if wanted {
             // CUDA's own headers have members of these names, with other counts of arguments.
             let (given, passed) = if dialect.is_cuda() { ("...", "__VA_ARGS__") } else { (&*arguments, &*arguments) };
             let _ = writeln!(macros, "#undef {name}\n#define {name}({given}) ferrogpu_{name}({passed})");

@@ -37,7 +37,7 @@ impl Mentions {
                 _ => None,
             };
             self.declared.extend(declared.map(String::from));
-            in_typedef = token == "typedef" || (in_typedef && token != ";");
+            in_typedef = token == "typedef" || (in_typedef && token != ";" && token != "{");
         }
     }
 

@@ -11,28 +11,34 @@ pub fn respell(dialect: Dialect, text: &str) -> String {
     let masked = scan::mask(text);
     let (mut respelled, mut copied) = (String::with_capacity(text.len()), 0);
     let mut tokens = scan::tokens(&masked).peekable();
+    let offset = |token: &str| token.as_ptr().addr() - masked.as_ptr().addr();
     let mut before = ["", ""];
     while let Some(token) = tokens.next() {
-        let next = tokens.peek().copied().unwrap_or_default();
-        let neighbours = [before[1], next];
+        let start = offset(token);
+        // The last word of a macro's line has nothing to do with the next line.
+        let on_this_line = |word: &'_ str| {
+            !word.is_empty() && !masked[start.min(offset(word))..start.max(offset(word))].contains('\n')
+        };
+        let [earlier, previous, next] = [before[0], before[1], tokens.peek().copied().unwrap_or_default()]
+            .map(|word| if matches!(token, "long" | "char") && on_this_line(word) { word } else { "" });
+        let neighbours = [previous, next];
         let changed = match (token, dialect) {
             // A macro of this name would otherwise replace the kernel's. Intel's compiler crashes on brackets here.
             _ if before == ["KERNEL", "void"] && functions::is_macro(token) => {
                 Some(format!("{token} FERROGPU_NOTHING"))
             }
             ("long", _) if neighbours.contains(&"double") => None,
-            ("long", Dialect::OpenCl) => (before[1] == "long").then(|| "    ".into()),
+            ("long", Dialect::OpenCl) => (previous == "long").then(|| "    ".into()),
             ("long", Dialect::Cuda { .. }) => (!neighbours.contains(&"long")).then(|| "long long".into()),
             ("long2" | "long4" | "ulong2" | "ulong4", Dialect::Cuda { .. }) => Some(token.replace("long", "longlong")),
             ("char", Dialect::Cuda { signed_char: false }) => {
-                let has_sign = [before[1], next].iter().any(|word| word.ends_with("signed"))
-                    || (before[0].ends_with("signed") && matches!(before[1], "const" | "volatile"));
+                let has_sign = neighbours.iter().any(|word| word.ends_with("signed"))
+                    || (earlier.ends_with("signed") && matches!(previous, "const" | "volatile"));
                 (!has_sign).then(|| "signed char".into())
             }
             _ => long_literal(dialect, token),
         };
         if let Some(changed) = changed {
-            let start = token.as_ptr().addr() - masked.as_ptr().addr();
             respelled.extend([&text[copied..start], &changed]);
             copied = start + token.len();
         }
@@ -69,5 +75,7 @@ mod tests {
             respell(Dialect::OpenCl, text),
             "unsigned long a = 1UL; long      b = 0xEL + 1.0L; /* long */ char c = 'L'; unsigned char d;"
         );
+        let apart = "#define INDEX long\nlong a;";
+        assert_eq!(respell(Dialect::OpenCl, apart), apart);
     }
 }

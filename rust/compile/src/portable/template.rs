@@ -72,7 +72,8 @@ fn number(name: &'static str, type_name: &str) -> Choice {
     let (width, bits) = if matches!(type_name, "int" | "uint" | "float") { ("32", "uint") } else { ("64", "ulong") };
     let limit = |end| format!("{}_{end}", type_name.to_uppercase());
     let (prefix, least, largest) = match type_name {
-        "float" | "double" => ("f", "-INFINITY".into(), "INFINITY".into()),
+        "float" => ("f", "-FERROGPU_HUGE(FLT_MAX)".into(), "FERROGPU_HUGE(FLT_MAX)".into()),
+        "double" => ("f", "-FERROGPU_HUGE(DBL_MAX)".into(), "FERROGPU_HUGE(DBL_MAX)".into()),
         "uint" | "ulong" => ("", "0".into(), limit("MAX")),
         _ => ("", limit("MIN"), limit("MAX")),
     };

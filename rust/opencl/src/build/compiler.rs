@@ -6,7 +6,8 @@ use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, D
 use opencl3::platform::Platform;
 use serde::Serialize;
 
-/// The name of Mesa's platform.
+// The names of platforms.
+const POCL: &str = "Portable Computing Language";
 const MESA: &str = "rusticl";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -46,7 +47,7 @@ impl Compiler {
         let on_cpu = device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
         let can_link = device.linker_available().unwrap_or(false);
         let family = match &*platform_name {
-            "Portable Computing Language" if on_cpu && can_link => Family::TwoSteps,
+            POCL if on_cpu && can_link => Family::TwoSteps,
             MESA if can_link => Family::TwoSteps,
             "NVIDIA CUDA" => Family::Nvidia,
             _ => Family::Other,
@@ -60,6 +61,12 @@ impl Compiler {
             version: device.version().unwrap_or_default(),
             names: [device.name().unwrap_or_default(), device.driver_version().unwrap_or_default(), platform],
         }
+    }
+
+    /// With its own cache off, PoCL unpacks all programs from one binary into one folder, and deletes that under the
+    /// others when the first is released.
+    pub fn can_share_binaries(&self) -> bool {
+        self.platform != POCL || std::env::var("POCL_KERNEL_CACHE").ok().is_none_or(|setting| setting.starts_with('1'))
     }
 
     pub fn has_argument_info(&self) -> bool {

@@ -86,7 +86,9 @@ fn build_cached(compiler: &Compiler, source: &Source, cache: Option<&Cache>) -> 
     if source.language == Language::Portable {
         compiler.fit(&mut text);
     }
-    let slot = cache.filter(|_| text.complete).and_then(|cache| Some((cache, Key::of(&(compiler, &text))?)));
+    let slot = cache
+        .filter(|_| text.complete && compiler.can_share_binaries())
+        .and_then(|cache| Some((cache, Key::of(&(compiler, &text))?)));
     let cached = slot.and_then(|(cache, key)| cache.load::<Built>(key));
     if let Some(loaded) =
         cached.and_then(|built| Some((load(compiler, &built.binary, &text.options.join(" "))?, built)))

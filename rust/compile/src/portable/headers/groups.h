@@ -8,6 +8,13 @@
 #define GROUP_SCRATCH(name) LOCAL ulong name[FERROGPU_SLOTS]
 enum { FERROGPU_ALL, FERROGPU_INCLUSIVE, FERROGPU_EXCLUSIVE };
 
+// Under -cl-fast-relaxed-math there is no infinity.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#define FERROGPU_HUGE(largest) largest
+#else
+#define FERROGPU_HUGE(largest) INFINITY
+#endif
+
 #define FERROGPU_ITEM ((uint)((LOCAL_ID(2) * LOCAL_SIZE(1) + LOCAL_ID(1)) * LOCAL_SIZE(0) + LOCAL_ID(0)))
 #define FERROGPU_ITEMS ((uint)(LOCAL_SIZE(0) * LOCAL_SIZE(1) * LOCAL_SIZE(2)))
 
