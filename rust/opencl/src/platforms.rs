@@ -1,5 +1,6 @@
 //! Lists OpenCL's platforms and their devices, once.
 
+use std::env;
 use std::error::Error as _;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
@@ -47,6 +48,12 @@ fn enumerate() -> Result<Vec<Platform>> {
     // has a copy of this library, so only a lock in the kernel makes all of them take turns.
     #[cfg(target_os = "linux")]
     let _turn = std::fs::File::open("/proc/self/fd").and_then(|ours| ours.lock().map(|()| ours));
+    // The preloaded library would then answer the calls that other drivers make to themselves, and they crash.
+    if env::var("LD_PRELOAD").is_ok_and(|list| list.contains("liboclgrind-rt"))
+        && env::var_os("OPENCL_DYLIB_PATH").is_none()
+    {
+        return Err(Error::unavailable("under the oclgrind command, set OPENCL_DYLIB_PATH=liboclgrind-rt.so"));
+    }
     loader()?;
     signals::shield();
     signals::check()?;
