@@ -1,4 +1,4 @@
-//! The calls and frames in the LLVM bitcode of a program that PoCL has compiled but not linked.
+//! The calls and frames in LLVM bitcode, such as that of a program that PoCL has compiled but not linked.
 //!
 //! An instruction names a value by how many were defined since, so the values are counted: the module's variables,
 //! functions and constants, then a function's parameters, constants and results.
@@ -33,11 +33,22 @@ enum Type {
 }
 
 pub fn read(binary: &[u8]) -> Option<CallGraph> {
+    if binary.starts_with(b"BC\xc0\xde") {
+        // Oclgrind's, for one. What its driver defines later, and where it puts variables, is unknown.
+        let mut graph = read_module(binary)?;
+        graph.undefined.clear();
+        graph.functions.iter_mut().for_each(|function| function.frame = 0);
+        return Some(graph);
+    }
     // PoCL's file is an archive, in which a name is followed by a length and the contents.
     const NAME: &[u8] = b"/program.bc";
     let start = binary.strip_prefix(b"poclbin").and(binary.windows(NAME.len()).position(|name| name == NAME))?;
     let (length, rest) = binary[start + NAME.len()..].split_first_chunk()?;
-    let mut top = Bitcode::new(rest.get(..u32::from_le_bytes(*length) as usize)?).ok()?.elements;
+    read_module(rest.get(..u32::from_le_bytes(*length) as usize)?)
+}
+
+fn read_module(bitcode: &[u8]) -> Option<CallGraph> {
+    let mut top = Bitcode::new(bitcode).ok()?.elements;
     let strings = blocks(&mut top, STRINGS_BLOCK).next()?.elements.first_mut()?.as_record_mut()?.take_payload()?;
     let Payload::Blob(strings) = strings else { return None };
     let module = &mut blocks(&mut top, MODULE_BLOCK).next()?.elements;

@@ -31,7 +31,7 @@ struct Function {
 }
 
 impl CallGraph {
-    /// Reads PTX, SPIR-V, or LLVM bitcode in PoCL's wrapping. Any other binary gives no functions.
+    /// Reads PTX, SPIR-V, or LLVM bitcode, bare or in PoCL's wrapping. Any other binary gives no functions.
     pub fn of(binary: &[u8]) -> Self {
         bitcode::read(binary)
             .or_else(|| spirv::read(binary))

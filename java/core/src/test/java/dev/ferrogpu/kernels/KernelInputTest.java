@@ -146,7 +146,8 @@ class KernelInputTest {
             """
                 + kernel);
     assertFails(CompileException.class, "ecursi", () -> gpu.compile(mutual));
-    if (gpu.device().backend() == OPENCL) {
+    // Oclgrind links nothing, and names what is missing when the kernel runs.
+    if (gpu.device().backend() == OPENCL && !gpu.device().name().contains("Oclgrind")) {
       // Twice, since a driver's own cache may keep what failed to link.
       for (String missing : new String[] {"int absent(int);", "extern constant int absent[16];"}) {
         String use = missing.contains("[") ? "[v]" : "(v)";
