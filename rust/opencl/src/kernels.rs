@@ -42,10 +42,7 @@ impl Kernel {
         // SAFETY: the program is built, and the name is a C string.
         let kernel = unsafe { cl_new!(clCreateKernel(program, name.as_ptr())) }?;
         // SAFETY: the kernel is new, so it is live and no other thread has it.
-        let limits = unsafe {
-            let sound = if backend.pocl.is_some() { check_typedefs(kernel, signature) } else { Ok(()) };
-            sound.and_then(|()| limits(&backend, kernel))
-        };
+        let limits = unsafe { check_typedefs(&backend, kernel, signature).and_then(|()| limits(&backend, kernel)) };
         let limits = limits.and_then(|limits| {
             let fitting = crate::build::stack::largest_group(backend.device(), signature)?;
             Ok(Limits { group_items: limits.group_items.min(fitting), ..limits })
@@ -57,18 +54,26 @@ impl Kernel {
 }
 
 /// PoCL takes a typedef of a sampler or an image for a buffer, and crashes at the launch. Only a buffer may be null.
+/// Oclgrind takes the address of such a sampler for its settings.
 ///
 /// # Safety
 /// `kernel` must be live, and no other thread may use it.
-unsafe fn check_typedefs(kernel: cl_kernel, signature: &Signature) -> Result<()> {
+unsafe fn check_typedefs(backend: &OpenClBackend, kernel: cl_kernel, signature: &Signature) -> Result<()> {
     for (index, Param { kind, type_name, .. }) in (0..).zip(&signature.params) {
         let built_in = match kind {
             ParamKind::Sampler => type_name == "sampler_t",
             ParamKind::Image { .. } => type_name.starts_with("image") && type_name.ends_with("_t"),
             _ => true,
         };
-        // SAFETY: the kernel is live, and a null value is not read.
-        if !built_in && unsafe { cl!(clSetKernelArg(kernel, index, size_of::<usize>(), null())) }.is_ok() {
+        let is_mistaken = || match backend.pocl {
+            // SAFETY: the kernel is live, and a null value is not read.
+            Some(_) => unsafe { cl!(clSetKernelArg(kernel, index, size_of::<usize>(), null())) }.is_ok(),
+            None => {
+                let name = opencl3::device::Device::new(backend.device()).name();
+                *kind == ParamKind::Sampler && name.is_ok_and(|name| name.starts_with("Oclgrind"))
+            }
+        };
+        if !built_in && is_mistaken() {
             return Err(Error::unsupported(format!(
                 "this driver can't pass argument {index} of {} through the typedef '{type_name}'; write the type itself",
                 signature.name
