@@ -185,6 +185,23 @@ class KernelInputTest {
   }
 
   @GpuTest(leakCheck = false)
+  void aConstPointerIsReadOnlyUnlessTheKernelWritesThroughIt(Gpu gpu) {
+    String head = "KERNEL void k(GLOBAL const int *a, GLOBAL const int *b, GLOBAL int *out) ";
+    IntMemory x = gpu.upload(new int[] {1, 2, 3, 4});
+    IntMemory out = gpu.ints(1);
+    // Slices that overlap would be refused on OpenCL if either counted as written.
+    gpu.compile(Source.portable(head + "{ *out = *a * *b; }"))
+        .kernel("k")
+        .launch(ONE, x.slice(1, 2), x.slice(2, 2), out);
+    assertEquals(6, out.download()[0]);
+    // On OpenCL this slice is a copy, which has to be copied back.
+    gpu.compile(Source.portable(head + "{ *(GLOBAL int *) a = 9; }"))
+        .kernel("k")
+        .launch(ONE, x.slice(1, 2), out, gpu.ints(1));
+    assertArrayEquals(new int[] {1, 9, 3, 4}, x.download());
+  }
+
+  @GpuTest(leakCheck = false)
   void typedefsAndStructsAreChecked(Gpu gpu) {
     Source source =
         Source.portable(
