@@ -68,7 +68,10 @@ public final class Kernel {
     return registers < 0 ? OptionalInt.empty() : OptionalInt.of((int) registers);
   }
 
-  /** The local (in CUDA, shared) memory of each group in bytes, without what a launch adds. */
+  /**
+   * The local (in CUDA, shared) memory of each group in bytes, without what a launch adds. PoCL 5
+   * reports 0.
+   */
   public long localBytes() {
     return ProgramNatives.localBytes(program.handle, index);
   }

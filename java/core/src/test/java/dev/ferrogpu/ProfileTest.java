@@ -134,7 +134,9 @@ class ProfileTest {
     Program program = gpu.compile(SOURCE);
     Kernel tiled = program.kernel("tiled");
     boolean cuda = gpu.device().backend() == Backend.CUDA;
-    assertEquals(24_000, (double) tiled.localBytes(), 64);
+    boolean pocl5 =
+        gpu.device().kind() == DeviceInfo.Kind.CPU && gpu.device().driverVersion().startsWith("5.");
+    assertEquals(pocl5 ? 0 : 24_000, (double) tiled.localBytes(), 64);
     assertTrue(program.kernel("quick").localBytes() <= 64 && tiled.privateBytes() >= 0);
     assertEquals(cuda, tiled.registers().orElse(0) > 0);
     assertEquals(cuda, tiled.occupancy(Grid.of(1000)).isPresent());
