@@ -66,6 +66,10 @@ class NestedArrayTest {
     int open = gpu.openResources();
     assertRefused("[1] has length 1, not 3", () -> memory.upload(new int[][] {{5, 6, 7}, {8}}));
     assertRefused("[1][0] is null", () -> memory.upload(new int[][][] {{{5, 6}}, {null}}));
+    int[][][] many = new int[3][5000][1];
+    many[2][4321] = new int[2];
+    assertRefused("[2][4321] has length 2, not 1", () -> gpu.upload(many));
+    assertRefused("[1] has length 2, not 1", () -> gpu.upload(new int[][][] {{{1}}, {{2}, {3}}}));
     assertRefused("[0] is null", () -> gpu.upload(new int[2][]));
     assertRefused("4 ints, but the array has 6", () -> memory.download(new int[2][3]));
     assertArrayEquals(new int[] {1, 2, 3, 4}, memory.download());

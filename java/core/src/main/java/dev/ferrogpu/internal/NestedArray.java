@@ -3,16 +3,18 @@ package dev.ferrogpu.internal;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** An array of arrays, to any depth, whose innermost rows are primitives of one type and length. */
 public final class NestedArray {
+  /** Reading a row's length misses the cache, which takes as long as copying this much. */
+  private static final int CHECK_COST_BYTES = 256;
+
   private final ElementType type;
   private final int[] shape;
 
   /** Our own list, so that no other thread can swap in a row that has not been checked. */
   private final Object[] rows;
-
-  private int collected;
 
   /**
    * Checks an array.
@@ -45,7 +47,8 @@ public final class NestedArray {
       }
     }
     rows = new Object[(int) count];
-    collect(array, new int[depth], 0);
+    collect(array, 0, 0);
+    Parallel.inParts(rows.length, CHECK_COST_BYTES, this::checkRows);
   }
 
   public ElementType type() {
@@ -69,7 +72,7 @@ public final class NestedArray {
 
   @Override
   public String toString() {
-    return type + subscripts(shape, shape.length);
+    return type + subscripts(shape);
   }
 
   Object[] rows() {
@@ -80,29 +83,49 @@ public final class NestedArray {
     return shape[shape.length - 1];
   }
 
-  private void collect(Object part, int[] place, int axis) {
-    if (part == null || Array.getLength(part) != shape[axis]) {
-      String found =
-          part == null ? "is null" : "has length " + Array.getLength(part) + ", not " + shape[axis];
-      throw new IllegalArgumentException(
-          "the array is not rectangular: " + subscripts(place, axis) + " " + found);
-    }
-    if (axis == shape.length - 1) {
-      rows[collected++] = part;
+  /** Lists the rows within {@code part}, which is the {@code index}th array along its axis. */
+  private void collect(Object[] part, int axis, int index) {
+    if (axis == shape.length - 2) {
+      System.arraycopy(part, 0, rows, index * part.length, part.length);
       return;
     }
-    for (place[axis] = 0; place[axis] < shape[axis]; place[axis]++) {
-      collect(((Object[]) part)[place[axis]], place, axis + 1);
+    for (int i = 0; i < part.length; i++) {
+      Object inner = part[i];
+      check(inner, axis + 1, index * part.length + i);
+      collect((Object[]) inner, axis + 1, index * part.length + i);
     }
+  }
+
+  private void checkRows(int from, int to) {
+    int length = rowLength();
+    for (int i = from; i < to; i++) {
+      if (rows[i] == null || Array.getLength(rows[i]) != length) {
+        check(rows[i], shape.length - 1, i);
+      }
+    }
+  }
+
+  private void check(@Nullable Object part, int axis, int index) {
+    if (part != null && Array.getLength(part) == shape[axis]) {
+      return;
+    }
+    int[] place = new int[axis];
+    for (int outer = axis - 1, rest = index; outer >= 0; rest /= shape[outer--]) {
+      place[outer] = rest % shape[outer];
+    }
+    String found =
+        part == null ? "is null" : "has length " + Array.getLength(part) + ", not " + shape[axis];
+    throw new IllegalArgumentException(
+        "the array is not rectangular: " + subscripts(place) + " " + found);
   }
 
   private static int[] withoutOnes(int[] lengths) {
     return IntStream.of(lengths).filter(length -> length != 1).toArray();
   }
 
-  private static String subscripts(int[] numbers, int count) {
+  private static String subscripts(int[] numbers) {
     StringBuilder text = new StringBuilder();
-    IntStream.of(numbers).limit(count).forEach(n -> text.append('[').append(n).append(']'));
+    IntStream.of(numbers).forEach(n -> text.append('[').append(n).append(']'));
     return text.toString();
   }
 }
