@@ -44,7 +44,7 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
       return device;
     }
     if (gpu == null) {
-      if (device.backend() == Backend.CUDA) {
+      if (device.kind() == DeviceInfo.Kind.GPU) {
         // The driver rebuilds its context whenever the last Gpu has closed, which is slow.
         context
             .getRoot()
