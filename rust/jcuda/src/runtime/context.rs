@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use std::ptr::null_mut;
 
 use ferrogpu_cuda::Driver;
+use ferrogpu_cuda::status::OUT_OF_MEMORY;
 use ferrogpu_cuda::sys::CUcontext;
 use parking_lot::Mutex;
 
-use crate::outcome::{Failure, Outcome, check, driver};
+use super::errors::{DEVICES_UNAVAILABLE, NO_DEVICE};
+use crate::outcome::{Failure, Outcome, check, driver, require};
 
 /// The primary contexts that the runtime has retained, by device. It never releases one: only a reset ends them.
 static PRIMARY: Mutex<BTreeMap<i32, usize>> = Mutex::new(BTreeMap::new());
@@ -48,7 +50,6 @@ fn activate(driver: &Driver, current: CUcontext) -> Outcome {
     if let Some(device) = DEVICE.get() {
         return select(driver, device);
     }
-    // A device may be barred, or taken by another process.
     let mut candidates = CANDIDATES.with_borrow(Vec::clone);
     if candidates.is_empty() {
         candidates.extend(0..count(driver)?);
@@ -60,7 +61,7 @@ fn activate(driver: &Driver, current: CUcontext) -> Outcome {
             Err(failure) => _ = first_failure.get_or_insert(failure),
         }
     }
-    Err(first_failure.unwrap_or(Failure::Code(super::errors::NO_DEVICE)))
+    Err(first_failure.unwrap_or(Failure::Code(NO_DEVICE)))
 }
 
 pub fn count(driver: &Driver) -> Outcome<i32> {
@@ -83,11 +84,13 @@ pub fn device_of_primary(context: CUcontext) -> Option<i32> {
 /// The device's primary context, which is active when this returns.
 pub fn primary(driver: &Driver, device: i32) -> Outcome<CUcontext> {
     let (mut retained, mut context) = (PRIMARY.lock(), null_mut());
-    match (retained.get(&device), primary_state(driver, device)?) {
-        (Some(&known), (_, true)) => return Ok(known as CUcontext),
-        // SAFETY: writes one handle.
-        _ => check(unsafe { driver.cuDevicePrimaryCtxRetain(&mut context, device) })?,
+    if let (Some(&known), (_, true)) = (retained.get(&device), primary_state(driver, device)?) {
+        return Ok(known as CUcontext);
     }
+    // SAFETY: writes one handle.
+    let code = unsafe { driver.cuDevicePrimaryCtxRetain(&mut context, device) }.code();
+    // The device may be barred, taken by another process, or lost to a failed kernel.
+    require(code == 0, if code == OUT_OF_MEMORY { code } else { DEVICES_UNAVAILABLE })?;
     retained.insert(device, context as usize);
     Ok(context)
 }

@@ -446,32 +446,33 @@ struct Half<'a> {
 }
 
 impl<'a> Half<'a> {
-    /// The end, and the bytes and the edge of its elements if it is a CUDA array.
+    /// The bytes and the edge of the elements, if this half is a CUDA array.
     ///
     /// # Safety
     /// The array is null or live.
-    unsafe fn end(self) -> Outcome<(End<'a>, Option<(usize, usize)>)> {
-        let Self { array, position: cudaPos { x, y, z }, pitched, memory, context } = self;
-        require(array.is_null() == (memory.address() != Some(0)), INVALID_VALUE)?;
-        if array.is_null() {
-            let storage = Storage::Linear { memory, pitch: pitched.pitch, rows: pitched.ysize };
-            return Ok((End { storage, origin: [x, y, z], context }, None));
-        }
+    unsafe fn element(&self) -> Outcome<Option<(usize, usize)>> {
+        require(self.array.is_null() == (self.memory.address() != Some(0)), INVALID_VALUE)?;
         // SAFETY: the array is live.
-        let (bytes, edge) = unsafe { measure(array) }?.1;
-        let origin = [(x / edge).saturating_mul(bytes), y / edge, z];
-        Ok((End { storage: Storage::Array(array), origin, context }, Some((bytes, edge))))
+        (!self.array.is_null()).then(|| unsafe { measure(self.array) }.map(|(_, element)| element)).transpose()
+    }
+
+    /// NVIDIA's runtime counts `x` in the copy's elements even in linear memory, where its reference says bytes.
+    fn end(self, (bytes, edge): (usize, usize)) -> End<'a> {
+        let Self { array, position: cudaPos { x, y, z }, pitched, memory, context } = self;
+        let linear = Storage::Linear { memory, pitch: pitched.pitch, rows: pitched.ysize };
+        let storage = if array.is_null() { linear } else { Storage::Array(array) };
+        End { storage, origin: [(x / edge).saturating_mul(bytes), y / edge, z], context }
     }
 }
 
-/// The extent counts texels if a CUDA array takes part, and otherwise bytes.
+/// The extent and the positions count texels if a CUDA array takes part, and otherwise bytes.
 ///
 /// # Safety
 /// As for [`copy_box`].
 unsafe fn copy_halves(dst: Half, src: Half, extent: cudaExtent, kind: i32, stream: Option<CUstream>) -> Outcome {
     // SAFETY: the arrays and the stream are live, and native host memory holds the rows.
     unsafe {
-        let ((to, to_element), (from, from_element)) = (dst.end()?, src.end()?);
+        let (to_element, from_element) = (dst.element()?, src.element()?);
         require(to_element.zip(from_element).is_none_or(|(to, from)| to.0 == from.0), INVALID_VALUE)?;
         // NVIDIA's runtime doesn't mind if the kind calls a destination array host memory.
         let kind = match (to_element, kind) {
@@ -480,7 +481,8 @@ unsafe fn copy_halves(dst: Half, src: Half, extent: cudaExtent, kind: i32, strea
             _ => kind,
         };
         require(from_element.is_none() || !matches!(kind, HOST_TO_HOST | HOST_TO_DEVICE), INVALID_VALUE)?;
-        let (bytes, edge) = from_element.or(to_element).unwrap_or((1, 1));
+        let element @ (bytes, edge) = from_element.or(to_element).unwrap_or((1, 1));
+        let (to, from) = (dst.end(to_element.unwrap_or(element)), src.end(element));
         let row_bytes = extent.width.div_ceil(edge).saturating_mul(bytes);
         copy_box(to, from, Extent { row_bytes, rows: extent.height.div_ceil(edge), slices: extent.depth }, kind, stream)
     }
@@ -515,7 +517,7 @@ unsafe fn copy_3d_peer(hosts: Hosts<cudaMemcpy3DPeerParms>, stream: Option<CUstr
     }
 }
 
-/// Copies a box. Its extent is in texels if a CUDA array takes part, and otherwise in bytes.
+/// Copies a box. Its extent and positions are in texels if a CUDA array takes part, and otherwise in bytes.
 pub unsafe fn cudaMemcpy3D(p: Hosts<cudaMemcpy3DParms>) -> Outcome {
     // SAFETY: the arrays are live, and native host memory holds the rows.
     unsafe { copy_3d(p, None) }

@@ -68,7 +68,9 @@ pub fn cudaGetDeviceFlags(flags: &mut u32) -> Outcome {
     let driver = initialized()?;
     let current = context::current(driver)?;
     if current.is_null() || context::device_of_primary(current).is_some() {
-        *flags = context::primary_state(driver, context::device(driver)?)?.0 | CU_CTX_MAP_HOST as u32;
+        let (set, active) = context::primary_state(driver, context::device(driver)?)?;
+        // A context that has been reset maps nothing, and one that is yet to be made will.
+        *flags = if active || current.is_null() { set | CU_CTX_MAP_HOST as u32 } else { set };
         return Ok(());
     }
     // SAFETY: writes one integer.

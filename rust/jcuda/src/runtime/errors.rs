@@ -15,6 +15,7 @@ pub(super) const INVALID_MEMCPY_DIRECTION: i32 = 21;
 pub(super) const INVALID_FILTER_SETTING: i32 = 26;
 pub(super) const INVALID_NORM_SETTING: i32 = 27;
 pub(super) const INSUFFICIENT_DRIVER: i32 = 35;
+pub(super) const DEVICES_UNAVAILABLE: i32 = 46;
 pub(super) const NO_DEVICE: i32 = 100;
 pub(super) const INVALID_DEVICE: i32 = 101;
 pub(super) const INVALID_RESOURCE_HANDLE: i32 = 400;

@@ -64,9 +64,8 @@ pub unsafe fn cudaHostRegister(ptr: Source, size: usize, flags: u32) -> Outcome 
 
 /// Frees device or managed memory. A null pointer only makes the thread's context.
 pub unsafe fn cudaFree(devPtr: Pointer) -> Outcome {
-    let driver = enter()?;
-    // SAFETY: the memory is not used afterwards.
-    if devPtr == 0 { Ok(()) } else { check(unsafe { driver.cuMemFree(devPtr) }) }
+    // SAFETY: the memory is not used afterwards. The driver accepts null, and then reports a failed kernel only.
+    check(unsafe { enter()?.cuMemFree(devPtr) })
 }
 
 /// Frees pinned host memory, unless the pointer is null.

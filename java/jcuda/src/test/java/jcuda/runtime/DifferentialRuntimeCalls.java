@@ -534,6 +534,10 @@ public final class DifferentialRuntimeCalls {
       part.dstPos = linear.dstPos = position;
       show("part to", () -> cudaMemcpy3D(part), back);
       show("linear part to", () -> cudaMemcpy3D(linear), back);
+      cudaMemcpy3DParms up = box(a, host, new cudaExtent(2, 1, 1), H2D);
+      up.srcPos = position;
+      show("part of the host", () -> cudaMemcpy3D(up));
+      show("  holds", () -> cudaMemcpy3D(box(to, a, texels, D2H)), back);
     }
     show("narrow", () -> cudaMemcpy3D(box(d, pitched(HOST, 8, 3), bytes, H2D)));
     show("narrow to array", () -> cudaMemcpy3D(box(a, pitched(HOST, 2, 3), texels, H2D)));
@@ -553,10 +557,14 @@ public final class DifferentialRuntimeCalls {
     cudaMallocArray(blocks, new cudaChannelFormatDesc(8, 8, 8, 8, 17), 8, 8);
     show("blocks up", () -> cudaMemcpy3D(box(blocks, pitched(HOST, 32, 8), picture, H2D)));
     showArray(blocks, 4, 2);
+    cudaMemcpy3DParms block = box(blocks, pitched(HOST, 64, 8), new cudaExtent(4, 4, 1), H2D);
+    block.srcPos = block.dstPos = new cudaPos(4, 4, 0);
+    show("one block", () -> cudaMemcpy3D(block));
+    showArray(blocks, 4, 2);
     cudaMemcpy3DPeerParms peer = new cudaMemcpy3DPeerParms();
     peer.srcArray = a;
     peer.dstPtr = d;
-    peer.dstPos = new cudaPos(0, 1, 0);
+    peer.dstPos = new cudaPos(1, 1, 0);
     peer.extent = texels;
     show("peer", () -> cudaMemcpy3DPeer(peer));
     show("queued peer", () -> cudaMemcpy3DPeerAsync(peer, null));
