@@ -194,7 +194,7 @@ public final class SafeApi {
     buffers("%s.direct", 0, () -> ByteBuffer.allocateDirect(SHAPED_BYTES));
     buffers("%s.heap", 0, () -> ByteBuffer.allocate(SHAPED_BYTES));
     buffers("%s.odd", 5, Copies::oddBuffer);
-    buffers("%s.pinned", 0, () -> gpu.pinned(Copies.PINNED_BYTES).buffer());
+    buffers("%s.pinned", 0, () -> gpu.pinned((long) Copies.PINNED_BYTES).buffer());
   }
 
   private void raster(String rows, int size, Supplier<Raster> allocator) {

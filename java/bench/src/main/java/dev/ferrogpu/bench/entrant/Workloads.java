@@ -99,6 +99,11 @@ final class Workloads<M> {
     M x = buffers.get(0);
     M y = buffers.get(half);
     M whole = holding(new float[BUFFERS * SLICE_STEP]);
+    if (meter.wantsAny(prefix + "launch.")) {
+      // The first row is what the others are set beside, so it must not be the one that warms the
+      // JIT.
+      meter.warmUp(() -> library.add(GROUP, x, y), library::finish);
+    }
     launch("same", y, i -> library.add(GROUP, x, y));
     launch(
         "buffers", y, i -> library.add(GROUP, buffers.get(i % half), buffers.get(half + i % half)));
