@@ -99,7 +99,7 @@ impl<'a> Resolver<'a> {
     pub fn new(source: &'a Source, toolkit: &[PathBuf]) -> Self {
         let mut folders = source.include_folders.clone();
         folders.extend(folders_in(&source.options));
-        folders.retain(|folder| !folder.canonicalize().is_ok_and(|folder| toolkit.contains(&folder)));
+        folders.retain(|folder| !dunce::canonicalize(folder).is_ok_and(|folder| toolkit.contains(&folder)));
         let (foreign, folders) = folders.into_iter().partition(|folder| folder.join("cuda_runtime.h").exists());
         let complete = option_values(&source.options, &["-include", "--pre-include"]).is_empty();
         let held = source.headers.iter().map(|header| &*header.0).collect();

@@ -1,6 +1,7 @@
 //! What nvcc gave device code and NVRTC does not. Each part is added when an error asks for it, so
 //! it can't collide with source that has its own.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{cpp_library, headers, references};
@@ -61,6 +62,32 @@ pub fn add_library(job: &mut Job, nvrtc: &Nvrtc) {
         headers::supply(job, cpp_library::THRUST_NAMES, include_str!("headers/thrust.h"));
         cpp_library::THRUST_USES.iter().for_each(|header| headers::imply(job, header));
     }
+}
+
+/// Gives the user's files what nvcc took from the host's compiler.
+pub fn add_dialect(job: &mut Job, nvrtc: &Nvrtc) {
+    if nvrtc.version().0 < 13 {
+        // Without this, a struct that has no name is not a member of the union or class around it.
+        job.options.push("-Xcudafe=--nonstd_anonymous_unions".into());
+    }
+    if cfg!(target_os = "linux") {
+        let own = job.headers.iter_mut().filter(|header| !headers::is_supplied(header)).map(|header| &mut header.1);
+        own.chain([&mut job.text]).for_each(|text| *text = text.split_inclusive('\n').map(as_on_linux).collect());
+    }
+}
+
+/// Makes a test for Linux true, by a macro that is always 1. If `__linux__` itself were defined, the
+/// toolkit's headers would look for the system's.
+fn as_on_linux(line: &str) -> Cow<'_, str> {
+    if !matches!(scan::directive(line), Some(("if" | "ifdef" | "ifndef" | "elif", _))) {
+        return line.into();
+    }
+    let pieces =
+        line.split_inclusive(|c| !scan::is_word(c)).map(|piece| match piece.trim_end_matches(|c| !scan::is_word(c)) {
+            name @ ("__linux__" | "__linux" | "__unix__") => piece.replace(name, "__CUDACC_RTC__"),
+            _ => piece.into(),
+        });
+    pieces.collect()
 }
 
 /// The names in quotes that follow `words`, up to a parameter list.

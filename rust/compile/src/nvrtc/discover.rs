@@ -156,11 +156,12 @@ impl Nvrtc {
             "../cuda_runtime/include",
             "../cuda_nvcc/include",
             "../cuda_cccl/include",
+            "../cufft/include",
             "../curand/include",
         ];
         let roots = self.path().ancestors().skip(2).take(2).filter(|root| root.is_absolute());
         for root in roots {
-            let folders = BESIDE.iter().filter_map(|folder| root.join(folder).canonicalize().ok());
+            let folders = BESIDE.iter().filter_map(|folder| dunce::canonicalize(root.join(folder)).ok());
             let mut folders: Vec<_> = folders.collect();
             if folders.iter().any(|folder| folder.join("cuda_fp16.h").is_file()) {
                 folders.extend(Some(folders[0].join("cccl")).filter(|cccl| cccl.is_dir()));

@@ -41,7 +41,7 @@ int texture_count = 0; __constant__ float gain;
 const dim3 block(16, 16);
 const int SIZE = 16;
 enum Mode { FAST, EXACT } mode;
-struct Point { float x, y; } origin = {1, 2};
+struct Point { union { struct { float x, y; }; float xy[2]; }; } origin = {1, 2};
 typedef std::vector<Point> Points;
 struct Volume {
   Volume(int n) : size(n), cells{0} { std::cout << R"(a raw " string })"; }
@@ -207,6 +207,16 @@ fn an_unknown_header_is_left_out_only_where_it_can_not_matter() {
         assert!(message.contains("cannot open source file \"absent.") && message.contains(reason), "{message}");
     }
     assert_fails(try_compile(nvrtc, &cuda(&format!("#include \"absent.h\"\n{KERNEL}"))), "there is no host code");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_may_ask_which_system_it_is_on() {
+    let Some(nvrtc) = newest() else { return };
+    let text = format!(
+        "#include <limits>\n#if !defined(__linux__)\n#error unknown system\n#endif\n{KERNEL}{MAIN}\nint most = std::numeric_limits<int>::max();"
+    );
+    assert_eq!(names(&compile(nvrtc, &cuda(&text))), ["k"]);
 }
 
 #[test]

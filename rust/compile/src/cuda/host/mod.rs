@@ -78,6 +78,7 @@ pub type Compile<'a> = &'a dyn Fn(&Job) -> Result<Compiled>;
 /// Gives `None` where the first error stands, as it does for source with no device code.
 pub fn compile_device_code(nvrtc: &Nvrtc, mut job: Job, compile: Compile) -> Result<Option<Compiled>> {
     supplements::add_library(&mut job, nvrtc);
+    supplements::add_dialect(&mut job, nvrtc);
     loop {
         let files = Files::of(&job);
         let preprocessing = Preprocessing::of(nvrtc, &job, &files)?;
@@ -190,8 +191,8 @@ impl Attempt<'_> {
         let mut job =
             self.files.job(self.job, |index, file| file.edited(self.edits(index, restored, [self.cuts(index, file)])));
         if !self.plan.verdicts.is_empty() {
-            // What only host code used is now "declared but never referenced".
-            headers::prepend(&mut job, "unused.h", "#pragma nv_diag_suppress 177\n".into());
+            // What only host code used is now "never referenced", and a friend's prototype looks like a slip.
+            headers::prepend(&mut job, "unused.h", "#pragma nv_diag_suppress 177, 1301\n".into());
         }
         job
     }

@@ -256,6 +256,7 @@ impl<'a> Outline<'a> {
         let mut head = self.top_level(start..open);
         match head.clone().find(|&at| matches!(self.word(at), "operator" | "=" | "typedef")) {
             Some(at) => Some(at).filter(|&at| self.word(at) == "operator"),
+            None if self.word(open + 1) == "*" => Some(open + 2),
             // The arguments of a specialization follow its name.
             None if self.word(open - 1) == ">" => head.by_ref().filter(|&at| self.word(at + 1) == "<").last(),
             None => Some(open - 1),
