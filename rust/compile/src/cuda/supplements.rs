@@ -1,7 +1,6 @@
 //! What nvcc gave device code and NVRTC does not. Each part is added when an error asks for it, so
 //! it can't collide with source that has its own.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{cpp_library, headers, references};
@@ -71,23 +70,24 @@ pub fn add_dialect(job: &mut Job, nvrtc: &Nvrtc) {
         job.options.push("-Xcudafe=--nonstd_anonymous_unions".into());
     }
     if cfg!(target_os = "linux") {
-        let own = job.headers.iter_mut().filter(|header| !headers::is_supplied(header)).map(|header| &mut header.1);
-        own.chain([&mut job.text]).for_each(|text| *text = text.split_inclusive('\n').map(as_on_linux).collect());
+        // This macro is always 1. If `__linux__` itself were defined, the toolkit's headers would look for the system's.
+        rename(job, &["__linux__", "__linux", "__unix__"], |_| "__CUDACC_RTC__".into());
     }
 }
 
-/// Makes a test for Linux true, by a macro that is always 1. If `__linux__` itself were defined, the
-/// toolkit's headers would look for the system's.
-fn as_on_linux(line: &str) -> Cow<'_, str> {
-    if !matches!(scan::directive(line), Some(("if" | "ifdef" | "ifndef" | "elif", _))) {
-        return line.into();
+/// Replaces words in the user's files, where a macro would also reach the toolkit's headers.
+fn rename(job: &mut Job, words: &[&str], new_name: fn(&str) -> String) {
+    let own = job.headers.iter_mut().filter(|header| !headers::is_supplied(header)).map(|header| &mut header.1);
+    for text in own.chain([&mut job.text]) {
+        let masked = scan::mask(text);
+        let (mut renamed, mut done) = (String::new(), 0);
+        for word in scan::tokens(&masked).filter(|word| words.contains(word)) {
+            let start = scan::offset_in(&masked, word);
+            renamed.extend([&text[done..start], &new_name(word)]);
+            done = start + word.len();
+        }
+        *text = renamed + &text[done..];
     }
-    let pieces =
-        line.split_inclusive(|c| !scan::is_word(c)).map(|piece| match piece.trim_end_matches(|c| !scan::is_word(c)) {
-            name @ ("__linux__" | "__linux" | "__unix__") => piece.replace(name, "__CUDACC_RTC__"),
-            _ => piece.into(),
-        });
-    pieces.collect()
 }
 
 /// The names in quotes that follow `words`, up to a parameter list.
@@ -136,6 +136,8 @@ pub fn lacks_sync(output: &Output) -> bool {
 
 /// Makes the old votes count the threads that are active, as they did.
 pub fn add_sync(job: &mut Job) {
-    let define = |name| format!("#define {name}(predicate) {name}_sync(__activemask(), predicate)\n");
-    headers::prepend(job, "votes.h", ["__any", "__all", "__ballot"].map(define).concat());
+    let votes = ["__any", "__all", "__ballot"];
+    let define = |name| format!("#define {name}_active(predicate) {name}_sync(__activemask(), predicate)\n");
+    headers::prepend(job, "votes.h", votes.map(define).concat());
+    rename(job, &votes, |name| format!("{name}_active"));
 }

@@ -126,6 +126,18 @@ fn errors_in_device_code_keep_their_lines() {
 }
 
 #[test]
+fn a_file_that_lacks_a_sign_keeps_its_kernel_or_fails() {
+    let Some(nvrtc) = newest() else { return };
+    for (at, sign) in PROGRAM.match_indices(|c| "{}();#<\"".contains(c)).step_by(23) {
+        let damaged = with_header(&[&PROGRAM[..at], &PROGRAM[at + 1..]].concat(), HEADER);
+        if let Ok(binary) = try_compile(nvrtc, &damaged) {
+            assert_eq!(reached(&binary, "blur"), ["image"], "without the {sign} at {at}");
+            assert_eq!(binary.kernels[0].params[1].size, Some(8), "without the {sign} at {at}");
+        }
+    }
+}
+
+#[test]
 fn device_code_that_needs_what_was_left_out_is_an_error() {
     let cases = [
         ("float f() { return 2; }", "f()", "kernel.cu(2): error: device code calls the host function f()"),

@@ -96,7 +96,7 @@ fn the_cpp_library_and_cuffts_types_are_there() {
          static_assert(numeric_limits<short>::max() == 32767 && is_same_v<make_unsigned_t<int>, unsigned>, \"\");
          __global__ void k(cufftComplex *z) {{
            array<float, 2> a{{z->x, sqrt(z->y)}}; std::swap(a[0], a[1]);
-           z->x = get<1>(make_tuple(1, a[0])) + plus<float>()(min(a[0], a[1]), complex<float>(1, 2).imag());
+           z->y = __any(z->x > 0); z->x = get<1>(make_tuple(1, a[0])) + plus<float>()(min(a[0], a[1]), complex<float>(1, 2).imag());
          }}",
         headers.map(|header| format!("#include <{header}>\n")).concat()
     ));
@@ -107,10 +107,11 @@ fn the_cpp_library_and_cuffts_types_are_there() {
 fn the_device_parts_of_cub_and_thrust_are_there() {
     let text =
         "#include <cub/cub.cuh>\n#include <thrust/complex.h>\n#include <thrust/extrema.h>\n#include <thrust/random.h>
-        extern \"C\" __global__ void k(float *x) {
+        template <class T> __global__ void k(T *x) {
           __shared__ cub::BlockReduce<float, 32>::TempStorage room;
           thrust::complex<float> z(x[0], thrust::default_random_engine(1)());
           x[0] = cub::BlockReduce<float, 32>(room).Sum(thrust::max(thrust::abs(z * z), 1.0f));
-        }";
+        }
+        void run(float *x) { k<<<1, 32>>>(x); }";
     with_libcudacxx().into_iter().for_each(|nvrtc| assert!(ptx(nvrtc, text, "-arch=compute_80").contains("shfl.sync")));
 }

@@ -23,7 +23,11 @@ pub fn header() -> String {
 /// The edits that turn launches into plain calls.
 pub fn as_calls(file: &File) -> Vec<Edit> {
     let lists = file.stretches.iter().chain(&file.directives);
-    lists.flat_map(|tokens| configurations(file, tokens)).map(|span| Edit::new(span, "")).collect()
+    let calls = lists.flat_map(|tokens| configurations(file, tokens)).map(|span| Edit::new(span, ""));
+    // The toolkit's headers may turn the warning off.
+    let includes = (0..file.directives.len()).filter(|&directive| file.keyword(directive) == "include");
+    let ends = includes.map(|directive| file.directive_span(directive).end);
+    calls.chain(ends.map(|end| Edit::new(end..end, "\n#pragma nv_diag_warning 1215, 1444\n"))).collect()
 }
 
 /// Each `<<<...>>>`. Old compilers allowed spaces between the angles.

@@ -33,6 +33,10 @@ const HOST_HEADERS: &str = "\
     cutil.h cutil_inline* cutil_gl* helper_cuda* helper_functions.h helper_timer.h helper_string.h helper_image.h \
     helper_gl.h shrutils.h shrqatest.h";
 
+/// The beginnings of the names of Thrust's containers and algorithms, which take seconds to fail.
+const THRUST_ON_HOST: &str = "binary_search copy count device_ execution_policy fill for_each gather generate host_vector \
+                              inner_product merge reduce remove reverse scan scatter sequence sort system transform unique";
+
 pub struct Skipped {
     pub name: String,
     /// False for a header that we know nothing of.
@@ -47,15 +51,17 @@ fn is_host_header(name: &str) -> bool {
     HOST_HEADERS.split_whitespace().any(fits)
 }
 
-/// The host headers that are plainly not to be found. Each would otherwise cost a run of the compiler.
-pub fn surely_absent(job: &Job, files: &Files) -> BTreeMap<Place, Skipped> {
+/// The host headers that NVRTC plainly can't use. Each would otherwise cost a run of the compiler.
+pub fn surely_unusable(job: &Job, files: &Files) -> BTreeMap<Place, Skipped> {
     let held: HashSet<_> = job.headers.iter().map(|header| &*header.0).collect();
     let folders = includes::folders_in(&job.options);
     let exists = |name: &str| held.contains(name) || folders.iter().any(|folder| folder.join(name).is_file());
     let mut absent = BTreeMap::new();
     for (index, file) in files.list.iter().enumerate() {
         for directive in 0..file.directives.len() {
-            if let Some(name) = file.included(directive).filter(|name| is_host_header(name) && !exists(name)) {
+            let Some(name) = file.included(directive).filter(|name| is_host_header(name)) else { continue };
+            let in_thrust = name.strip_prefix("thrust/").unwrap_or_default();
+            if !exists(name) || THRUST_ON_HOST.split_whitespace().any(|start| in_thrust.starts_with(start)) {
                 absent.insert((index, directive), Skipped { name: name.into(), is_for_host: true, error: None });
             }
         }

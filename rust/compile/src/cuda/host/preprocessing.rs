@@ -26,7 +26,7 @@ pub struct Preprocessing {
 
 impl Preprocessing {
     pub fn of(nvrtc: &Nvrtc, job: &Job, files: &Files) -> Result<Self> {
-        let mut skipped = missing_headers::surely_absent(job, files);
+        let mut skipped = missing_headers::surely_unusable(job, files);
         loop {
             let mut probe = files.job(job, |index, file| marked(index, file, &skipped));
             probe.expressions.clear();

@@ -18,7 +18,7 @@ pub fn notes(preprocessing: &Preprocessing, plan: &Plan, log: &str) -> String {
     let headers: BTreeMap<_, _> = preprocessing.skipped.values().map(|header| (&*header.name, &header.error)).collect();
     let absent = Vec::from_iter(headers.iter().filter(|header| header.1.is_none()).map(|header| *header.0));
     if !absent.is_empty() {
-        let _ = writeln!(notes, "note: left out as host headers, which NVRTC does not have: {}", absent.join(", "));
+        let _ = writeln!(notes, "note: left out as host headers: {}", absent.join(", "));
     }
     for (name, error) in headers.iter().filter_map(|(name, error)| Some((name, error.as_ref()?))) {
         let _ = writeln!(notes, "note: left out {name}, which needs a host compiler: {error}");

@@ -41,7 +41,7 @@ impl<'a> File<'a> {
             }
             let list = if continued { directives.last_mut() } else { stretches.last_mut() };
             let spans = scan::tokens(line).filter(|token| *token != "\\").map(|token| {
-                let at = start + (token.as_ptr().addr() - line.as_ptr().addr());
+                let at = scan::offset_in(&masked, token);
                 at..at + token.len()
             });
             list.expect("a list was pushed above").extend(spans);

@@ -59,7 +59,9 @@ impl Plan<'_> {
             let (outline, declaration) = self.declaration(place);
             let (name, is_device) = (outline.qualified_name(declaration), self.is_device(place, false));
             match (declaration.shape, self.verdicts.get(&place)) {
-                (Shape::Function { .. }, None) if !is_device => definitions.push((place, name)),
+                (Shape::Function { .. }, None) if !is_device && !self.is_fragment(place.0) => {
+                    definitions.push((place, name))
+                }
                 // An overload for the device leaves the question open, and so the definition stays.
                 (Shape::Other, verdict) => *is_host.entry(name).or_insert(true) &= verdict.is_some() && !is_device,
                 _ => {}

@@ -191,4 +191,22 @@ class JNvrtcTest {
         () -> text(out -> nvrtcGetProgramLog(program, out)));
     assertTrue(text(out -> nvrtcGetPTX(program, out)).contains(".texref image"));
   }
+
+  @Test
+  void aFileForNvccCompilesWithItsHeadersAndHostCode() {
+    nvrtcProgram program =
+        program(
+            """
+            #include <stdio.h>
+            #include "factor.h"
+            texture<float, 1> ramp;
+            extern "C" __global__ void pick(float *x) { *x = FACTOR * tex1Dfetch(ramp, 0); }
+            int main() { pick<<<1, 1>>>(0); puts("done"); }
+            """);
+    int code = nvrtcCompileProgram(program, 0, null);
+    String log = text(out -> nvrtcGetProgramLog(program, out));
+    assertEquals(NVRTC_SUCCESS, code, log);
+    assertTrue(log.contains("main (line 5)"), log);
+    assertTrue(text(out -> nvrtcGetPTX(program, out)).contains(".entry pick("));
+  }
 }
