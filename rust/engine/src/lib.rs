@@ -29,7 +29,7 @@ mod texture;
 mod wait;
 
 pub use argument::{Argument, Arguments, Slice};
-pub use call::Call;
+pub use call::{Call, LastLaunch, Written};
 pub use copy::{Download, Host};
 pub use gpu::{Checking, Gpu};
 pub use grid::Grid;

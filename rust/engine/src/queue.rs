@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock, Weak};
-use std::time::{Duration, Instant};
 
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::{Backend, Completion, Fence, RawQueue};
@@ -12,13 +11,12 @@ use ferrogpu_device::runtime::{Owned, Runtime};
 use ferrogpu_device::wait::Waiter;
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::wait::{self, Sleepers};
+use crate::wait::{self, ShortLock, Sleepers};
 
 /// At least one command in this many gets a fence, so that pacing has one to wait for.
 const FENCE_STRIDE: u64 = 256;
 /// How far the host may run ahead. CUDA blocks past 1024 in a way that can't be interrupted; PoCL grows without end.
 const MOST_PENDING: u64 = 3 * FENCE_STRIDE;
-const LONGEST_CONTENTION: Duration = Duration::from_micros(30);
 const MOST_REMEMBERED_WAITS: usize = 32;
 
 pub struct Queue {
@@ -32,7 +30,7 @@ pub struct Queue {
     /// The driver's objects, which go once their stream is closed and its work is done.
     handles: Weak<Handles>,
     /// The submit lock. For some other queues, it holds the command that this one has already been made to wait for.
-    waited_for: Mutex<Vec<(u64, u64)>>,
+    waited_for: ShortLock<Vec<(u64, u64)>>,
     /// The last number given out. It is ahead of `submitted` while a thread is handing a command to the driver.
     numbered: AtomicU64,
     submitted: AtomicU64,
@@ -84,7 +82,7 @@ impl OpenQueue {
             runtime: runtime.clone(),
             raw: value.into(),
             handles: Arc::downgrade(&handles),
-            waited_for: Mutex::default(),
+            waited_for: ShortLock::default(),
             numbered: 0.into(),
             submitted: 0.into(),
             completed: 0.into(),
@@ -111,21 +109,7 @@ impl OpenQueue {
 
     #[inline]
     fn lock_as_it_is(&self) -> Submission<'_> {
-        Submission {
-            queue: &self.queue,
-            waited_for: self.queue.waited_for.try_lock().unwrap_or_else(|| self.contend()),
-        }
-    }
-
-    /// The holder needs a few microseconds, and sleeping on the lock would take ten times that.
-    #[cold]
-    fn contend(&self) -> MutexGuard<'_, Vec<(u64, u64)>> {
-        let (lock, mut taken) = (&self.queue.waited_for, None);
-        _ = Waiter::PATIENT.within(LONGEST_CONTENTION).spin(Instant::now(), self.queue.needs_cores, || {
-            taken = (!lock.is_locked()).then(|| lock.try_lock()).flatten();
-            Ok(taken.is_some())
-        });
-        taken.unwrap_or_else(|| lock.lock())
+        Submission { queue: &self.queue, waited_for: self.queue.waited_for.lock(self.queue.needs_cores) }
     }
 
     /// Moves to a queue whose events can be timed, if the back end needs one. The driver's handle then stays the same.

@@ -3,6 +3,7 @@
 mod check;
 mod guards;
 mod relocation;
+mod repeat;
 mod run;
 
 use std::cell::Cell;
@@ -12,6 +13,7 @@ use ferrogpu_device::runtime::{Function, Owned, Packed, Shape};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 use relocation::Relocation;
+pub use repeat::{LastLaunch, Written};
 
 use crate::argument::scalar_for;
 use crate::order::Access;
@@ -57,18 +59,23 @@ struct Planned<'a> {
 }
 
 impl Plan {
+    #[inline]
+    fn clear(&mut self) {
+        self.packed.words.clear();
+        self.packed.slots.clear();
+        self.accesses.clear();
+        self.bindings.clear();
+        self.objects.clear();
+        self.relocations.clear();
+    }
+
     /// Lends an empty plan whose lists have room already, so that a launch allocates nothing.
     #[inline]
     fn with_spare<T>(work: impl FnOnce(&mut Plan) -> T) -> T {
         thread_local!(static SPARE: Cell<Option<Box<Plan>>> = const { Cell::new(None) });
         let mut plan = SPARE.take().unwrap_or_default();
         let result = work(&mut plan);
-        plan.packed.words.clear();
-        plan.packed.slots.clear();
-        plan.accesses.clear();
-        plan.bindings.clear();
-        plan.objects.clear();
-        plan.relocations.clear();
+        plan.clear();
         SPARE.set(Some(plan));
         result
     }

@@ -88,9 +88,10 @@ impl<'a> Route<'a> {
         let queue = self.gpu.context.copy_queue()?;
         // The last piece lies behind all that the stream must follow, such as other code's work on the null stream.
         if let Some((_, fence)) = &*self.last_fence.borrow() {
-            // SAFETY: both are live, and of one context.
-            self.command
-                .submit(&queue.open, &[], |commands| unsafe { self.gpu.runtime.follow(commands.raw(), fence.raw()) })?;
+            self.command.submit(&queue.open, &[], |commands| {
+                // SAFETY: both are live, and of one context.
+                unsafe { self.gpu.runtime.follow(commands.raw(), fence.raw()) }
+            })?;
         }
         _ = self.aside.set(queue);
         Ok(())

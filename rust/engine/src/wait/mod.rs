@@ -1,5 +1,6 @@
 //! Waiting on the host. A wait spins while it is young and a core is to spare, and then sleeps until it is woken.
 
+mod short_lock;
 mod signal;
 mod watcher;
 
@@ -11,6 +12,7 @@ use std::time::Instant;
 use ferrogpu_device::backend::Completion;
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{ErrorKind, Result};
+pub(crate) use short_lock::ShortLock;
 pub(crate) use signal::Signal;
 use smallvec::SmallVec;
 pub(crate) use watcher::Sleepers;

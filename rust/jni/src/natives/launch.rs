@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use ferrogpu_device::Result;
-use ferrogpu_engine::{Argument, Call, Gpu, Grid, Launch, Program};
+use ferrogpu_engine::{Argument, Call, Gpu, Grid, LastLaunch, Launch, Memory, Program, Written};
 
 use crate::convert::Longs;
 use crate::env::Env;
@@ -10,6 +10,10 @@ use crate::waits::Resume;
 use crate::wire::{self, Words};
 
 thread_local!(static SPARE_LIST: Cell<Vec<Argument>> = const { Cell::new(Vec::new()) });
+
+/// A thread's last launches, each for the kernels that hash to it.
+type LastLaunches = [LastLaunch<Handle>; 8];
+thread_local!(static LAST: Cell<Option<Box<LastLaunches>>> = const { Cell::new(None) });
 
 /// Arguments whose memory is [uncounted](Borrower::uncounted).
 struct Borrowed(Vec<Argument>);
@@ -39,11 +43,23 @@ pub fn once(
 ) -> Result<()> {
     let (mut read, borrower) = (Words::new(), Borrower::new());
     words.read(env, count, &mut read)?;
+    let written = Written { program, kernel, words: &read };
     let (stream, program) = (borrower.get(stream)?, borrower.get::<Program>(program)?);
-    let mut arguments = Borrowed(SPARE_LIST.take());
-    // SAFETY: each goes straight into `arguments`, which forgets it and is dropped before the borrower.
-    let grid = wire::launch(&read, &mut arguments.0, |memory| unsafe { borrower.uncounted(memory) }, |_| ())?;
-    resume.waiting(env, |waiter| program.launch(kernel, grid, &arguments.0, stream, waiter))
+    let mut all = LAST.take().unwrap_or_default();
+    let last = &mut all[(written.program.0 as usize).wrapping_add(kernel) % all.len()];
+    let result = resume.waiting(env, |waiter| {
+        let hold = |memory| borrower.get::<Memory>(memory).is_ok();
+        // SAFETY: the program is that handle's, and the borrower outlives the call.
+        unsafe { last.repeat(program, written, hold, stream, waiter) }.unwrap_or_else(|| {
+            let (mut arguments, names) = (Borrowed(SPARE_LIST.take()), last.restart());
+            // SAFETY: each goes straight into `arguments`, which forgets it and is dropped before the borrower.
+            let borrow = |memory| unsafe { borrower.uncounted(memory) };
+            let grid = wire::launch(&read, &mut arguments.0, borrow, |name| names.extend(name))?;
+            last.launch(program, written, (grid, &arguments.0), stream, waiter)
+        })
+    });
+    LAST.set(Some(all));
+    result
 }
 
 pub fn prepare(

@@ -18,6 +18,7 @@ pub fn expose(env: &Env, memory: Held<Memory>, stream: Held<Stream>, resume: Res
     resume.waiting(env, |waiter| memory.expose(&stream, waiter)).map(|raw| raw as i64)
 }
 
+#[expect(clippy::too_many_arguments, reason = "each is a parameter of the Java method")]
 pub fn fill(
     env: &Env,
     memory: Held<Memory>,
