@@ -11,6 +11,7 @@ mod fills;
 mod functions;
 mod kernels;
 pub mod libraries;
+mod math;
 mod modules;
 mod runtime;
 pub mod status;

@@ -6,10 +6,12 @@ use ferrogpu_compile::{Signature, Source};
 use ferrogpu_device::backend::{RawBuffer, RawFence, RawImage, RawQueue};
 use ferrogpu_device::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
 use ferrogpu_device::imaging::{ImageShape, Sampler};
+use ferrogpu_device::libraries::MathLibraries;
 use ferrogpu_device::runtime::{Compiled, Function, Kind, Raw, RawTexels, Runtime};
 use ferrogpu_device::{Error, Result};
 
 use crate::context::output;
+use crate::math::CudaMath;
 use crate::sys::CUstream_flags;
 use crate::{CudaBackend, fills, kernels};
 
@@ -50,6 +52,10 @@ impl Runtime for CudaBackend {
 
     fn borrowing(&self) -> Option<&dyn Borrowing> {
         Some(self)
+    }
+
+    fn math_libraries(self: Arc<Self>) -> Option<Box<dyn MathLibraries>> {
+        Some(Box::new(CudaMath::new(self)))
     }
 
     fn create_queue(&self, main: bool) -> Result<Raw> {

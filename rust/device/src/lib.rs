@@ -6,6 +6,7 @@ mod error;
 pub mod host_use;
 pub mod imaging;
 pub mod kernel;
+pub mod libraries;
 pub mod pinned;
 pub mod properties;
 pub mod runtime;

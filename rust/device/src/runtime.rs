@@ -7,6 +7,7 @@ use crate::backend::{Backend, RawBuffer, RawFence, RawImage, RawQueue};
 use crate::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
 use crate::imaging::{ImageShape, Sampler, TexelFormat};
 use crate::kernel::{Reference, Signature, Source};
+use crate::libraries::MathLibraries;
 
 /// One driver context.
 ///
@@ -45,6 +46,11 @@ pub trait Runtime: Backend {
     }
 
     fn borrowing(&self) -> Option<&dyn Borrowing> {
+        None
+    }
+
+    /// The result keeps the libraries' handles and plans, for as long as it lives.
+    fn math_libraries(self: Arc<Self>) -> Option<Box<dyn MathLibraries>> {
         None
     }
 

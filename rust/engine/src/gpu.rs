@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use ferrogpu_device::capabilities::{Borrowing, Graphs, Modules, TextureReferences};
 use ferrogpu_device::host_use::HostUse;
+use ferrogpu_device::libraries::MathLibraries;
 use ferrogpu_device::runtime::{Owned, Raw, Runtime};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
@@ -92,6 +93,10 @@ impl Gpu {
 
     pub fn texture_references(&self) -> Result<&dyn TextureReferences> {
         needs_cuda(self.runtime.texture_references())
+    }
+
+    pub fn math_libraries(&self) -> Option<Box<dyn MathLibraries>> {
+        self.runtime.clone().math_libraries()
     }
 
     pub fn borrowing(&self) -> Result<&dyn Borrowing> {

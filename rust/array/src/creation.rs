@@ -1,0 +1,58 @@
+//! Arrays whose elements follow from their positions. They hold no memory until something needs it.
+
+use ferrogpu_device::{Error, Result};
+
+use crate::graph::{Operand, Operands};
+use crate::layout::{Layout, checked_size};
+use crate::{Array, Arrays, DType, Input, Number, Op};
+
+impl Arrays<'_> {
+    pub fn full(&self, value: Number, dtype: DType, shape: &[i64]) -> Result<Array> {
+        checked_size(shape)?;
+        let operand = Input::Number(value).operand(dtype, shape)?;
+        self.pending(Op::Copy, [dtype; 2], shape.into(), Operands::from_iter([operand]))
+    }
+
+    /// From `start` up to `stop`, without it.
+    pub fn arange(&self, [start, stop, step]: [Number; 3], dtype: DType) -> Result<Array> {
+        if step.real() == 0.0 || [start, stop, step].iter().any(|number| !number.real().is_finite()) {
+            return Err(Error::argument(format!("no range goes from {start} to {stop} in steps of {step}")));
+        }
+        let (count, domain, last) = match (start, stop, step) {
+            (Number::Integer(start), Number::Integer(stop), Number::Integer(step)) => {
+                let count = (stop - start + step - step.signum()) / step;
+                (count, DType::I64, Number::Integer(start + (count - 1).max(0) * step))
+            }
+            _ => {
+                let count = ((stop.real() - start.real()) / step.real()).ceil();
+                let last = Number::Float((count - 1.0).max(0.0) * step.real() + start.real());
+                (count as i128, self.widest_float(), last)
+            }
+        };
+        start.check_fits(dtype)?;
+        last.check_fits(dtype)?;
+        self.ramp([start, step, last], count.clamp(0, i64::MAX.into()) as i64, [domain, dtype])
+    }
+
+    /// `count` evenly spaced numbers, with both ends.
+    pub fn linspace(&self, start: f64, stop: f64, count: i64, dtype: DType) -> Result<Array> {
+        if !dtype.is_inexact() {
+            return Err(Error::argument(format!("linspace gives floats, not {dtype}")));
+        }
+        let (step, last) = if count > 1 { ((stop - start) / (count - 1) as f64, stop) } else { (0.0, start) };
+        self.ramp([start, step, last].map(Number::Float), count, [self.widest_float(), dtype])
+    }
+
+    fn ramp(&self, [start, step, last]: [Number; 3], count: i64, types: [DType; 2]) -> Result<Array> {
+        checked_size(&[count])?;
+        let number = |value| Operand::Number(value, types[0]);
+        let end = Operand::Number(Number::Integer((count - 1).into()), DType::I64);
+        let operands = [Operand::Positions(Layout::dense(&[count])), number(start), number(step), end, number(last)];
+        self.pending(Op::Ramp, types, [count][..].into(), Operands::from_iter(operands))
+    }
+
+    /// The positions that a layout names, as int64.
+    pub(crate) fn positions(&self, layout: Layout) -> Result<Array> {
+        self.pending(Op::Copy, [DType::I64; 2], layout.shape.clone(), Operands::from_iter([Operand::Positions(layout)]))
+    }
+}

@@ -1,0 +1,32 @@
+// What every array kernel starts with. GROUP is the number of items in a group: 1 on a processor.
+//
+// A kernel that takes PARAMETERS also has its fused input and output, whose elements it counts in row-major order:
+//   load(ARGUMENTS, i, count, items)   gives elements i to i + count - 1, where count is 1 to LANES
+//   store(ARGUMENTS, i, count, items)  writes their field `a` to the target
+// An Item has a field `a`, and `b` if there are two inputs. INDEX is a signed type that can count the elements.
+
+#define INLINE FUNCTION __attribute__((always_inline))
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define UNROLL _Pragma("unroll")
+#define EACH_LANE UNROLL for (int lane = 0; lane < LANES; lane++)
+
+#ifdef FERROGPU_CUDA
+// Keeps the registers few enough for so many groups to share a multiprocessor.
+#define RESIDENT(groups) __launch_bounds__(GROUP, groups)
+#else
+#define RESIDENT(groups)
+#endif
+
+#if GROUP > 1
+#define ITEM ((int)LOCAL_ID(0))
+#define SYNC() BARRIER()
+// For loops over an item's share of a tile, which on a processor is the whole tile.
+#define UNROLL_SHARE UNROLL
+#else
+#define ITEM 0
+#define SYNC()
+#define UNROLL_SHARE
+#endif
+
+// Each of `count` things, shared among the group.
+#define EACH_OF(name, count) for (int name = ITEM; name < (count); name += GROUP)

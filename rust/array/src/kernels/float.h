@@ -1,0 +1,15 @@
+// As in Python, a remainder has the divisor's sign.
+FUNCTION $T $T_remainder($T a, $T b) {
+  $T rest = fmod(a, b);
+  if (rest == 0) return copysign(rest, b);
+  return (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// floor(a / b) would be one too high where the quotient rounds up to a whole number.
+FUNCTION $T $T_floor_divide($T a, $T b) {
+  if (b == 0) return a / b;
+  $T rest = fmod(a, b);
+  $T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0));
+  if (quotient == 0) return copysign(quotient, a / b);
+  return floor(quotient) + (quotient - floor(quotient) > 0.5f);
+}

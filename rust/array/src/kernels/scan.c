@@ -1,0 +1,148 @@
+// Cumulative sums of the input's rows; or, if FILTER, the elements `a` whose `b` is true.
+//
+// Each element is read once. A group takes a tile, publishes its total, and adds up the totals of the tiles before it,
+// back to one that has published a running total (Merrill and Garland's decoupled look-back).
+
+#define TILE (GROUP * SHARE)
+#if GROUP > 1
+// An item works on SHARE neighbours. The gaps put the items' elements in different banks.
+#define PADDED(i) ((i) + ((i) >> 5))
+#else
+#define PADDED(i) (i)
+#endif
+#define WINDOW 128
+
+// Each 32 bits of a total share a word with its kind, so that a reader needs no fence.
+#define WORDS ((int)sizeof(TOTAL) / 4)
+#define OWN 1UL
+#define RUNNING 2UL
+typedef union { TOTAL total; uint words[WORDS]; } Bits;
+
+INLINE void publish(volatile GLOBAL ulong *state, ulong kind, TOTAL total) {
+  Bits bits;
+  bits.total = total;
+  UNROLL for (int w = 0; w < WORDS; w++) state[w] = kind << 32 | bits.words[w];
+}
+
+INLINE ulong await(volatile GLOBAL ulong *state, TOTAL *total) {
+  ulong first, last;
+  do {
+    first = state[0];
+    last = WORDS > 1 ? state[WORDS - 1] : first;
+  } while (first >> 32 == 0 || first >> 32 != last >> 32);
+  Bits bits;
+  bits.words[0] = (uint)first;
+  bits.words[WORDS - 1] = (uint)last;
+  *total = bits.total;
+  return first >> 32;
+}
+
+#if FILTER
+#define PUT(at, count)                                                 \
+  {                                                                    \
+    int flags = 0;                                                     \
+    EACH_LANE values[PADDED(at) + lane] = items[lane].a;               \
+    EACH_LANE flags |= (lane < (count) && items[lane].b) << lane;      \
+    kept[(at) / LANES] = flags;                                        \
+  }
+#else
+#define PUT(at, count) EACH_LANE values[PADDED(at) + lane] = lane < (count) ? items[lane].a : 0;
+#endif
+
+// `memory` holds a counter, the number of elements that a filter kept, and the tiles' states. It starts as zeros.
+KERNEL void RESIDENT(4) array_scan(PARAMETERS, INDEX length, int tiles_in_row, GLOBAL void *memory, GLOBAL void *filtered) {
+  LOCAL T values[PADDED(TILE)];
+  LOCAL uchar kept[FILTER ? TILE / LANES : 1];
+  LOCAL TOTAL earlier[WINDOW], tile_total;
+  LOCAL int ticket, nearest;
+
+  // Tiles are taken in turn, so a group only ever waits for groups that are running.
+  if (ITEM == 0) ticket = tiles_in_row > 1 ? ATOMIC_ADD((GLOBAL int *)memory, 1) : (int)GROUP_ID(0);
+  SYNC();
+  int tile = ticket % tiles_in_row;
+  volatile GLOBAL ulong *state = (GLOBAL ulong *)memory + 2 + (long)ticket * WORDS;
+  INDEX start = (INDEX)(ticket / tiles_in_row) * length + (INDEX)tile * TILE;
+  int size = (int)min(length - (INDEX)tile * TILE, (INDEX)TILE);
+
+  int at = ITEM * LANES;
+  _Pragma("unroll 1") for (; at + (ROUNDS - 1) * GROUP * LANES + LANES <= size; at += ROUNDS * GROUP * LANES) {
+    Item loaded[ROUNDS][LANES];
+    UNROLL for (int round = 0; round < ROUNDS; round++) load(ARGUMENTS, start + at + round * GROUP * LANES, LANES, loaded[round]);
+    UNROLL for (int round = 0; round < ROUNDS; round++) {
+      Item *items = loaded[round];
+      PUT(at + round * GROUP * LANES, LANES)
+    }
+  }
+  _Pragma("unroll 1") for (; at < TILE; at += GROUP * LANES) {
+    Item items[LANES] = {0};
+    if (at < size) load(ARGUMENTS, start + at, min(size - at, LANES), items);
+    PUT(at, size - at)
+  }
+  SYNC();
+
+  T own[SHARE];
+  SUM sum = 0;
+  UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
+    own[n] = values[PADDED(ITEM * SHARE) + n];
+#if FILTER
+    if (n % LANES == 0) sum += popcount((uint)kept[ITEM * (SHARE / LANES) + n / LANES]);
+#else
+    own[n] = sum += own[n];
+#endif
+  }
+#if GROUP > 1
+  GROUP_SCRATCH(scratch);
+  SUM before = GROUP_EXCLUSIVE_SUM(sum, scratch);
+#else
+  SUM before = 0;
+#endif
+  if (ITEM == GROUP - 1) {
+    tile_total = before + sum;
+    if (tiles_in_row > 1) publish(state, tile == 0 ? RUNNING : OWN, before + sum);
+  }
+  SYNC();
+  UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
+#if FILTER
+    int keep = kept[ITEM * (SHARE / LANES) + n / LANES] >> n % LANES & 1;
+    // A processor does better to write a value that the next overwrites than to guess a branch.
+    if (keep || GROUP == 1) values[PADDED(before)] = own[n];
+    before += keep;
+#else
+    values[PADDED(ITEM * SHARE) + n] = before + own[n];
+#endif
+  }
+
+  int found;
+  do {
+    if (ITEM == 0) nearest = tile == 0 ? -1 : WINDOW;
+    SYNC();
+    EACH_OF(back, min(tile, WINDOW)) {
+      TOTAL total;
+      ulong kind = await(state - (back + 1) * WORDS, &total);
+      earlier[back] = total;
+      if (kind == RUNNING) {
+        ATOMIC_MIN(&nearest, back);
+        break;
+      }
+    }
+    SYNC();
+    found = nearest;
+    SYNC();
+  } while (found == WINDOW);
+  // Adding from the oldest gives the same rounding, whichever running total was found.
+  TOTAL carry = 0;
+  for (int back = found; back >= 0; back--) carry += earlier[back];
+  if (ITEM == 0 && tile > 0) publish(state, RUNNING, carry + tile_total);
+
+#if FILTER
+  if (ITEM == 0 && tile == tiles_in_row - 1) ((GLOBAL long *)memory)[1] = carry + tile_total;
+  int survivors = (int)tile_total;
+  EACH_OF(n, survivors)((GLOBAL T_STORED *)filtered)[carry + n] = T_WRITE(values[PADDED(n)]);
+#else
+  for (at = ITEM * LANES; at < size; at += GROUP * LANES) {
+    Item items[LANES];
+    EACH_LANE items[lane].a = carry + values[PADDED(at) + lane];
+    store(ARGUMENTS, start + at, min(size - at, LANES), items);
+  }
+#endif
+}

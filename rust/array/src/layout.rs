@@ -1,0 +1,236 @@
+//! Shapes and strides. Everything here counts elements, not bytes.
+
+use ferrogpu_device::{Error, Result};
+use smallvec::{SmallVec, smallvec};
+
+pub(crate) type Dims = SmallVec<[i64; 4]>;
+pub(crate) type Axes = SmallVec<[usize; 4]>;
+
+const MOST_AXES: usize = 32;
+/// Far more than any memory, and small enough that no product of a size and a stride overflows.
+const MOST_ELEMENTS: i64 = 1 << 48;
+
+/// Where each element of a view lies among those of its node. An axis of length 1 has the stride 0.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Layout {
+    pub shape: Dims,
+    pub strides: Dims,
+    pub offset: i64,
+}
+
+/// The number of elements, if the shape is one that an array can have.
+pub(crate) fn checked_size(shape: &[i64]) -> Result<i64> {
+    let room = shape.iter().try_fold(1_i64, |size, &length| size.checked_mul(length.max(1)));
+    if shape.len() > MOST_AXES {
+        Err(Error::argument(format!("an array has at most {MOST_AXES} axes, not {}", shape.len())))
+    } else if shape.iter().any(|&length| length < 0) {
+        Err(Error::argument(format!("the shape {shape:?} has a negative length")))
+    } else if room.is_none_or(|size| size > MOST_ELEMENTS) {
+        Err(Error::argument(format!("the shape {shape:?} has more than 2^48 elements")))
+    } else {
+        Ok(shape.iter().product())
+    }
+}
+
+/// The shape that both broadcast to.
+pub(crate) fn broadcast_shapes(a: &[i64], b: &[i64]) -> Result<Dims> {
+    let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
+    let mut shape = Dims::from_slice(long);
+    for (length, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
+        if *length == 1 {
+            *length = other;
+        } else if other != 1 && other != *length {
+            return Err(Error::argument(format!("the shapes {a:?} and {b:?} don't broadcast together")));
+        }
+    }
+    checked_size(&shape).map(|_| shape)
+}
+
+/// An axis from 0, where a negative one counts from the end.
+pub(crate) fn axis_in(axis: i64, rank: usize) -> Result<usize> {
+    let from_start = if axis < 0 { axis + rank as i64 } else { axis };
+    let found = usize::try_from(from_start).ok().filter(|&axis| axis < rank);
+    found.ok_or_else(|| Error::argument(format!("axis {axis} is out of range for {rank} axes")))
+}
+
+pub(crate) fn axes_in(axes: &[i64], rank: usize) -> Result<Axes> {
+    let found: Axes = axes.iter().map(|&axis| axis_in(axis, rank)).collect::<Result<_>>()?;
+    if (1..found.len()).any(|at| found[..at].contains(&found[at])) {
+        return Err(Error::argument(format!("the axes {axes:?} name one axis twice")));
+    }
+    Ok(found)
+}
+
+pub(crate) fn ceil_div(count: i64, each: i64) -> i64 {
+    (count + each - 1) / each
+}
+
+/// The least power of two that is no less than `count`.
+pub(crate) fn power_of_two(count: i64) -> i64 {
+    (count.max(1) as u64).next_power_of_two() as i64
+}
+
+impl Layout {
+    /// Row-major, without gaps.
+    pub fn dense(shape: &[i64]) -> Self {
+        let (mut strides, mut stride): (Dims, _) = (smallvec![0; shape.len()], 1);
+        for (slot, &length) in strides.iter_mut().zip(shape).rev().filter(|(_, length)| **length > 1) {
+            *slot = stride;
+            stride *= length;
+        }
+        Self { shape: Dims::from_slice(shape), strides, offset: 0 }
+    }
+
+    /// From the length and the stride of each axis.
+    pub fn of(axes: impl IntoIterator<Item = (i64, i64)>, offset: i64) -> Self {
+        let tidy = |(length, stride)| (length, if length > 1 { stride } else { 0 });
+        let (shape, strides) = axes.into_iter().map(tidy).unzip();
+        Self { shape, strides, offset }
+    }
+
+    pub fn axes(&self) -> impl DoubleEndedIterator<Item = (i64, i64)> + Clone {
+        self.shape.iter().copied().zip(self.strides.iter().copied())
+    }
+
+    pub fn size(&self) -> i64 {
+        self.shape.iter().product()
+    }
+
+    pub fn is_dense(&self) -> bool {
+        let mut expected = 1;
+        let follows = |(length, stride)| {
+            let fits = length == 1 || stride == expected;
+            expected *= length;
+            fits
+        };
+        self.axes().rev().all(follows) || self.size() == 0
+    }
+
+    /// Whether some element appears more than once.
+    pub fn repeats(&self) -> bool {
+        self.axes().any(|(length, stride)| length > 1 && stride == 0)
+    }
+
+    /// One more than the greatest position.
+    pub fn end(&self) -> i64 {
+        self.offset + 1 + self.axes().map(|(length, stride)| ((length - 1) * stride).max(0)).sum::<i64>()
+    }
+
+    pub fn permuted(&self, order: &[usize]) -> Self {
+        Self::of(order.iter().map(|&axis| (self.shape[axis], self.strides[axis])), self.offset)
+    }
+
+    pub fn broadcast(&self, shape: &[i64]) -> Result<Self> {
+        if self.shape[..] == *shape {
+            return Ok(self.clone());
+        }
+        let fits = |(&own, &wanted): (&i64, &i64)| own == wanted || own == 1;
+        if self.shape.len() > shape.len() || !self.shape.iter().rev().zip(shape.iter().rev()).all(fits) {
+            return Err(Error::argument(format!("the shape {:?} doesn't broadcast to {shape:?}", self.shape)));
+        }
+        let strides = std::iter::repeat_n(0, shape.len() - self.shape.len()).chain(self.strides.iter().copied());
+        Ok(Self::of(shape.iter().copied().zip(strides), self.offset))
+    }
+
+    /// The same elements in a shape of the same size, if strides can express that.
+    pub fn reshaped(&self, shape: &[i64]) -> Option<Self> {
+        let mut reshaped = Self { offset: self.offset, ..Self::dense(shape) };
+        if self.is_dense() {
+            return Some(reshaped);
+        }
+        let mut axes = self.axes().rev().filter(|&(length, _)| length > 1);
+        // What is left of a run of evenly spaced elements, and their spacing.
+        let (mut left, mut stride) = (1, 0);
+        for (slot, &length) in reshaped.strides.iter_mut().zip(shape).rev().filter(|(_, length)| **length > 1) {
+            while left % length != 0 {
+                let (more, spacing) = axes.next()?;
+                if left == 1 {
+                    stride = spacing;
+                } else if spacing != left * stride {
+                    return None;
+                }
+                left *= more;
+            }
+            *slot = stride;
+            (left, stride) = (left / length, stride * length);
+        }
+        Some(reshaped)
+    }
+
+    /// Where the elements of this view of a node lie in one of the node's operands, whose layout is `inner`.
+    /// `None` if strides can't express that, as when the view joins axes that the operand broadcasts along.
+    pub fn through(&self, inner: &Self) -> Option<Self> {
+        if inner.is_dense() {
+            return Some(Self { offset: self.offset + inner.offset, ..self.clone() });
+        }
+        let mut result = Self::of(self.shape.iter().map(|&length| (length, 0)), inner.offset);
+        if inner.strides.iter().all(|&stride| stride == 0) {
+            return Some(result);
+        }
+        let units = Self::dense(&inner.shape).strides;
+        // The least and the greatest coordinate that the view reaches along each axis of the node.
+        let mut reach: SmallVec<[(i64, i64); 4]> = SmallVec::new();
+        for (&unit, (length, stride)) in units.iter().zip(inner.axes()) {
+            let start = self.offset.checked_div(unit).unwrap_or(0) % length;
+            result.offset += start * stride;
+            reach.push((start, start));
+        }
+        for (slot, (length, stride)) in result.strides.iter_mut().zip(self.axes()).filter(|(_, axis)| axis.1 != 0) {
+            let axis = units.iter().position(|&unit| unit != 0 && unit <= stride.abs())?;
+            let (step, (least, greatest)) = (stride / units[axis], &mut reach[axis]);
+            *(if step < 0 { &mut *least } else { &mut *greatest }) += step * (length - 1);
+            if stride % units[axis] != 0 || *least < 0 || *greatest >= inner.shape[axis] {
+                return None;
+            }
+            *slot = step * inner.strides[axis];
+        }
+        Some(result)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn positions(layout: &Layout) -> Vec<i64> {
+        layout.axes().fold(vec![layout.offset], |starts, (length, stride)| {
+            starts.iter().flat_map(|start| (0..length).map(move |at| start + at * stride)).collect()
+        })
+    }
+
+    /// Views of 24 elements: transposed, reversed, stepped, broadcast and regrouped.
+    fn views() -> Vec<Layout> {
+        let mut views = Vec::new();
+        for dense in [&[2, 3, 4][..], &[6, 4], &[24], &[4, 1, 6], &[2, 3, 2, 2]].map(Layout::dense) {
+            let (length, stride) = (dense.shape[0], dense.strides[0]);
+            let first = |axis, offset| Layout::of([axis].into_iter().chain(dense.axes().skip(1)), offset);
+            views.extend([first((length, -stride), (length - 1) * stride), first((length / 2, 2 * stride), stride)]);
+            views.extend([first((length, 0), stride), Layout::of(dense.axes().rev(), 0), dense.clone()]);
+        }
+        views
+    }
+
+    #[test]
+    fn a_view_through_an_operand_names_the_same_elements() {
+        let mut found = 0;
+        for inner in views().iter().filter(|inner| inner.size() == 24) {
+            for (outer, through) in views().iter().filter_map(|outer| Some((outer, outer.through(inner)?))) {
+                let expected: Vec<_> = positions(outer).iter().map(|&at| positions(inner)[at as usize]).collect();
+                assert_eq!(positions(&through), expected, "{outer:?} through {inner:?}");
+                found += 1;
+            }
+            assert_eq!(Layout::dense(&inner.shape).through(inner).as_ref(), Some(inner));
+        }
+        assert!(found > 200);
+    }
+
+    #[test]
+    fn a_reshape_keeps_the_order_or_is_refused() {
+        for view in views().iter().filter(|view| view.size() == 24) {
+            for reshaped in [&[24][..], &[2, 12], &[3, 8], &[2, 2, 1, 6]].iter().filter_map(|to| view.reshaped(to)) {
+                assert_eq!(positions(&reshaped), positions(view), "{view:?} as {reshaped:?}");
+            }
+            assert_eq!(view.reshaped(&view.shape).as_ref(), Some(view));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Numbers on the host. As in NumPy 2 they are weak: beside an array they take its precision.
+
+use std::fmt;
+
+use ferrogpu_device::kernel::Scalar;
+use ferrogpu_device::{Error, Result};
+use ferrogpu_engine::{Argument, Arguments};
+
+use crate::DType;
+use crate::dtype::Kind;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Number {
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Complex(f64, f64),
+}
+
+impl Number {
+    /// The type of an operation between this and an array of `dtype`. `widest` is the device's widest float.
+    pub(crate) fn beside(self, dtype: DType, widest: DType) -> DType {
+        match self {
+            Self::Integer(_) if dtype == DType::Bool => DType::I64,
+            Self::Float(_) if !dtype.is_inexact() => widest,
+            Self::Complex(..) if !dtype.is_inexact() => widest.complex(),
+            Self::Complex(..) => dtype.complex(),
+            _ => dtype,
+        }
+    }
+
+    pub(crate) fn fits(self, dtype: DType) -> bool {
+        let (least, greatest) = dtype.range();
+        match self {
+            Self::Complex(..) => dtype.is_complex(),
+            Self::Integer(_) | Self::Float(_) if dtype.is_integer() => {
+                !self.real().is_nan() && (least..=greatest).contains(&self.integer())
+            }
+            _ => true,
+        }
+    }
+
+    pub(crate) fn check_fits(self, dtype: DType) -> Result<()> {
+        if self.fits(dtype) { Ok(()) } else { Err(Error::argument(format!("the number {self} doesn't fit {dtype}"))) }
+    }
+
+    pub fn real(self) -> f64 {
+        match self {
+            Self::Bool(value) => value.into(),
+            Self::Integer(value) => value as f64,
+            Self::Float(value) | Self::Complex(value, _) => value,
+        }
+    }
+
+    /// Rounds towards zero.
+    pub fn integer(self) -> i128 {
+        if let Self::Integer(value) = self { value } else { self.real() as i128 }
+    }
+
+    /// Adds the kernel argument for a value of `dtype`, or the two for a complex one.
+    pub(crate) fn pass(self, dtype: DType, arguments: &mut Arguments) {
+        let scalar = dtype.parameter();
+        let bits = |number: Self| match scalar {
+            Scalar::F32 => (number.real() as f32).to_bits().into(),
+            Scalar::F64 => number.real().to_bits() as i64,
+            _ if dtype == DType::Bool => (number.real() != 0.0).into(),
+            _ => number.integer() as i64,
+        };
+        arguments.push(Argument::Scalar(scalar, bits(self)));
+        if dtype.is_complex() {
+            let imaginary = if let Self::Complex(_, imaginary) = self { imaginary } else { 0.0 };
+            arguments.push(Argument::Scalar(scalar, bits(Self::Float(imaginary))));
+        }
+    }
+
+    /// Reads one element of any type but float16.
+    pub(crate) fn decode(dtype: DType, bytes: &[u8]) -> Self {
+        let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let float = |bytes: &[u8]| match bytes.len() {
+            4 => f32::from_bits(bits(bytes) as u32).into(),
+            _ => f64::from_bits(bits(bytes)),
+        };
+        match dtype.kind() {
+            Kind::Bool => Self::Bool(bytes[0] != 0),
+            Kind::Unsigned => Self::Integer(bits(bytes).into()),
+            Kind::Signed => {
+                let unused = 64 - 8 * bytes.len();
+                Self::Integer(((bits(bytes) << unused) as i64 >> unused).into())
+            }
+            Kind::Float => Self::Float(float(bytes)),
+            Kind::Complex => {
+                let (real, imaginary) = bytes.split_at(bytes.len() / 2);
+                Self::Complex(float(real), float(imaginary))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Integer(value) => write!(f, "{value}"),
+            Self::Float(value) => write!(f, "{value:?}"),
+            Self::Complex(real, imaginary) => write!(f, "{real:?}{imaginary:+?}j"),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Matrix products by cuBLAS and Fourier transforms by cuFFT, for arrays.
+
+use std::collections::HashMap;
+use std::ptr::null_mut;
+use std::sync::{Arc, OnceLock};
+
+use ferrogpu_device::Result;
+use ferrogpu_device::backend::RawQueue;
+use ferrogpu_device::libraries::{Element, Fourier, FourierKind, FourierPlan, MathLibraries, Multiplier, Product};
+use parking_lot::Mutex;
+
+use crate::CudaBackend;
+use crate::libraries::{Cublas, Cufft, cublas, cufft};
+
+/// Each plan holds a little device memory. Destroying one stops the device, so that is done seldom, and for all.
+const MOST_PLANS: usize = 256;
+
+pub(crate) struct CudaMath {
+    backend: Arc<CudaBackend>,
+    /// Looked for once, since finding none costs a search of the disk.
+    cublas: OnceLock<Option<&'static Cublas>>,
+    cufft: OnceLock<Option<&'static Cufft>>,
+    blas: Mutex<Option<Arc<Blas>>>,
+    plans: Mutex<HashMap<Fourier, Option<Arc<Plan>>>>,
+}
+
+/// Both kinds of handle keep their stream as a setting, so each is locked from setting it until the work is queued.
+struct Blas {
+    backend: Arc<CudaBackend>,
+    library: &'static Cublas,
+    /// With the stream that it was last given.
+    handle: Mutex<(usize, Option<usize>)>,
+}
+
+struct Plan {
+    backend: Arc<CudaBackend>,
+    library: &'static Cufft,
+    handle: Mutex<i32>,
+    work_bytes: usize,
+}
+
+impl CudaMath {
+    pub fn new(backend: Arc<CudaBackend>) -> Self {
+        let (cublas, cufft, blas, plans) = Default::default();
+        Self { backend, cublas, cufft, blas, plans }
+    }
+
+    fn plan(&self, library: &'static Cufft, fourier: &Fourier) -> Result<Plan> {
+        let kind = match fourier.kind {
+            FourierKind::Complex => 0x29,
+            FourierKind::RealToComplex => 0x2a,
+            FourierKind::ComplexToReal => 0x2c,
+        } | if fourier.is_double { 0x40 } else { 0 };
+        let (_current, mut handle, mut lengths) = (self.backend.enter()?, 0, fourier.lengths.clone());
+        // SAFETY: the context is current, the lengths are as many as the rank, and null embeddings mean no gaps.
+        unsafe {
+            library.cufftCreate(&mut handle).check()?;
+            let mut plan = Plan { backend: self.backend.clone(), library, handle: Mutex::new(handle), work_bytes: 0 };
+            library.cufftSetAutoAllocation(handle, 0).check()?;
+            let (rank, lengths, work) = (lengths.len() as i32, lengths.as_mut_ptr(), &mut plan.work_bytes);
+            library
+                .cufftMakePlanMany64(
+                    handle,
+                    rank,
+                    lengths,
+                    null_mut(),
+                    1,
+                    0,
+                    null_mut(),
+                    1,
+                    0,
+                    kind,
+                    fourier.batch,
+                    work,
+                )
+                .check()?;
+            Ok(plan)
+        }
+    }
+}
+
+impl MathLibraries for CudaMath {
+    fn multiplier(&self) -> Result<Option<Arc<dyn Multiplier>>> {
+        let Some(library) = *self.cublas.get_or_init(|| cublas().ok()) else { return Ok(None) };
+        let mut blas = self.blas.lock();
+        if blas.is_none() {
+            let (_current, mut handle) = (self.backend.enter()?, null_mut());
+            // SAFETY: the context is current, and the call writes one handle.
+            match unsafe { library.cublasCreate(&mut handle) }.check() {
+                Err(error) if error.is_out_of_memory() => return Err(error),
+                // An installed cuBLAS may be too new for the driver, or too old for the card.
+                Err(_) => return Ok(None),
+                Ok(()) => {}
+            }
+            *blas = Some(Arc::new(Blas {
+                backend: self.backend.clone(),
+                library,
+                handle: Mutex::new((handle as usize, None)),
+            }));
+        }
+        Ok(blas.clone().map(|blas| blas as _))
+    }
+
+    fn plan_fourier(&self, fourier: &Fourier) -> Result<Option<Arc<dyn FourierPlan>>> {
+        let Some(library) = *self.cufft.get_or_init(|| cufft().ok()) else { return Ok(None) };
+        let mut plans = self.plans.lock();
+        if !plans.contains_key(fourier) {
+            let plan = match self.plan(library, fourier) {
+                Err(error) if error.is_out_of_memory() => return Err(error),
+                // It refuses some sizes, such as very large ones with large prime factors.
+                plan => plan.ok().map(Arc::new),
+            };
+            if plans.len() >= MOST_PLANS {
+                plans.clear();
+            }
+            plans.insert(fourier.clone(), plan);
+        }
+        Ok(plans[fourier].clone().map(|plan| plan as _))
+    }
+}
+
+impl Multiplier for Blas {
+    unsafe fn multiply(&self, queue: RawQueue, product: &Product) -> Result<()> {
+        const COMPUTE_FLOAT: i32 = 68;
+        const COMPUTE_DOUBLE: i32 = 70;
+        const DEFAULT_ALGORITHM: i32 = -1;
+        let (data, compute) = match product.element {
+            Element::Float => (0, COMPUTE_FLOAT),
+            Element::Double => (1, COMPUTE_DOUBLE),
+            Element::Half => (2, COMPUTE_FLOAT),
+            Element::ComplexFloat => (4, COMPUTE_FLOAT),
+            Element::ComplexDouble => (5, COMPUTE_DOUBLE),
+        };
+        // A real factor is the first half of a complex one, and zero has the same bits in every type.
+        let (one_float, one_double, zero) = ([1_f32, 0.0], [1_f64, 0.0], [0_f64; 2]);
+        let one = if compute == COMPUTE_FLOAT { one_float.as_ptr().cast() } else { one_double.as_ptr().cast() };
+        let (_current, mut locked) = (self.backend.enter_to_queue()?, self.handle.lock());
+        let (handle, &Product { batch, rows, depth, columns, ref left, ref right, result, .. }) =
+            (locked.0 as _, product);
+        // SAFETY: the handle is ours and locked, its context is current, and the matrices lie in live memory.
+        unsafe {
+            if locked.1 != Some(queue.0) {
+                self.library.cublasSetStream(handle, queue.0 as _).check()?;
+                locked.1 = Some(queue.0);
+            }
+            // cuBLAS is column-major, so it sees each matrix transposed, and is asked for the transposed product.
+            #[rustfmt::skip]
+            let status = self.library.cublasGemmStridedBatchedEx(
+                handle, right.transposed.into(), left.transposed.into(), columns, rows, depth, one,
+                right.address as _, data, right.pitch, right.batch_stride,
+                left.address as _, data, left.pitch, left.batch_stride,
+                zero.as_ptr().cast(), result as _, data, columns, rows * columns, batch, compute, DEFAULT_ALGORITHM,
+            );
+            status.check()
+        }
+    }
+}
+
+impl FourierPlan for Plan {
+    fn work_bytes(&self) -> usize {
+        self.work_bytes
+    }
+
+    unsafe fn run(&self, queue: RawQueue, [input, output, work]: [u64; 3], is_inverse: bool) -> Result<()> {
+        let (_current, handle) = (self.backend.enter_to_queue()?, self.handle.lock());
+        // SAFETY: the plan is ours and locked, its context is current, and the addresses have its sizes.
+        unsafe {
+            self.library.cufftSetStream(*handle, queue.0 as _).check()?;
+            if self.work_bytes > 0 {
+                self.library.cufftSetWorkArea(*handle, work as _).check()?;
+            }
+            self.library.cufftXtExec(*handle, input as _, output as _, if is_inverse { 1 } else { -1 }).check()
+        }
+    }
+}
+
+impl Drop for Blas {
+    fn drop(&mut self) {
+        // A context that was reset has taken the handle with it.
+        if let Ok(_current) = self.backend.enter() {
+            // SAFETY: nothing else has the handle, and the library waits for its queued work.
+            _ = unsafe { self.library.cublasDestroy(self.handle.get_mut().0 as _) };
+        }
+    }
+}
+
+impl Drop for Plan {
+    fn drop(&mut self) {
+        if let Ok(_current) = self.backend.enter() {
+            // SAFETY: nothing else has the plan, and freeing its tables waits for its queued work.
+            _ = unsafe { self.library.cufftDestroy(*self.handle.get_mut()) };
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A vendor's libraries for matrix products and Fourier transforms, where they are installed.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::backend::RawQueue;
+
+/// `None` says that the library is missing, or can't do that.
+pub trait MathLibraries: Send + Sync {
+    fn multiplier(&self) -> Result<Option<Arc<dyn Multiplier>>>;
+
+    /// Plans are kept, so asking again is cheap.
+    fn plan_fourier(&self, fourier: &Fourier) -> Result<Option<Arc<dyn FourierPlan>>>;
+}
+
+pub trait Multiplier: Send + Sync {
+    /// # Safety
+    /// The queue must be live, and all three matrices must lie in memory that stays allocated until the work is done.
+    unsafe fn multiply(&self, queue: RawQueue, product: &Product) -> Result<()>;
+}
+
+pub trait FourierPlan: Send + Sync {
+    fn work_bytes(&self) -> usize;
+
+    /// Queues the transform, without any scaling. A complex-to-real one overwrites its input.
+    ///
+    /// # Safety
+    /// The queue must be live. The addresses of the input, the output and the work area must have the plan's sizes, and
+    /// stay allocated until the work is done.
+    unsafe fn run(&self, queue: RawQueue, addresses: [u64; 3], is_inverse: bool) -> Result<()>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Element {
+    /// Summed as floats.
+    Half,
+    Float,
+    Double,
+    ComplexFloat,
+    ComplexDouble,
+}
+
+/// `batch` products of `rows` x `depth` by `depth` x `columns` elements. The results are row-major, without gaps.
+pub struct Product {
+    pub element: Element,
+    pub batch: i64,
+    pub rows: i64,
+    pub depth: i64,
+    pub columns: i64,
+    pub left: Matrix,
+    pub right: Matrix,
+    pub result: u64,
+}
+
+pub struct Matrix {
+    pub address: u64,
+    /// The elements from one row to the next, or from one column to the next if `transposed`.
+    pub pitch: i64,
+    pub transposed: bool,
+    pub batch_stride: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum FourierKind {
+    Complex,
+    RealToComplex,
+    ComplexToReal,
+}
+
+/// `batch` transforms, each of a row-major block without gaps.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Fourier {
+    pub kind: FourierKind,
+    pub is_double: bool,
+    /// Those of the real side, if there is one.
+    pub lengths: Vec<i64>,
+    pub batch: i64,
+}
