@@ -134,7 +134,9 @@ impl Format {
                     |prefix: &str| list(fields, |(field, _)| format!("{prefix}{}", field.to_lower_camel_case()));
                 let (params, words) = (names("long "), names(""));
                 let pack = format!(
-                    "    public static long[] pack({params}) {{\n      return new long[] {{{words}}};\n    }}\n"
+                    "    public static final int WORDS = {};\n    \
+                     public static long[] pack({params}) {{\n      return new long[] {{{words}}};\n    }}\n",
+                    fields.len()
                 );
                 class(name, fields.iter().map(|(field, _)| field).collect(), &pack)
             }

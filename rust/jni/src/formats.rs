@@ -85,6 +85,7 @@ pub enum Failure {
     Interrupted,
     Timeout,
     Compile,
+    Io,
     OutOfMemory,
     ContextLost,
     ProcessLost,
@@ -155,4 +156,80 @@ pub struct StructMember {
     pub offset: i64,
     pub bytes: usize,
     pub content: MemberContent,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayOperandKind {
+    Array,
+    Boolean,
+    Integer,
+    Float,
+}
+
+/// An operand of an element-wise step.
+pub struct ArrayOperand {
+    pub kind: ArrayOperandKind,
+    /// An array's handle, an integer, or a double's bits.
+    pub value: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayIndexKind {
+    At,
+    Slice,
+    NewAxis,
+    Rest,
+}
+
+/// One entry between square brackets. A slice's end is the least `long` where it is left open.
+pub struct ArrayIndex {
+    pub kind: ArrayIndexKind,
+    pub start: i64,
+    pub stop: i64,
+    pub step: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayDistribution {
+    Uniform,
+    Normal,
+    Integers,
+}
+
+/// One call of a random generator. Only integers have a range.
+pub struct ArrayDraw {
+    pub distribution: ArrayDistribution,
+    pub seed: i64,
+    pub stream: i64,
+    pub low: i64,
+    pub high: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayReduction {
+    Sum,
+    Mean,
+    Product,
+    Min,
+    Max,
+    ArgMin,
+    ArgMax,
+    Any,
+    All,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayTransform {
+    Forward,
+    Inverse,
+    Real,
+    InverseReal,
+}
+
+/// How urgently forgotten arrays should be looked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayPressure {
+    None,
+    Some,
+    High,
 }

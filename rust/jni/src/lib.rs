@@ -1,5 +1,6 @@
 //! The JNI exports and the handle table. GPU logic belongs in the other crates.
 
+mod arrays;
 mod boundary;
 mod convert;
 mod env;

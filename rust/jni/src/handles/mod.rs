@@ -225,11 +225,6 @@ impl Handle {
         let children = if self.is_open() { &owners.nodes[self.index() as usize].children[..] } else { &[] };
         children.iter().map(|&child| Self::new(child, owners.nodes[child as usize].generation)).collect()
     }
-
-    pub fn child_count(self) -> usize {
-        let owners = OWNERS.lock();
-        if self.is_open() { owners.nodes[self.index() as usize].children.len() } else { 0 }
-    }
 }
 
 impl<T> Held<T> {
@@ -292,7 +287,7 @@ mod tests {
         let children: Vec<_> = (0..2000_u32).map(|n| owner.adopt(Arc::new(n)).unwrap()).collect();
         assert!((0..).zip(&children).all(|(n, child)| *child.get::<u32>().unwrap() == n));
         children.iter().step_by(2).for_each(|child| child.close());
-        assert_eq!(owner.child_count(), 1000);
+        assert_eq!(owner.children().len(), 1000);
         assert!(owner.children().iter().all(|child| *child.get::<u32>().unwrap() % 2 == 1));
         owner.close_with_children();
         assert!(owner.adopt(Arc::new(0)).is_err() && !children.iter().any(|child| child.is_open()));

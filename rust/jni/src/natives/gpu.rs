@@ -3,6 +3,7 @@
 use ferrogpu_device::Result;
 use ferrogpu_engine::Gpu;
 
+use crate::arrays::OwnedArray;
 use crate::env::Env;
 use crate::handles::{Handle, Held};
 use crate::waits::Resume;
@@ -33,8 +34,9 @@ pub fn trim(gpu: Held<Gpu>) {
     gpu.trim();
 }
 
+/// Arrays don't count, since nobody has to close them.
 pub fn open_resources(gpu: Handle) -> usize {
-    gpu.child_count()
+    gpu.children().into_iter().filter(|child| child.get::<OwnedArray>().is_err()).count()
 }
 
 pub fn set_guards(gpu: Held<Gpu>, on: bool) {

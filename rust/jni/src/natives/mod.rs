@@ -1,6 +1,8 @@
 //! Each `pub fn` in a file here is a static method of `dev.ferrogpu.internal.<File>Natives`.
 
 pub mod arena;
+pub mod array;
+pub mod array_source;
 pub mod compiler;
 pub mod copy;
 pub mod cuda;

@@ -5,6 +5,7 @@ module dev.ferrogpu {
   requires static transitive java.desktop;
 
   exports dev.ferrogpu;
+  exports dev.ferrogpu.array;
   exports dev.ferrogpu.cuda;
   exports dev.ferrogpu.hip;
   exports dev.ferrogpu.opencl;

@@ -9,6 +9,7 @@ import dev.ferrogpu.LocalMemory;
 import dev.ferrogpu.Sampler;
 import dev.ferrogpu.StructMemory;
 import dev.ferrogpu.Texture;
+import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.cuda.PitchedMemory;
 import dev.ferrogpu.internal.Wire.ArgumentTag;
 import java.lang.reflect.Array;
@@ -90,6 +91,9 @@ public final class Arguments {
     if (value == null) {
       // A null that was not meant would fault in the kernel, and lose the device or the JVM.
       throw refusal(index, "null. For a null pointer, pass empty memory such as gpu.floats(0)");
+    } else if (value instanceof GpuArray array) {
+      DeviceMemory elements = array.memory();
+      memory(API.span(elements), API.type(elements));
     } else if (value instanceof Texture texture) {
       put(ArgumentTag.TEXTURE, API.handle(texture).id());
     } else if (value instanceof Image image) {

@@ -7,6 +7,8 @@ import dev.ferrogpu.GpuInterruptedException;
 import dev.ferrogpu.GpuTimeoutException;
 import dev.ferrogpu.OutOfDeviceMemoryException;
 import dev.ferrogpu.internal.Wire.Failure;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** What the native library calls in Java. */
 final class Upcalls {
@@ -25,6 +27,7 @@ final class Upcalls {
       case Failure.INTERRUPTED -> new GpuInterruptedException(message);
       case Failure.TIMEOUT -> new GpuTimeoutException(message);
       case Failure.SUSPENDED -> new Waits.Suspended();
+      case Failure.IO -> new UncheckedIOException(message, new IOException(message));
       case Failure.COMPILE -> new CompileException(message, detail);
       case Failure.OUT_OF_MEMORY -> new OutOfDeviceMemoryException(message, call, detail, code);
       case Failure.CONTEXT_LOST -> new FatalGpuException(message, call, detail, code, false);

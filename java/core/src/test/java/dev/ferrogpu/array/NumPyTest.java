@@ -1,0 +1,75 @@
+package dev.ferrogpu.array;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.junit.GpuTest;
+import dev.ferrogpu.testkit.Oracles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Seeded random programs give NumPy's results. Each compiles kernels of its own, so by default
+ * there are few. {@code -Darrays.cases}, {@code .size}, {@code .seed} and {@code .families} ask for
+ * others.
+ */
+class NumPyTest {
+  private static final String PYTHON =
+      System.getenv().getOrDefault("FERROGPU_TEST_NUMPY_PYTHON", "python3");
+
+  @GpuTest(fp64 = true)
+  void eachFamilyAgrees(Gpu gpu, @TempDir Path folder) throws IOException {
+    compare(GpuArrays.of(gpu), folder, 20, "");
+  }
+
+  /**
+   * On a processor this runs the groups and barriers of a GPU, and on CUDA it leaves out cuBLAS.
+   */
+  @GpuTest(fp64 = true)
+  void theKernelsOfAnyGpuAgree(Gpu gpu, @TempDir Path folder) throws IOException {
+    compare(GpuArrays.asOnAnyGpu(gpu), folder, 4, "sums filtering bincount matmul");
+  }
+
+  private static void compare(GpuArrays arrays, Path folder, int usualCases, String usualFamilies)
+      throws IOException {
+    Oracles.require(Oracles.works(PYTHON, "-c", "import numpy.exceptions"), "NumPy 2");
+    Path script = folder.resolve("numpy_cases.py");
+    Files.writeString(script, Oracles.resource(NumPyTest.class, "numpy_cases.py"));
+    int cases = Integer.getInteger("arrays.cases", usualCases);
+    String settings =
+        String.join(
+            " ",
+            System.getProperty("arrays.seed", "1"),
+            Integer.toString(cases),
+            System.getProperty("arrays.size", "50000"),
+            System.getProperty("arrays.families", usualFamilies).replace(',', ' '));
+
+    python(script, "write", settings);
+    IntStream.range(0, cases).parallel().forEach(number -> run(arrays, folder, number));
+    assertEquals("", python(script, "check", settings));
+  }
+
+  private static String python(Path script, String action, String settings) {
+    Stream<String> start = Stream.of(PYTHON, script.toString(), action, script.getParent() + "");
+    return Oracles.output(
+        Stream.concat(start, Stream.of(settings.split(" "))).toArray(String[]::new));
+  }
+
+  private static void run(GpuArrays arrays, Path folder, int number) {
+    try {
+      try {
+        Script.run(arrays, folder, number).save(folder.resolve(number + ".npy"));
+      } catch (ReflectiveOperationException | RuntimeException e) {
+        Files.writeString(
+            folder.resolve(number + ".error"), "" + (e.getCause() == null ? e : e.getCause()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.ferrogpu.array;
+
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Runs the calls of one case that {@code numpy_cases.py} wrote. */
+final class Script {
+  private final GpuArrays arrays;
+  private final List<GpuArray> values = new ArrayList<>();
+
+  private Script(GpuArrays arrays) {
+    this.arrays = arrays;
+  }
+
+  static GpuArray run(GpuArrays arrays, Path folder, int number)
+      throws IOException, ReflectiveOperationException {
+    Script script = new Script(arrays);
+    for (String line : Files.readAllLines(folder.resolve(number + ".txt"))) {
+      Path input = folder.resolve(number + "-" + script.values.size() + ".npy");
+      script.values.add(line.equals("load") ? arrays.load(input) : script.call(line.split(" ")));
+    }
+    return script.values.get(script.values.size() - 1);
+  }
+
+  private GpuArray call(String[] words) throws ReflectiveOperationException {
+    Object[] all = Stream.of(words).skip(1).map(this::argument).toArray();
+    Object[] arguments = Arrays.copyOfRange(all, 1, all.length);
+    if (all[0] instanceof Integer axis) {
+      GpuArray[] parts = Arrays.copyOf(arguments, arguments.length, GpuArray[].class);
+      return words[0].equals("stack") ? arrays.stack(axis, parts) : arrays.concat(axis, parts);
+    }
+    for (Method method : GpuArray.class.getMethods()) {
+      if (method.getName().equals(words[0]) && takes(method.getParameterTypes(), arguments)) {
+        Object result = method.invoke(all[0], arguments);
+        return result instanceof Histogram histogram ? histogram.counts() : (GpuArray) result;
+      }
+    }
+    throw new NoSuchMethodException(String.join(" ", words));
+  }
+
+  private static boolean takes(Class<?>[] types, Object[] arguments) {
+    return types.length == arguments.length
+        && IntStream.range(0, types.length)
+            .allMatch(
+                i -> (types[i] == int.class ? Integer.class : types[i]).isInstance(arguments[i]));
+  }
+
+  private Object argument(String word) {
+    String text = word.substring(1);
+    Stream<String> list = Stream.of(text.split(",")).filter(entry -> !entry.isEmpty());
+    return switch (word.charAt(0)) {
+      case 'v' -> values.get(Integer.parseInt(text));
+      case 'i' -> Integer.valueOf(text);
+      case 'n' -> text.contains(".") ? (Object) Double.valueOf(text) : (Object) Long.valueOf(text);
+      case 't' -> DType.valueOf(text.toUpperCase(Locale.ROOT));
+      case 'I' -> list.mapToInt(Integer::parseInt).toArray();
+      case 'L' -> list.mapToLong(Long::parseLong).toArray();
+      case 'D' -> list.mapToDouble(Double::parseDouble).toArray();
+      default -> list.map(Script::index).toArray(Index[]::new);
+    };
+  }
+
+  private static Index index(String text) {
+    String[] parts = text.split(":");
+    if (parts.length == 1) {
+      return text.equals("None") ? Index.NEW_AXIS : Index.at(Long.valueOf(text));
+    }
+    Index slice;
+    if (parts[0].isEmpty()) {
+      slice = parts[1].isEmpty() ? Index.ALL : Index.until(Long.valueOf(parts[1]));
+    } else {
+      Long start = Long.valueOf(parts[0]);
+      slice = parts[1].isEmpty() ? Index.from(start) : Index.range(start, Long.valueOf(parts[1]));
+    }
+    return slice.step(Long.valueOf(parts[2]));
+  }
+}

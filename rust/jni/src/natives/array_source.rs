@@ -1,0 +1,112 @@
+//! Where arrays come from. Each new one belongs to `gpu`, which may be a scope.
+
+use std::path::Path;
+
+use ferrogpu_array::{Device, Distribution, Formula, Hardware};
+use ferrogpu_device::Result;
+use ferrogpu_devices::{Api, DeviceKind};
+use ferrogpu_engine::{Memory, Stream};
+
+use crate::arrays::{self, Operands, create};
+use crate::convert::Object;
+use crate::env::Env;
+use crate::formats::{ArrayDistribution, CopySides};
+use crate::handles::{Handle, Held};
+
+/// What the arrays of one Gpu share. If `as_on_any_gpu`, it runs what a GPU without vendor's libraries would.
+pub fn open(stream: Held<Stream>, device_id: String, as_on_any_gpu: bool) -> Result<Handle> {
+    let device = ferrogpu_devices::find(&device_id)?;
+    let hardware = Hardware {
+        name: format!("{device_id} ({})", device.name),
+        is_cuda: device.api == Api::Cuda,
+        is_cpu: device.kind == DeviceKind::Cpu && !as_on_any_gpu,
+        has_double: device.fp64,
+        compute_units: device.compute_units,
+        largest_group: device.max_group_size,
+        memory_bytes: device.total_memory as usize,
+    };
+    stream.adopt(Device::new(stream.value.clone(), hardware, !as_on_any_gpu))
+}
+
+pub fn compiled_kernels(device: Held<Device>) -> usize {
+    device.compiled_kernels()
+}
+
+pub fn full(env: &Env, gpu: Handle, device: Held<Device>, dtype: i32, value: Vec<i64>, shape: Vec<i64>) -> Result<i64> {
+    let [value] = Operands::read(&value)?.numbers()?;
+    create(env, gpu, &device, |arrays| arrays.full(value, arrays::dtype(dtype)?, &shape))
+}
+
+pub fn arange(env: &Env, gpu: Handle, device: Held<Device>, dtype: i32, range: Vec<i64>) -> Result<i64> {
+    create(env, gpu, &device, |arrays| arrays.arange(Operands::read(&range)?.numbers()?, arrays::dtype(dtype)?))
+}
+
+pub fn linspace(
+    env: &Env,
+    gpu: Handle,
+    device: Held<Device>,
+    dtype: i32,
+    start: f64,
+    stop: f64,
+    count: i64,
+) -> Result<i64> {
+    create(env, gpu, &device, |arrays| arrays.linspace(start, stop, count, arrays::dtype(dtype)?))
+}
+
+pub fn random(
+    env: &Env,
+    gpu: Handle,
+    device: Held<Device>,
+    dtype: i32,
+    settings: Vec<i64>,
+    shape: Vec<i64>,
+) -> Result<i64> {
+    let draw = crate::formats::ArrayDraw::from_words(&settings)?;
+    let distribution = match draw.distribution {
+        ArrayDistribution::Uniform => Distribution::Uniform,
+        ArrayDistribution::Normal => Distribution::Normal,
+        ArrayDistribution::Integers => Distribution::Integers(draw.low, draw.high),
+    };
+    let key = [draw.seed as u64, draw.stream as u64];
+    create(env, gpu, &device, |arrays| arrays.random(distribution, key, arrays::dtype(dtype)?, &shape))
+}
+
+/// # Safety
+/// `sides` must give the kind and size of `host`, as `HostRange.java` takes them from the object itself.
+pub unsafe fn upload(
+    env: &Env,
+    gpu: Handle,
+    device: Held<Device>,
+    dtype: i32,
+    shape: Vec<i64>,
+    sides: Vec<i64>,
+    host: Object,
+) -> Result<i64> {
+    let (sides, dtype) = (CopySides::from_words(&sides)?, arrays::dtype(dtype)?);
+    // SAFETY: the words describe this object.
+    unsafe { sides.with_host(env, host, |from| create(env, gpu, &device, |arrays| arrays.upload(from, dtype, &shape))) }
+}
+
+#[allow(clippy::too_many_arguments)]
+pub fn wrap(
+    env: &Env,
+    gpu: Handle,
+    device: Held<Device>,
+    dtype: i32,
+    shape: Vec<i64>,
+    memory: Held<Memory>,
+    offset: usize,
+    bytes: usize,
+) -> Result<i64> {
+    create(env, gpu, &device, |arrays| arrays.wrap(memory.value, offset..offset + bytes, arrays::dtype(dtype)?, &shape))
+}
+
+pub fn load(env: &Env, gpu: Handle, device: Held<Device>, path: String) -> Result<i64> {
+    create(env, gpu, &device, |arrays| arrays.load(Path::new(&path)))
+}
+
+/// A negative `dtype` stands for the operands' common type.
+pub fn formula(expression: String, parameters: Vec<String>, dtype: i32) -> Result<Handle> {
+    let result = (dtype >= 0).then(|| arrays::dtype(dtype)).transpose()?;
+    Ok(Handle::unowned(Formula::new(expression, parameters, result)?.into()))
+}
