@@ -1,5 +1,6 @@
 // Runs once, when a notebook loads the jar. What it imports and declares, the cells can use.
 import dev.ferrogpu.*
+import dev.ferrogpu.array.*
 import dev.ferrogpu.cuda.*
 
 val ferrogpuSession = dev.ferrogpu.jupyter.Session()
@@ -12,6 +13,46 @@ operator fun Kernel.invoke(grid: Grid, vararg arguments: Any) = launch(grid, *ar
 /** Pictures side by side, each with its caption. */
 fun gallery(pictures: Map<String, Raster>) = MimeTypedResult(dev.ferrogpu.jupyter.Renderer.gallery(pictures))
 fun gallery(vararg pictures: Pair<String, Raster>) = gallery(mapOf(*pictures))
+
+/** Makes arrays on the default device. */
+val arrays: GpuArrays get() = GpuArrays.of(gpu)
+
+operator fun Number.plus(array: GpuArray) = array.plus(this)
+operator fun Number.minus(array: GpuArray) = array.reverseMinus(this)
+operator fun Number.times(array: GpuArray) = array.times(this)
+operator fun Number.div(array: GpuArray) = array.reverseDiv(this)
+operator fun Number.rem(array: GpuArray) = array.reverseRem(this)
+
+// Kotlin's own comparisons can only give a Boolean.
+infix fun GpuArray.eq(other: Any) = if (other is Number) equal(other) else equal(other as GpuArray)
+infix fun GpuArray.ne(other: Any) = if (other is Number) notEqual(other) else notEqual(other as GpuArray)
+infix fun GpuArray.lt(other: Any) = if (other is Number) less(other) else less(other as GpuArray)
+infix fun GpuArray.le(other: Any) = if (other is Number) lessEqual(other) else lessEqual(other as GpuArray)
+infix fun GpuArray.gt(other: Any) = if (other is Number) greater(other) else greater(other as GpuArray)
+infix fun GpuArray.ge(other: Any) = if (other is Number) greaterEqual(other) else greaterEqual(other as GpuArray)
+
+/** Each index is an integer, a range, or an Index. */
+operator fun GpuArray.get(vararg indices: Any): GpuArray = get(*Array(indices.size) {
+    when (val index = indices[it]) {
+        is Index -> index
+        is Number -> Index.at(index)
+        is IntProgression -> dev.ferrogpu.jupyter.Subscripts.slice(index.first.toLong(), index.last.toLong(), index.step.toLong())
+        is LongProgression -> dev.ferrogpu.jupyter.Subscripts.slice(index.first, index.last, index.step)
+        else -> throw IllegalArgumentException("an index is an integer, a range or an Index, not $index")
+    }
+})
+operator fun GpuArray.set(vararg indices: Any, value: Any) {
+    val selector = indices.singleOrNull()
+    when {
+        selector !is GpuArray -> get(*indices).let { if (value is Number) it.assign(value) else it.assign(value as GpuArray) }
+        selector.dtype() != DType.BOOL -> scatter(selector, value)
+        else -> dev.ferrogpu.jupyter.Subscripts.assignWhere(this, selector, value)
+    }
+}
+
+/** Arrays of [height, width] or [height, width, channels] as pictures side by side, each with its caption. */
+fun pictures(vararg arrays: Pair<String, GpuArray>) = MimeTypedResult(dev.ferrogpu.jupyter.Renderer.pictures(mapOf(*arrays)))
+fun GpuArray.picture() = pictures(toString() to this)
 
 USE {
     val renderer = dev.ferrogpu.jupyter.Renderer()

@@ -3,6 +3,8 @@ package dev.ferrogpu.jupyter;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Resource;
+import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.Histogram;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.SurfaceRef;
 import dev.ferrogpu.cuda.TextureRef;
@@ -37,7 +39,14 @@ record Contents(boolean holdsDevice, Set<String> scripts) {
   private static final String SCRIPT_PREFIX = "Line_";
   private static final List<Class<?>> ON_DEVICE =
       List.of(
-          Resource.class, Gpu.class, Kernel.class, Cuda.class, TextureRef.class, SurfaceRef.class);
+          Resource.class,
+          GpuArray.class,
+          Histogram.class,
+          Gpu.class,
+          Kernel.class,
+          Cuda.class,
+          TextureRef.class,
+          SurfaceRef.class);
 
   static Contents of(@Nullable Object value) {
     boolean holdsDevice = false;

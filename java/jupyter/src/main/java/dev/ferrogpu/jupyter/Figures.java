@@ -34,7 +34,7 @@ final class Figures {
 
     /** From 0 to 1 if the colors keep to that but for rounding; otherwise from least to most. */
     static Range of(List<Slice> slices, ChannelType type) {
-      if (type == ChannelType.UINT8 && slices.get(0).channels() == 4) {
+      if (type == ChannelType.UINT8 && slices.get(0).channels() >= 3) {
         return BYTES;
       }
       double least = Double.POSITIVE_INFINITY;
@@ -65,9 +65,14 @@ final class Figures {
         IntStream.range(0, Math.min(MOST_SLICES, raster.depth()))
             .mapToObj(z -> Slice.of(raster, z))
             .toList();
-    Range range = Range.of(slices, raster.format().type());
+    return of(slices, raster.depth(), raster.format().type(), caption);
+  }
+
+  /** The slices are the first of {@code depth}. */
+  static String of(List<Slice> slices, int depth, ChannelType type, String caption) {
+    Range range = Range.of(slices, type);
     List<String> notes = new ArrayList<>(List.of(caption));
-    if (slices.size() < raster.depth()) {
+    if (slices.size() < depth) {
       notes.add("the first " + slices.size() + " slices");
     }
     if (slices.get(0).step() > 1) {

@@ -10,6 +10,8 @@ import dev.ferrogpu.Profile;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Raster;
 import dev.ferrogpu.Resource;
+import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.Histogram;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,8 @@ public final class Renderer {
     return value instanceof Gpu
         || value instanceof DeviceInfo
         || value instanceof DeviceMemory
+        || value instanceof GpuArray
+        || value instanceof Histogram
         || value instanceof Raster
         || value instanceof Program
         || value instanceof Profile
@@ -48,6 +52,10 @@ public final class Renderer {
     } else if (value instanceof DeviceMemory memory) {
       MemoryPreview preview = MemoryPreview.of(memory);
       return both(preview.text(), preview.html());
+    } else if (value instanceof GpuArray array) {
+      return Map.of("text/plain", array.preview());
+    } else if (value instanceof Histogram histogram) {
+      return both(histogram.counts().preview(), ArrayFigures.bars(histogram));
     } else if (value instanceof Raster raster) {
       return both(raster.toString(), Figures.of(raster, raster.toString()));
     } else if (value instanceof Profile profile) {
@@ -71,6 +79,15 @@ public final class Renderer {
             .map(entry -> Figures.of(entry.getValue(), entry.getKey()))
             .collect(joining());
     return both(pictures.toString(), figures);
+  }
+
+  /** Shows arrays as pictures side by side, each with its caption. */
+  public static Map<String, String> pictures(Map<String, GpuArray> arrays) {
+    String figures =
+        arrays.entrySet().stream()
+            .map(entry -> ArrayFigures.picture(entry.getValue(), entry.getKey()))
+            .collect(joining());
+    return both(arrays.toString(), figures);
   }
 
   private static Map<String, String> both(String text, String html) {

@@ -14,7 +14,7 @@ import java.nio.ByteOrder;
  */
 @SuppressWarnings("ArrayRecordComponent") // Slices are never compared.
 record Slice(int width, int height, int channels, int step, float[] values) {
-  private static final int LONGEST_SIDE = 1024;
+  static final int LONGEST_SIDE = 1024;
 
   /** Downloads only the rows that are shown. */
   static Slice of(Raster raster, int z) {

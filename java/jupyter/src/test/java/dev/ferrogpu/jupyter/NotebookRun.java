@@ -19,14 +19,15 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * The tutorial followed by {@link KotlinCalls} and {@code cells.txt}, as the real Kotlin kernel ran
- * them.
+ * The tutorials followed by {@link KotlinCalls} and {@code cells.txt}, as the real Kotlin kernel
+ * ran them.
  */
 final class NotebookRun {
   /** A cell's text, and all of its outputs of each kind. */
   record Cell(String name, String source, String printed, String text, String html, String error) {}
 
   static final String TUTORIAL = "tutorial";
+  static final String ARRAYS = "tutorial of arrays";
 
   private NotebookRun() {}
 
@@ -37,14 +38,24 @@ final class NotebookRun {
   }
 
   private static JsonObject tutorial() {
-    return JsonParser.parseString(Oracles.resource(NotebookRun.class, "/tutorial.ipynb"))
-        .getAsJsonObject();
+    return notebook("/tutorial.ipynb");
+  }
+
+  private static JsonObject notebook(String resource) {
+    return JsonParser.parseString(Oracles.resource(NotebookRun.class, resource)).getAsJsonObject();
   }
 
   /** Leaves the notebook, with its outputs, in {@code build/tutorial.ipynb}. */
   static List<Cell> run(String python, Path home) throws IOException {
     JsonObject notebook = tutorial();
     JsonArray cells = notebook.getAsJsonArray("cells");
+    for (JsonElement cell : notebook("/arrays.ipynb").getAsJsonArray("cells")) {
+      // The jar has been loaded by now.
+      if (!joined(cell.getAsJsonObject(), "source").startsWith("@file")) {
+        cell.getAsJsonObject().getAsJsonObject("metadata").addProperty("title", ARRAYS);
+        cells.add(cell);
+      }
+    }
     Map<String, String> sources = new HashMap<>();
     Path root = TestFiles.checkout();
     Path jar =

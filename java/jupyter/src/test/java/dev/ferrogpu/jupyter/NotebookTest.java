@@ -62,6 +62,19 @@ class NotebookTest {
   }
 
   @Test
+  void theTutorialOfArraysShowsWhatItSays() throws IOException {
+    List<Cell> ran = runs(NotebookRun.ARRAYS);
+    ran.forEach(cell -> assertEquals("", cell.error(), cell.source()));
+    assertHas(ran.get(0).text(), "array([[ 0.0,  1.0,  2.0,  3.0],\n", "dtype=float32");
+    assertHas(ran.get(1).text(), "[[ -9.0, -13.0],\n       [-17.0, -21.0]]");
+    assertHas(ran.get(2).text(), "[[ 0.0,  0.0,  0.0,  0.0],", "[ 8.0,  9.0, -1.0, -1.0]]");
+    assertHas(ran.get(3).printed(), "costs 9.");
+    assertEquals(40, ran.get(4).html().split("<rect", -1).length - 1);
+    assertEquals(2, Pictures.in(ran.get(5).html()).size());
+    assertEquals(1, Pictures.in(ran.get(6).html()).size());
+  }
+
+  @Test
   void theTutorialShowsBothFilters() throws IOException {
     List<BufferedImage> filters = Pictures.in(tutorial("Filter.values").html());
     BufferedImage letter = Pictures.in(tutorial("val letter").html()).get(0);
