@@ -1,0 +1,134 @@
+package dev.ferrogpu.bench.arrays;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.array.GpuArrays;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Prints microseconds a call for the tables that its arguments name: small, large, varied,
+ * libraries, examples, and for a processor streams. The peers run afterwards, in the program that
+ * {@code PYTHON} names; an empty one leaves them out.
+ */
+public final class ArrayBench {
+  private static final String OURS = "ferrogpu";
+  private static final List<String> PEERS = List.of("cupy", "torch", "stream");
+  private static final int ROUNDS = 5;
+  private static final long ROUND_NANOS = 15_000_000;
+  private static final long WARM_UP_NANOS = 100_000_000;
+
+  /** By table, row and entrant. */
+  private final Map<String, Map<String, Map<String, Double>>> micros = new LinkedHashMap<>();
+
+  private ArrayBench() {}
+
+  /** Runs the benchmark on the default device. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    List<String> tables =
+        args.length > 0 ? List.of(args) : List.of("small", "large", "varied", "examples");
+    ArrayBench bench = new ArrayBench();
+    try (Gpu gpu = Gpu.open()) {
+      System.out.println(gpu.device());
+      for (String table : tables) {
+        new Jobs(GpuArrays.of(gpu), (name, job) -> bench.add(table, name, time(gpu, job)))
+            .run(table);
+      }
+    }
+    String python = System.getenv().getOrDefault("PYTHON", "python3");
+    if (!python.isEmpty() && !tables.contains("streams")) {
+      bench.runPeers(python, tables);
+    }
+    bench.micros.forEach(ArrayBench::print);
+  }
+
+  /** A name is a row's, with an entrant and a colon before it unless the time is ours. */
+  private void add(String table, String name, double time) {
+    int colon = name.indexOf(':');
+    micros
+        .computeIfAbsent(table, unused -> new LinkedHashMap<>())
+        .computeIfAbsent(name.substring(colon + 1), unused -> new LinkedHashMap<>())
+        .put(colon < 0 ? OURS : name.substring(0, colon), time);
+  }
+
+  /** The median of a few rounds of calls, each of which ends with a wait for the device. */
+  private static double time(Gpu gpu, Runnable job) {
+    round(gpu, job, 1);
+    long calls = 1;
+    for (long start = System.nanoTime(); System.nanoTime() - start < WARM_UP_NANOS; ) {
+      calls = 1 + (long) (ROUND_NANOS / round(gpu, job, calls));
+    }
+    double[] nanos = new double[ROUNDS];
+    for (int i = 0; i < ROUNDS; i++) {
+      nanos[i] = round(gpu, job, calls);
+    }
+    Arrays.sort(nanos);
+    return nanos[ROUNDS / 2] / 1e3;
+  }
+
+  private static double round(Gpu gpu, Runnable job, long calls) {
+    long start = System.nanoTime();
+    for (long call = 0; call < calls; call++) {
+      job.run();
+    }
+    gpu.synchronize();
+    return (double) (System.nanoTime() - start) / calls;
+  }
+
+  private void runPeers(String python, List<String> tables)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of(python, "-"));
+    command.addAll(tables);
+    Process peers =
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    try (InputStream script =
+            Objects.requireNonNull(ArrayBench.class.getResourceAsStream("peers.py"));
+        OutputStream in = peers.getOutputStream()) {
+      script.transferTo(in);
+    }
+    for (String line : new String(peers.getInputStream().readAllBytes(), UTF_8).lines().toList()) {
+      String[] fields = line.split("\t", -1);
+      add(fields[0], fields[1], Double.parseDouble(fields[2]));
+    }
+    if (peers.waitFor() != 0) {
+      System.err.println("The peers need CuPy, PyTorch and JAX in " + python);
+    }
+  }
+
+  private static void print(String table, Map<String, Map<String, Double>> rows) {
+    System.out.println(
+        "\n" + table + ": microseconds a call, and the fastest peer's time over ours");
+    List<Double> ratios = new ArrayList<>();
+    rows.forEach(
+        (name, times) -> {
+          StringBuilder line = new StringBuilder(String.format("%-28s", name));
+          times.forEach(
+              (who, time) -> line.append(String.format(Locale.ROOT, " %s %9.1f ", who, time)));
+          double best =
+              PEERS.stream()
+                  .mapToDouble(peer -> times.getOrDefault(peer, Double.MAX_VALUE))
+                  .min()
+                  .orElseThrow();
+          if (best < Double.MAX_VALUE) {
+            double ratio = best / Objects.requireNonNull(times.get(OURS));
+            ratios.add(ratio);
+            line.append(String.format(Locale.ROOT, " %.2fx", ratio));
+          }
+          System.out.println(line);
+        });
+    ratios.stream()
+        .mapToDouble(Math::log)
+        .average()
+        .ifPresent(
+            mean -> System.out.printf(Locale.ROOT, "geometric mean %.2fx%n", Math.exp(mean)));
+  }
+}
