@@ -18,6 +18,7 @@ static void *handle;
 static float *x, *y, *host;
 
 static void finish(void) { check("cuCtxSynchronize", synchronize()); }
+static void add_none(void) { check("cublasSaxpy", saxpy(handle, 0, &one, x, 1, y, 1)); }
 static void add(void) { check("cublasSaxpy", saxpy(handle, FLOATS, &one, x, 1, y, 1)); }
 static void square(void) {
   check("cublasSgemm", sgemm(handle, 0, 0, SIDE, SIDE, SIDE, &one, x, SIDE, x, SIDE, &zero, y, SIDE));
@@ -51,6 +52,7 @@ void run_blas(void) {
   for (int i = 0; i < FLOATS; i++) host[i] = 1;
   check("cublasSetMatrix", set_matrix(SIDE, SIDE, 4, host, SIDE, x, SIDE));
 
+  measure("blas.empty", add_none, 1, finish);
   measure("blas.saxpy", add, 1, finish);
   measure("blas.sgemm", square, 1, finish);
   square();

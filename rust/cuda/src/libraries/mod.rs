@@ -62,7 +62,8 @@ impl Package {
 
     fn find(&self) -> Result<Library> {
         // Without a driver, any version serves for the calls that need no device.
-        let cuda = crate::driver().and_then(|driver| driver.version()).map_or(13, |version| version / 1000);
+        let driver = crate::driver().and_then(|driver| driver.version()).ok();
+        let cuda = driver.map_or(13, |version| version / 1000);
         let mut versions = self.versions[..if cuda < 13 { 1 } else { 2 }].to_vec();
         versions.dedup();
         let file = |version: String| match cfg!(windows) {
@@ -75,6 +76,11 @@ impl Package {
             _ => names[0].clone(),
         };
         let names: Vec<_> = names.iter().map(String::as_str).collect();
+        if self.stem == "cudnn" {
+            // cuDNN loads NVRTC by name when it fuses operations. If ours is loaded by then, it gets that one, which
+            // the signal shield keeps from the JVM's handlers.
+            let _ = ferrogpu_compile::nvrtc::find(driver.map(|version| version as u32));
+        }
         let search = Search { variable: &self.variable(), files: &files, names: &names, places: cuda_installations };
         search.first(|path| self.open(path)).map_err(|tried| {
             let (name, advice, tried) = (self.name, self.advice(cuda.clamp(12, 13)), tried.join("\n  "));

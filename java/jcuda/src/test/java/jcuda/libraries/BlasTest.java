@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
 import jcuda.cuComplex;
@@ -28,6 +29,7 @@ import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasComputeType;
 import jcuda.jcublas.cublasGemmAlgo;
 import jcuda.jcublas.cublasHandle;
+import jcuda.jcublas.cublasStatus;
 import jcuda.runtime.JCuda;
 import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.Test;
@@ -363,6 +365,15 @@ class BlasTest extends OnLibrary {
                 ? Matrix.scalar(pair.x, pair.y)
                 : Matrix.scalar(((Number) dot).doubleValue(), 0);
     p.assertClose(a.columns(0, 1).transposed().times(a.columns(0, 1)), actual);
+  }
+
+  @Test
+  void theLegacyApiThrowsItsLastErrorAndKeepsItUntilAsked() {
+    JCublas.cublasInit();
+    Pointer x = allocate(64);
+    assertThrows(CudaException.class, () -> JCublas.cublasSgemv('n', 4, 4, 1, x, 1, x, 1, 0, x, 1));
+    assertEquals(cublasStatus.CUBLAS_STATUS_INVALID_VALUE, JCublas.cublasGetError());
+    assertEquals(cublasStatus.CUBLAS_STATUS_SUCCESS, JCublas.cublasGetError());
   }
 
   @Test

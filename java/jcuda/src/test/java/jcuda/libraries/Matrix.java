@@ -98,7 +98,7 @@ final class Matrix {
   }
 
   private Matrix mirrored(int imaginarySign) {
-    Matrix result = new Matrix(cols, rows);
+    Matrix result = new Matrix(/* rows= */ cols, /* cols= */ rows);
     for (int i = 0; i < re.length; i++) {
       int mirror = i % rows * cols + i / rows;
       result.re[mirror] = re[i];

@@ -115,6 +115,6 @@ class RandomTest extends OnLibrary {
     JCurand.curandGetScrambleConstants32(scrambles);
     JCurand.curandGetScrambleConstants64(wideScrambles);
     assertEquals(20_000, Arrays.stream(wideScrambles[0]).distinct().count());
-    assertEquals(20_000, Arrays.stream(scrambles[0]).distinct().count(), 10);
+    assertEquals(20_000, (double) Arrays.stream(scrambles[0]).distinct().count(), 10);
   }
 }

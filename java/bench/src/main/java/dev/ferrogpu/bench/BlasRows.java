@@ -11,6 +11,7 @@ final class BlasRows {
     Ratio c = Ratio.to(Column.C);
     Ratio javaCpp = Ratio.to(Column.JAVACPP);
     List<Row> rows = new ArrayList<>();
+    rows.add(Row.of("blas.empty", "cublasSaxpy of 0, which launches nothing", Unit.NANOS, javaCpp));
     rows.add(Row.of("blas.saxpy", "cublasSaxpy of 256", Unit.NANOS, c, javaCpp));
     rows.add(Row.of("blas.sgemm", "cublasSgemm of 16 x 16", Unit.NANOS, c, javaCpp));
     long bytes = 64 * Row.MIB;

@@ -47,7 +47,7 @@ record Entrant(Column column, String rows, String library, String command, Condi
                   "JavaCppCuda"),
               of(Column.C, "blas.*", "", "blas"),
               of(Column.DROP_IN, "blas.*", OURS, "JCublasApi"),
-              of(Column.JAVACPP, "blas\\.s.*", "javacpp", "JavaCppBlas"),
+              of(Column.JAVACPP, "blas\\.[a-z]+", "javacpp", "JavaCppBlas"),
               of(Column.SAFE, OPENCL + "|accessor", OURS, "SafeApi opencl"),
               of(Column.LWJGL, OPENCL_PEER, "lwjgl", "Lwjgl"),
               of(Column.JOCL, OPENCL_PEER, "jocl", "Jocl"),

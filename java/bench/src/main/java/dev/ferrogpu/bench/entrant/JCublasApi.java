@@ -29,7 +29,7 @@ public final class JCublasApi {
     JCublas2.cublasCreate(handle);
     JCublas2.cublasSetVector(FLOATS, Sizeof.FLOAT, Pointer.to(BlasCalls.filled(1)), 1, x, 1);
     new BlasCalls(
-            () -> JCublas2.cublasSaxpy(handle, FLOATS, scalar(1), x, 1, y, 1),
+            n -> JCublas2.cublasSaxpy(handle, n, scalar(1), x, 1, y, 1),
             () ->
                 JCublas2.cublasSgemm(
                     handle,

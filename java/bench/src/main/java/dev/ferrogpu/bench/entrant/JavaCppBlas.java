@@ -28,7 +28,7 @@ public final class JavaCppBlas {
     check(cublas.cublasCreate_v2(handle));
     check(cublas.cublasSetVector(FLOATS, Float.BYTES, host, 1, x, 1));
     new BlasCalls(
-            () -> check(cublas.cublasSaxpy_v2(handle, FLOATS, one, x, 1, y, 1)),
+            n -> check(cublas.cublasSaxpy_v2(handle, n, one, x, 1, y, 1)),
             () ->
                 check(
                     cublas.cublasSgemm_v2(

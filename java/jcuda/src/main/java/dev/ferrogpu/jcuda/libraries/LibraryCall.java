@@ -7,6 +7,7 @@ import dev.ferrogpu.jcuda.internal.Frame;
 import dev.ferrogpu.jcuda.internal.HostPointers;
 import dev.ferrogpu.jcuda.internal.JavaMemory;
 import dev.ferrogpu.jcuda.internal.Lists;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -37,7 +38,12 @@ public final class LibraryCall implements AutoCloseable {
   private final long function;
   private final Frame frame = Frame.open();
   private final long slots;
-  private long nextSlot;
+
+  /** The part of the frame that has the slots, with the index of the first and of the next. */
+  private final ByteBuffer room;
+
+  private final int firstSlot;
+  private int nextSlot;
   private @Nullable List<DeviceCopy> deviceCopies;
 
   /** {@code function} is 0 if the library lacks it. */
@@ -45,7 +51,9 @@ public final class LibraryCall implements AutoCloseable {
     this.library = library;
     this.symbol = symbol;
     this.function = function;
-    slots = nextSlot = frame.reserve((long) slotCount * SLOT_BYTES);
+    slots = frame.reserve((long) slotCount * SLOT_BYTES);
+    firstSlot = nextSlot = frame.index(slots);
+    room = frame.window();
   }
 
   /** Notes whether the calls on {@code handle} take device memory where they could take either. */
@@ -53,7 +61,7 @@ public final class LibraryCall implements AutoCloseable {
     PointerAccess.setNote(handle, onDevice ? DEVICE_MODE : null);
   }
 
-  private long slot() {
+  private int slot() {
     nextSlot += SLOT_BYTES;
     return nextSlot - SLOT_BYTES;
   }
@@ -68,30 +76,31 @@ public final class LibraryCall implements AutoCloseable {
 
   /** Passes an integer, an enum or an address. */
   public void number(long value) {
-    frame.putLong(slot(), value);
+    room.putLong(slot(), value);
   }
 
   /** Passes a number. */
   public void real(float value) {
-    frame.putFloat(slot(), value);
+    room.putFloat(slot(), value);
   }
 
   /** Passes a number. */
   public void real(double value) {
-    number(Double.doubleToRawLongBits(value));
+    room.putDouble(slot(), value);
   }
 
   /** Passes a complex number by value. */
   public void complex(cuComplex value) {
-    long slot = slot();
-    frame.putFloat(slot, value.x);
-    frame.putFloat(slot + Float.BYTES, value.y);
+    int slot = slot();
+    room.putFloat(slot, value.x);
+    room.putFloat(slot + Float.BYTES, value.y);
   }
 
   /** Passes a complex number by value. */
   public void complex(cuDoubleComplex value) {
-    frame.putLong(nextSlot + Double.BYTES, Double.doubleToRawLongBits(value.y));
-    real(value.x);
+    int slot = slot();
+    room.putDouble(slot, value.x);
+    room.putDouble(slot + Double.BYTES, value.y);
   }
 
   /** Passes a pointer to a number. */
@@ -273,14 +282,14 @@ public final class LibraryCall implements AutoCloseable {
     handle(copy.pointer());
   }
 
-  /** Makes the call, and returns the index of its result in the frame's window. */
-  private int invoke() {
+  /** Makes the call, which leaves its result in the first slot. */
+  private ByteBuffer invoke() {
     if (function == 0) {
       throw new UnsupportedOperationException(library.whyMissing(symbol));
     }
     JcudaLibraryNatives.call(function, slots);
     frame.deliver();
-    return frame.index(slots);
+    return room;
   }
 
   /** Makes the call {@code name}, and returns its status unless the settings say to throw it. */
@@ -295,35 +304,32 @@ public final class LibraryCall implements AutoCloseable {
 
   /** Makes a call that gives no status. */
   public int returnInt() {
-    int index = invoke();
-    return frame.window().getInt(index);
+    return invoke().getInt(firstSlot);
   }
 
   /** Makes a call that gives no status. */
   public long returnLong() {
-    int index = invoke();
-    return frame.window().getLong(index);
+    return invoke().getLong(firstSlot);
   }
 
   /** Makes a call that gives no status. */
   public float returnFloat() {
-    return Float.intBitsToFloat(returnInt());
+    return invoke().getFloat(firstSlot);
   }
 
   /** Makes a call that gives no status. */
   public double returnDouble() {
-    return Double.longBitsToDouble(returnLong());
+    return invoke().getDouble(firstSlot);
   }
 
   /** Makes a call that gives no status. */
   public cuComplex returnComplex() {
-    return cuComplex.cuCmplx(returnFloat(), frame.getFloat(slots + Float.BYTES));
+    return cuComplex.cuCmplx(returnFloat(), room.getFloat(firstSlot + Float.BYTES));
   }
 
   /** Makes a call that gives no status. */
   public cuDoubleComplex returnDoubleComplex() {
-    return cuDoubleComplex.cuCmplx(
-        returnDouble(), Double.longBitsToDouble(frame.getLong(slots + Double.BYTES)));
+    return cuDoubleComplex.cuCmplx(returnDouble(), room.getDouble(firstSlot + Double.BYTES));
   }
 
   /** Makes a call that gives no status. */
