@@ -115,16 +115,16 @@ class ArraysTest {
 
   @GpuTest
   void forgottenResultsMakeRoomForNewOnes(Gpu gpu) {
-    int length = (int) Math.min(gpu.device().totalMemory() / 4 / 200, 1 << 27);
-    GpuArrays arrays = GpuArrays.of(gpu);
+    int length = (int) (gpu.device().totalMemory() / Long.BYTES / 200);
+    GpuArray nothing = GpuArrays.of(gpu).array(new int[0]);
     long before = HandleNatives.count();
-    // On a processor each result costs real time, and a twentieth of these already shows the
-    // effect.
-    int rounds = gpu.device().kind() == DeviceInfo.Kind.CPU ? 20 : 400;
-    for (int round = 0; round < rounds; round++) {
-      arrays.full(FLOAT32, round, length).eval();
+    long most = 0;
+    // Together these are twice the device's memory. Nothing writes them, so they take no time.
+    for (int round = 0; round < 400; round++) {
+      assertEquals(length, nothing.bincount(length).size());
+      most = Math.max(most, HandleNatives.count() - before);
     }
-    assertTrue(HandleNatives.count() - before < rounds * 0.7);
+    assertTrue(most < 100, most + " results at once");
   }
 
   @GpuTest
