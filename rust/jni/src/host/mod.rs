@@ -52,7 +52,7 @@ impl<'a> JavaMemory<'a> {
             Some(_) => {}
             None => prepare(env)?,
         }
-        Ok(Self { object: SharedObject::new(env, object)?, bytes, direct })
+        Ok(Self { object: SharedObject::new(env, object), bytes, direct })
     }
 }
 

@@ -26,7 +26,7 @@ impl<'a> JavaRows<'a> {
         super::prepare(env)?;
         // SAFETY: the reference is a live array.
         let count = unsafe { jni!(env, GetArrayLength, rows.0) } as usize;
-        Ok(Self { rows: SharedObject::new(env, rows)?, row_bytes: bytes / count.max(1), bytes })
+        Ok(Self { rows: SharedObject::new(env, rows), row_bytes: bytes / count.max(1), bytes })
     }
 
     /// Cuts a run where rows end. Gives each piece with its row, from whose start its offset then counts.

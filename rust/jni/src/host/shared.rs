@@ -20,9 +20,8 @@ pub struct SharedObject<'a> {
 unsafe impl Sync for SharedObject<'_> {}
 
 impl<'a> SharedObject<'a> {
-    pub fn new(env: &'a Env, local: Object) -> Result<Self> {
-        threads::register(env)?;
-        Ok(Self { env, local, global: OnceLock::new() })
+    pub fn new(env: &'a Env, local: Object) -> Self {
+        Self { env, local, global: OnceLock::new() }
     }
 
     /// The owner's thread calls this before any other calls [`get`](Self::get).

@@ -7,13 +7,13 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use ferrogpu_device::{Error, Result};
 use ferrogpu_transfer::{ThreadHooks, set_thread_hooks};
-use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVM, JavaVMAttachArgs};
+use jni::sys::{JNI_OK, JNI_VERSION_1_8, JavaVM, JavaVMAttachArgs, jint};
 
-use crate::env::{Env, jni};
+use crate::env::Env;
 
 static VM: AtomicPtr<JavaVM> = AtomicPtr::new(null_mut());
 
-/// Calls a function of the JVM. Needs an `unsafe` block, and [`register`] before it.
+/// Calls a function of the JVM. Needs an `unsafe` block.
 macro_rules! vm {
     ($function:ident $(, $argument:expr)*) => {{
         let vm = VM.load(Acquire);
@@ -21,20 +21,12 @@ macro_rules! vm {
     }};
 }
 
-/// Must precede every transfer.
-#[inline]
-pub fn register(env: &Env) -> Result<()> {
-    static DONE: std::sync::Once = std::sync::Once::new();
-    if !DONE.is_completed() {
-        let mut vm = null_mut();
-        // SAFETY: writes one pointer.
-        if unsafe { jni!(env, GetJavaVM, &mut vm) } != JNI_OK {
-            return Err(Error::unavailable("the JVM gave no handle to itself"));
-        }
-        VM.store(vm, Release);
-        DONE.call_once(|| set_thread_hooks(ThreadHooks { start: attach, stop: detach }));
-    }
-    Ok(())
+/// The JVM calls this as it loads the library, and so before any copy can start a thread.
+#[unsafe(no_mangle)]
+extern "system" fn JNI_OnLoad(vm: *mut JavaVM, _: *mut c_void) -> jint {
+    VM.store(vm, Release);
+    set_thread_hooks(ThreadHooks { start: attach, stop: detach });
+    JNI_VERSION_1_8
 }
 
 /// The environment of this thread, which is a Java thread or one of the engine's.
