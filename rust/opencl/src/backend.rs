@@ -148,11 +148,17 @@ impl Backend for OpenClBackend {
         }
     }
 
-    unsafe fn fence(&self, queue: RawQueue, _: bool) -> Result<RawFence> {
+    /// On a queue that runs in order, a barrier means the same as a marker. But NVIDIA's marker also waits for the
+    /// kernels of all other queues, so it serves only where a time is wanted.
+    unsafe fn fence(&self, queue: RawQueue, timed: bool) -> Result<RawFence> {
         let mut event = null_mut();
         // SAFETY: the queue is live, and the event is ours until it is returned.
         unsafe {
-            cl!(clEnqueueMarkerWithWaitList(queue.0 as _, 0, null(), &mut event))?;
+            if timed {
+                cl!(clEnqueueMarkerWithWaitList(queue.0 as _, 0, null(), &mut event))?;
+            } else {
+                cl!(clEnqueueBarrierWithWaitList(queue.0 as _, 0, null(), &mut event))?;
+            }
             cl!(clFlush(queue.0 as _)).inspect_err(|_| _ = cl!(clReleaseEvent(event)))?;
         }
         Ok(RawFence(event as usize))
