@@ -135,8 +135,8 @@ public final class Completions {
 
   private final class Pending<T extends @Nullable Object> extends Helped<T> {
     final Handle work;
-    private final Supplier<T> finish;
-    private final Runnable cleanUp;
+    private Supplier<T> finish;
+    private Runnable cleanUp;
     private volatile boolean delivered;
 
     Pending(Handle work, Supplier<T> finish, Runnable cleanUp) {
@@ -160,6 +160,10 @@ public final class Completions {
       delivered = true;
       work.close();
       cleanUp.run();
+      // These hold the device's memory, which a future that is kept must not keep from the
+      // collector.
+      finish = this::join;
+      cleanUp = () -> {};
       return completion;
     }
 
