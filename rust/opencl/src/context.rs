@@ -34,18 +34,15 @@ pub struct OpenClBackend {
 }
 
 impl OpenClBackend {
-    /// Each caller gets a context of its own, since NVIDIA's driver lets one kernel hold up all of a context's queues.
-    /// Where kernels must run alone, all get the same one, so that one order covers them.
+    /// All callers get the same context, so that one order knows all work on the device. NVIDIA's driver stops the whole
+    /// device to free a context or an object, and that must wait for an idle moment.
     ///
     /// # Safety
     /// `device` must be a root device of `platform`.
     pub unsafe fn open(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
         static OPEN: Mutex<BTreeMap<usize, Weak<OpenClBackend>>> = Mutex::new(BTreeMap::new());
         let mut open = OPEN.lock();
-        if let Some(known) = open
-            .get(&device.addr())
-            .and_then(Weak::upgrade)
-            .filter(|known| known.kernels_run_alone() && !known.lost.load(Relaxed))
+        if let Some(known) = open.get(&device.addr()).and_then(Weak::upgrade).filter(|known| !known.lost.load(Relaxed))
         {
             return Ok(known);
         }
