@@ -8,7 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 const LONGEST_SPIN: Duration = Duration::from_micros(30);
 /// How often a thread may pass those that sleep, before it joins them. Waking one takes about as long as that.
-const MOST_OVERTAKES: u8 = 2;
+const MOST_OVERTAKES: u8 = 4;
 
 #[derive(Default)]
 pub struct ShortLock<T> {
