@@ -481,8 +481,8 @@ unsafe fn copy_halves(dst: Half, src: Half, extent: cudaExtent, kind: i32, strea
             _ => kind,
         };
         require(from_element.is_none() || !matches!(kind, HOST_TO_HOST | HOST_TO_DEVICE), INVALID_VALUE)?;
-        let element @ (bytes, edge) = from_element.or(to_element).unwrap_or((1, 1));
-        let (to, from) = (dst.end(to_element.unwrap_or(element)), src.end(element));
+        let (bytes, edge) = from_element.or(to_element).unwrap_or((1, 1));
+        let (to, from) = (dst.end(to_element.unwrap_or((bytes, 1))), src.end(from_element.unwrap_or((bytes, 1))));
         let row_bytes = extent.width.div_ceil(edge).saturating_mul(bytes);
         copy_box(to, from, Extent { row_bytes, rows: extent.height.div_ceil(edge), slices: extent.depth }, kind, stream)
     }
