@@ -7,17 +7,19 @@ mod bitcode;
 mod ptx;
 mod spirv;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ferrogpu_device::Result;
 
-use crate::{Source, names};
+use crate::{Source, names, scan};
 
 #[derive(Default)]
 pub struct CallGraph {
     functions: Vec<Function>,
     /// Variables that are declared and used, but not defined.
     undefined: Vec<String>,
+    /// Constants of zeros, which is also what NVIDIA's compilers make of an undefined one.
+    zeroed: Vec<String>,
 }
 
 #[derive(Default)]
@@ -43,7 +45,7 @@ impl CallGraph {
     /// inlining copies a function's variables.
     pub fn check(&self, source: &Source) -> Result<HashMap<String, u64>> {
         let refuse = |what: String| Err(source.failure(format!("{}: error: {what}", source.name)));
-        if let Some(variable) = self.undefined.first() {
+        if let Some(variable) = self.undefined.first().or_else(|| self.only_declared(source)) {
             return refuse(format!("'{variable}' is declared, but never defined"));
         }
         let totals = self.totals();
@@ -56,6 +58,20 @@ impl CallGraph {
             kernels.insert(kernel.symbol.clone(), total);
         }
         Ok(kernels)
+    }
+
+    /// A constant of zeros that the source declares `extern`, and gives no value.
+    fn only_declared(&self, source: &Source) -> Option<&String> {
+        let texts = source.headers.iter().map(|header| &header.1).chain([&source.text]);
+        let texts: Vec<_> = texts.filter(|_| !self.zeroed.is_empty()).map(|text| scan::mask(text)).collect();
+        let (mut declared, mut defined) = (HashSet::new(), HashSet::new());
+        for statement in texts.iter().flat_map(|text| text.split(';')) {
+            match statement.split_once('=') {
+                Some((target, _)) => defined.extend(scan::tokens(target)),
+                None => declared.extend(scan::tokens(statement).skip_while(|&token| token != "extern")),
+            }
+        }
+        self.zeroed.iter().find(|name| declared.contains(name.as_str()) && !defined.contains(name.as_str()))
     }
 
     /// Adds up the frames from the leaves. A function that reaches a cycle never gets its turn.
@@ -86,5 +102,22 @@ impl CallGraph {
         let first = walk(start).find(|&index| std::mem::replace(&mut seen[index], true)).unwrap_or(start);
         let cycle = [first].into_iter().chain(walk(first).skip(1).take_while(|&index| index != first)).chain([first]);
         cycle.map(|index| names::source_name(&self.functions[index].symbol)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Language;
+
+    #[test]
+    fn a_constant_of_zeros_is_refused_only_if_the_source_gives_it_no_value() {
+        let graph = CallGraph::of(b".version 9.0\n.const .align 4 .b8 t[16];\n.entry k() { ret; }");
+        let check = |more: &str| {
+            let text = format!("extern constant int t[4]; {more} kernel void k(global int *x) {{ *x = t[*x]; }}");
+            graph.check(&Source::new(Language::OpenCl, "k.cl", &text))
+        };
+        assert!(check("").is_err());
+        assert!(check("constant int t[4] = {0};").is_ok());
     }
 }

@@ -17,11 +17,8 @@ pub fn read(ptx: &str) -> Option<CallGraph> {
         let calls = callees.filter_map(|token| indices.get(token.text).copied()).collect();
         Function { symbol: function.symbol.into(), is_kernel: function.is_kernel, frame: 0, calls }
     });
-    // The launch gives shared memory that is declared so.
-    let variables = outline.variables.iter().filter(|variable| variable.space != ".shared");
-    let undefined = variables.filter(|variable| ptx[..variable.span.start].trim_end().ends_with(".extern"));
-    Some(CallGraph {
-        functions: functions.collect(),
-        undefined: undefined.map(|variable| variable.symbol.into()).collect(),
-    })
+    let zeroed =
+        outline.variables.iter().filter(|variable| variable.space == ".const" && variable.initializer.is_empty());
+    let zeroed = zeroed.map(|variable| variable.symbol.into()).collect();
+    Some(CallGraph { functions: functions.collect(), zeroed, ..CallGraph::default() })
 }

@@ -45,5 +45,5 @@ pub fn read(binary: &[u8]) -> Option<CallGraph> {
             calls: callees.iter().filter_map(|callee| indices.get(callee).copied()).collect(),
         }
     });
-    Some(CallGraph { functions: functions.collect(), undefined: Vec::new() })
+    Some(CallGraph { functions: functions.collect(), ..CallGraph::default() })
 }

@@ -78,6 +78,10 @@ impl Compiler {
         let device = Device::new(self.device);
         let largest = device.max_work_group_size().unwrap_or(1024);
         text.words.insert_str(0, &format!("#define FERROGPU_LARGEST_GROUP {largest}\n"));
+        // NVIDIA's driver first reads the text without `__IMAGE_SUPPORT__`, and prints a count of the errors.
+        if device.image_support().unwrap_or(false) {
+            text.words.insert_str(0, "#define FERROGPU_IMAGES 1\n");
+        }
         if self.platform == MESA {
             text.words.insert_str(0, "#define FERROGPU_MESA 1\n");
         }

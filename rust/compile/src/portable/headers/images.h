@@ -8,7 +8,7 @@ template <int Dimensions> struct ferrogpu_image { cudaTextureObject_t object; };
 #define READ_IMAGE1D(name, x) tex1D<float4>(ferrogpu_image<1>(name).object, x)
 #define READ_IMAGE2D(name, x, y) tex2D<float4>(ferrogpu_image<2>(name).object, x, y)
 #define READ_IMAGE3D(name, x, y, z) tex3D<float4>(ferrogpu_image<3>(name).object, x, y, z)
-#elif !defined(__IMAGE_SUPPORT__)
+#elif !defined(FERROGPU_IMAGES)
 #define IMAGE1D(name) FERROGPU_LACKS("this device has no images") int name
 #define IMAGE2D(name) IMAGE1D(name)
 #define IMAGE3D(name) IMAGE1D(name)

@@ -25,7 +25,7 @@ FUNCTION void ferrogpu_write(OUTPUT_IMAGE1D(image), int4 at, float4 value) { FER
 FUNCTION void ferrogpu_write(OUTPUT_IMAGE2D(image), int4 at, float4 value) { FERROGPU_STORE("2d", "%1, %2"); }
 FUNCTION void ferrogpu_write(OUTPUT_IMAGE3D(image), int4 at, float4 value) { FERROGPU_STORE("3d", "%1, %2, %3, %3"); }
 
-#elif defined(__IMAGE_SUPPORT__)
+#elif defined(FERROGPU_IMAGES)
 #define OUTPUT_IMAGE1D(name) __write_only image1d_t name
 #define OUTPUT_IMAGE2D(name) __write_only image2d_t name
 FERROGPU_OVERLOAD void ferrogpu_write(OUTPUT_IMAGE1D(image), int4 at, float4 value) {
