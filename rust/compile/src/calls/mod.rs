@@ -67,7 +67,8 @@ impl CallGraph {
         let (mut declared, mut defined) = (HashSet::new(), HashSet::new());
         for statement in texts.iter().flat_map(|text| text.split(';')) {
             match statement.split_once('=') {
-                Some((target, _)) => defined.extend(scan::tokens(target)),
+                // A constant can't be assigned, so a name in the last declarator before an `=` is being defined.
+                Some((target, _)) => defined.extend(target.rsplit(['{', '}']).take(1).flat_map(scan::tokens)),
                 None => declared.extend(scan::tokens(statement).skip_while(|&token| token != "extern")),
             }
         }
@@ -118,6 +119,7 @@ mod tests {
             graph.check(&Source::new(Language::OpenCl, "k.cl", &text))
         };
         assert!(check("").is_err());
+        assert!(check("\n#define AT(i) t[i]\n").is_err());
         assert!(check("constant int t[4] = {0};").is_ok());
     }
 }
