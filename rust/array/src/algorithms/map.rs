@@ -23,7 +23,12 @@ impl Arrays<'_> {
             return launch.integers(&[rows, columns, across]).run(self, ceil_div(rows, 64) * across);
         }
         let lanes = hardware.lanes().max(16 / fusion.widest_element().max(2) as i64);
-        let rounds = if hardware.is_cpu { 1024 } else { 1 };
+        let rounds = match hardware.is_cpu {
+            true => 1024,
+            // Where nothing is read, as for random numbers, starting an item is a good part of its work.
+            false if fusion.is_generated() && size > 1 << 22 => 8,
+            false => 1,
+        };
         let mut launch = Launch::fused(template!("map"), group, fusion, lanes, size);
         launch.define("ROUNDS", rounds).integers(&[size]).run(self, ceil_div(size, group * rounds * lanes))
     }

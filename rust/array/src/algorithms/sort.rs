@@ -75,7 +75,8 @@ impl Arrays<'_> {
         let group = self.hardware().group(if width > 1024 { 1024 } else { 256 });
         let tile = width.max(1024).min(largest_tile).min(power_of_two(rows.count) * width).max(4);
         let mut launch = rows.launch(with_keys!("sort_short"), group);
-        launch.define("TILE", if width > 1024 { largest_tile } else { largest_tile.min(1024) });
+        launch.define("TILE", width.max(1024).min(largest_tile));
+        launch.define("FIXED_BITS", if width > 1024 && self.hardware().is_cuda { width.ilog2() } else { 0 });
         launch.integers(&[rows.count, rows.length, width.ilog2().into(), tile.ilog2().into(), rows.start]);
         launch.buffers(&[rows.input, output]).run(self, ceil_div(rows.count * width, tile))
     }

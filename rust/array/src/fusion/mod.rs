@@ -84,6 +84,11 @@ impl Fusion {
         self.steps.iter().map(cost).sum::<u32>() >= 64
     }
 
+    /// Whether the target is the only memory.
+    pub fn is_generated(&self) -> bool {
+        self.buffers().count() == usize::from(self.has_target)
+    }
+
     /// The bytes of the largest element in memory.
     pub fn widest_element(&self) -> usize {
         self.buffers().map(|buffer| buffer.dtype.bytes()).max().unwrap_or(1)

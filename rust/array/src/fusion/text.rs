@@ -6,6 +6,7 @@ use super::plan::Access;
 use super::{Action, Plan, Step};
 use crate::dtype::Kind;
 use crate::graph::Function;
+use crate::operation::Rule;
 use crate::{DType, Formula, Op};
 
 const COMMON: &str = include_str!("../kernels/common.h");
@@ -116,8 +117,12 @@ impl Text {
         text += "INLINE void load(PARAMETERS, INDEX i, int count, Item *items) {\n  COORDINATES(i)\n";
         let inputs = plan.leaves.len() - usize::from(plan.has_target);
         text.extend((0..inputs).map(|leaf| fetch(plan, leaf)));
-        text += "  EACH_LANE {\n";
-        text += &self.steps(plan);
+        let lines = self.steps(plan);
+        if plan.steps.iter().any(|step| vector_function(plan, step).is_some()) {
+            text += &step_by_step(plan, &lines);
+        } else {
+            text += &format!("  EACH_LANE {{\n{}", lines.concat());
+        }
         text.extend(results().map(|(step, field)| format!("    items[lane].{field} = v{step};\n")));
         text += "  }\n}\n";
         if plan.has_target {
@@ -126,9 +131,10 @@ impl Text {
         text
     }
 
-    fn steps(&mut self, plan: &Plan) -> String {
-        let (mut text, mut leaves, mut tables) = (String::new(), 0.., 0..);
-        for (at, step) in plan.steps.iter().enumerate() {
+    /// For each step, the line that declares its value in one lane.
+    fn steps(&mut self, plan: &Plan) -> Vec<String> {
+        let (mut lines, mut leaves, mut tables) = (vec![String::new(); plan.steps.len()], 0.., 0..);
+        for ((at, step), text) in plan.steps.iter().enumerate().zip(&mut lines) {
             let (dtype, name) = (step.dtype, self.name(step.dtype));
             let value = match &step.action {
                 Action::Table => {
@@ -158,7 +164,7 @@ impl Text {
             };
             _ = writeln!(text, "    {name} v{at} = {value};");
         }
-        text
+        lines
     }
 
     fn formula(&mut self, step: usize, formula: &Formula, types: impl Iterator<Item = DType>, result: DType) {
@@ -168,6 +174,48 @@ impl Text {
         let head = format!("FUNCTION {result} formula{step}({})", parameters.join(", "));
         _ = writeln!(self.formulas, "{head} {{ return (\n#line 1 \"formula\"\n{expression}\n); }}");
     }
+}
+
+/// A processor's math functions are several times as fast on OpenCL's vectors. Only a processor has 16 lanes.
+fn vector_function(plan: &Plan, step: &Step) -> Option<(&'static str, u16)> {
+    let Action::Call { function: Function::Builtin(op), domain: domain @ (DType::F32 | DType::F64), operands } =
+        &step.action
+    else {
+        return None;
+    };
+    let name = op.template(*domain)?.strip_suffix("(a)")?;
+    (plan.lanes == 16 && op.rule() == Rule::Float).then(|| (name, operands[0]))
+}
+
+/// Runs each step for all lanes before the next, so that some can take whole vectors. Ends as one loop over all steps
+/// would: within it, with the results declared.
+fn step_by_step(plan: &Plan, lines: &[String]) -> String {
+    let open_loop = |needed: &[u16]| {
+        let (mut text, mut needed) = (String::from("  EACH_LANE {\n"), needed.to_vec());
+        needed.sort_unstable();
+        needed.dedup();
+        for step in needed {
+            _ = writeln!(text, "    {} v{step} = all{step}[lane];", declaration(&plan.steps[step as usize]));
+        }
+        text
+    };
+    let mut text = String::new();
+    for (at, (step, line)) in plan.steps.iter().zip(lines).enumerate() {
+        _ = writeln!(text, "  {} all{at}[LANES];", declaration(step));
+        let operands = match &step.action {
+            Action::Call { operands, .. } => &operands[..],
+            Action::Convert(from) => std::slice::from_ref(from),
+            _ => &[],
+        };
+        _ = match vector_function(plan, step) {
+            Some((name, operand)) => {
+                let vector = format!("{}16 vector = vload16(0, all{operand})", step.dtype.c_type());
+                writeln!(text, "  {{ {vector}; vstore16({name}(vector), 0, all{at}); }}")
+            }
+            None => writeln!(text, "{}{line}    all{at}[lane] = v{at};\n  }}", open_loop(operands)),
+        };
+    }
+    text + &open_loop(&plan.results)
 }
 
 fn declaration(step: &Step) -> String {

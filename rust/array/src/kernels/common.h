@@ -22,10 +22,13 @@
 #define SYNC() BARRIER()
 // For loops over an item's share of a tile, which on a processor is the whole tile.
 #define UNROLL_SHARE UNROLL
+#define OVER_LOADS _Pragma("unroll 1")
 #else
 #define ITEM 0
 #define SYNC()
 #define UNROLL_SHARE
+// A load is a vector already. Vectorising a loop over loads would turn them into gathers, at a tenth of the speed.
+#define OVER_LOADS _Pragma("clang loop vectorize(disable) interleave(disable)")
 #endif
 
 // Each of `count` things, shared among the group.

@@ -4,7 +4,7 @@ KERNEL void array_map(PARAMETERS, INDEX size) {
   Item items[LANES];
   int round = 0;
 #if ROUNDS > 1
-  for (; round < ROUNDS && i + LANES <= size; round++, i += GROUP * LANES) {
+  OVER_LOADS for (; round < ROUNDS && i + LANES <= size; round++, i += GROUP * LANES) {
     load(ARGUMENTS, i, LANES, items);
     store(ARGUMENTS, i, LANES, items);
   }

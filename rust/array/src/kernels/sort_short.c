@@ -16,6 +16,13 @@
 KERNEL void RESIDENT(1) array_sort_short(long rows, int length, int width_bits, int tile_bits, long start, GLOBAL const void *input, GLOBAL void *output) {
   LOCAL K keys[TILE];
   LOCAL ushort places[POSITIONS ? TILE : 1];
+#if FIXED_BITS
+  // A wide row has a group to itself. Knowing its width, the compiler unrolls the network and works out the slots.
+  width_bits = tile_bits = FIXED_BITS;
+#define UNROLL_NETWORK UNROLL
+#else
+#define UNROLL_NETWORK
+#endif
   int width = 1 << width_bits, size = 1 << tile_bits;
   long first_row = (long)GROUP_ID(0) << (tile_bits - width_bits);
   EACH_OF(n, size) {
@@ -24,14 +31,16 @@ KERNEL void RESIDENT(1) array_sort_short(long rows, int length, int width_bits, 
     keys[SLOT(n)] = row < rows && place < length ? key_of(((GLOBAL const K *)input)[start + row * length + place]) : LAST_KEY;
     if (POSITIONS) places[SLOT(n)] = place;
   }
-  for (int run = 1; run < width; run <<= 1) {
+  UNROLL_NETWORK for (int level = 0; level < width_bits; level++) {
     // An item takes four elements through two rounds of a merge, or through the last one alone.
-    for (int apart = run; apart > 0; apart >>= 2) {
+    UNROLL_NETWORK for (int bit = level; bit >= 0; bit -= 2) {
       SYNC();
-      int near = max(apart >> 1, 1);
+      int run = 1 << level, apart = 1 << bit, near = max(apart >> 1, 1);
       // The first round pairs each element with its mirror image, so that all runs can ascend.
       int is_mirrored = apart == run && apart > 1, far = is_mirrored ? 2 * run - 1 - near : 2 * near;
-      EACH_OF(quad, size >> 2) {
+      for (int done = 0; done < size >> 2; done += GROUP) {
+        int quad = done + ITEM;
+        if (size >> 2 < GROUP && quad >= size >> 2) break;
         int first = SLOT(4 * quad - 3 * (quad & (near - 1)));
         int slots[4] = {first, first ^ SLOT(near), first ^ SLOT(far), first ^ SLOT(near ^ far)};
         K own[4];
