@@ -69,7 +69,7 @@ final class Script {
   }
 
   private static Index index(String text) {
-    String[] parts = text.split(":");
+    String[] parts = text.split(":", -1);
     if (parts.length == 1) {
       return text.equals("None") ? Index.NEW_AXIS : Index.at(Long.valueOf(text));
     }
