@@ -20,5 +20,4 @@ mod exports {
     use crate::convert::FromJava;
 
     include!(concat!(env!("OUT_DIR"), "/exports.rs"));
-    include!(concat!(env!("OUT_DIR"), "/driver_exports.rs"));
 }
