@@ -231,21 +231,19 @@ impl CudaBackend {
 
 impl Drop for CudaBackend {
     fn drop(&mut self) {
-        // SAFETY: the spare events, the canary and the reference to the context are this object's own.
+        // SAFETY: the pool, the kernel, the spare events, the canary and the reference to the context are this object's own.
         unsafe {
             let spares = std::mem::take(self.spare_fences.get_mut());
-            if (!spares.is_empty() || self.canary.is_some())
-                && let Ok(driver) = self.enter()
-            {
-                spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
-                self.canary.iter().for_each(|page| _ = driver.cuMemHostUnregister(page.as_ptr() as _));
-            }
-            if let Some(Some(kernel)) = self.fill_kernel.get() {
-                _ = self.enter().map(|driver| driver.cuModuleUnload(kernel.module as _));
-            }
-            if let Some(Some(pool)) = self.buffer_pool.get() {
+            let (pool, kernel) = (self.buffer_pool.take().flatten(), self.fill_kernel.take().flatten());
+            if !spares.is_empty() || self.canary.is_some() || pool.is_some() || kernel.is_some() {
+                // Once only, since without the canary the context looks as if it had been reset.
                 let entered = self.enter();
-                pool.destroy(self.driver, entered.is_ok());
+                pool.inspect(|pool| pool.destroy(self.driver, entered.is_ok()));
+                if let Ok(driver) = entered {
+                    spares.into_iter().for_each(|fence| _ = driver.cuEventDestroy(fence.0 as _));
+                    kernel.inspect(|kernel| _ = driver.cuModuleUnload(kernel.module as _));
+                    self.canary.iter().for_each(|page| _ = driver.cuMemHostUnregister(page.as_ptr() as _));
+                }
             }
             if self.retained {
                 _ = self.driver.cuDevicePrimaryCtxRelease(self.device);

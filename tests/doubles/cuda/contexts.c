@@ -58,7 +58,7 @@ MODEL(cuDevicePrimaryCtxRetain, Context **out, int device) {
 MODEL(cuDevicePrimaryCtxRelease_v2, int device) {
   DEVICE(device);
   if (!contexts[device].retained) return violation(INVALID_CONTEXT, "released more than retained");
-  if (--contexts[device].retained == 0) deactivate(&contexts[device]);
+  if (--contexts[device].retained == 0 && !settings.keeps_contexts) deactivate(&contexts[device]);
   return OK;
 }
 ALIAS(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2);

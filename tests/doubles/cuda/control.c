@@ -11,6 +11,8 @@ static bool run(char **words, FILE *out) {
     settings.memory = value;
   } else if (!strcmp(verb, "latency") && value >= 0) {
     settings.latency_ns = value * 1000000;
+  } else if (!strcmp(verb, "keep") && value >= 0) {
+    settings.keeps_contexts = value;
   } else if (!strcmp(verb, "attribute") && words[2] && (size_t)value < COUNT(settings.attributes)) {
     settings.attributes[value] = strtol(words[2], NULL, 0);
   } else if (!strcmp(verb, "hold") || !strcmp(verb, "release")) {

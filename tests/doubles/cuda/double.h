@@ -102,6 +102,7 @@ typedef struct {
   size_t memory;
   // How long queued work lies untouched when nobody waits for it.
   int64_t latency_ns;
+  bool keeps_contexts;
 } Settings;
 extern Settings settings;
 #define DEVICE(device) REQUIRE((device) >= 0 && (device) < settings.devices, INVALID_DEVICE)

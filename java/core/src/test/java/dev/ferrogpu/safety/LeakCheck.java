@@ -1,14 +1,18 @@
 package dev.ferrogpu.safety;
 
-import dev.ferrogpu.Gpu;
 import dev.ferrogpu.testkit.CudaDouble;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
-/** Counts the double's objects. It holds the context, whose end would free what was leaked. */
+/**
+ * Counts the double's objects. The double keeps the context, whose end would free what was leaked.
+ */
 final class LeakCheck implements AutoCloseable {
-  private final Gpu holder = Gpu.open();
   private Map<String, Long> expected = CudaDouble.live();
+
+  LeakCheck() {
+    CudaDouble.command("keep 1");
+  }
 
   void assertNone(String place) {
     Checks.eventually(
@@ -26,8 +30,10 @@ final class LeakCheck implements AutoCloseable {
 
   @Override
   public void close() {
-    try (holder) {
+    try {
       assertNone("the test");
+    } finally {
+      CudaDouble.command("keep 0");
     }
   }
 }

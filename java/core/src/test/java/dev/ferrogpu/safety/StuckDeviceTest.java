@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Resource;
+import dev.ferrogpu.Source;
 import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.OnCudaDouble;
 import java.time.Duration;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.function.Executable;
 /** A kernel that never ends, which the double can play and a shared card can't be given. */
 @OnCudaDouble
 class StuckDeviceTest {
+  private static final Source NOT_YET_LOADED = Source.portable("KERNEL void idle() {}");
+
   private static void assertReturns(Executable calls) {
     assertTimeoutPreemptively(Duration.ofSeconds(8), calls);
   }
@@ -56,7 +59,7 @@ class StuckDeviceTest {
               () -> all.image.download(new float[Everything.COUNT]),
               () -> all.stream.record().elapsedSince(all.event),
               () -> memory.download(large),
-              () -> gpu.compile(Kernels.SOURCE),
+              () -> gpu.compile(NOT_YET_LOADED),
               () -> forever(() -> memory.upload(large)),
               () -> forever(() -> all.to.upload(new int[Everything.COUNT])),
               () -> forever(all.launch::run),
@@ -96,7 +99,7 @@ class StuckDeviceTest {
     other.synchronize();
     CudaDouble.hold();
     stuck.ints(1).fill(1);
-    assertReturns(() -> assertInterruptible(() -> other.compile(Kernels.SOURCE)));
+    assertReturns(() -> assertInterruptible(() -> other.compile(NOT_YET_LOADED)));
     assertReturns(() -> all.resources().forEach(Resource::close));
     assertReturns(other::close);
     CudaDouble.release();
