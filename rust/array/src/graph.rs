@@ -1,13 +1,13 @@
 //! The graph of values. A node never changes its value: it only goes from pending to stored.
 
 use std::cell::Cell;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, Weak};
 
 use ferrogpu_device::Result;
 use ferrogpu_device::wait::Waiter;
-use ferrogpu_engine::DeferredRead;
+use ferrogpu_engine::{Access, DeferredRead};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -30,6 +30,8 @@ pub(crate) struct Node {
     pub was_fused: AtomicBool,
     /// Whether this has moved to a copy of the memory that it was made over.
     pub has_moved: AtomicBool,
+    /// The buffers that this has moved from, while kernels that read them may not be queued yet.
+    left: Mutex<Vec<Weak<Buffer>>>,
 }
 
 #[derive(Clone)]
@@ -105,8 +107,8 @@ impl Operand {
 
 impl Node {
     fn new(device: &Arc<Device>, dtype: DType, state: State) -> Arc<Self> {
-        let (uses, was_fused, has_moved) = Default::default();
-        Arc::new(Self { device: device.clone(), dtype, state: Mutex::new(state), uses, was_fused, has_moved })
+        let (uses, was_fused, has_moved, left) = Default::default();
+        Arc::new(Self { device: device.clone(), dtype, state: Mutex::new(state), uses, was_fused, has_moved, left })
     }
 
     pub fn stored(device: &Arc<Device>, buffer: Buffer) -> Arc<Self> {
@@ -186,15 +188,22 @@ pub(crate) fn launching<T>(launch: impl FnOnce() -> T) -> T {
 /// Before its memory is written, a node that steps still depend on moves to a copy. Computing those steps would do too,
 /// but most are forgotten temporaries, and some are far larger than any memory.
 impl DeferredRead for Node {
-    fn run(&self, waiter: &Waiter) -> Result<()> {
-        let State::Stored(old) = self.state() else { return Ok(()) };
-        let copy = Arrays::new(&self.device, waiter).allocate(self.dtype, old.length)?;
-        self.device.stream.copy(&copy.region(0, old.length)?, &old.region(0, old.length)?, waiter)?;
-        let holders = Arc::downgrade(&old);
-        drop(old);
-        *self.state.lock() = State::Stored(Arc::new(copy));
-        self.has_moved.store(true, SeqCst);
+    fn run(&self, write: &Access, waiter: &Waiter) -> Result<bool> {
+        if let State::Stored(old) = self.state()
+            && old.memory.shares_block_with(write)
+        {
+            let copy = Arrays::new(&self.device, waiter).allocate(self.dtype, old.length)?;
+            self.device.stream.copy(&copy.region(0, old.length)?, &old.region(0, old.length)?, waiter)?;
+            self.left.lock().push(Arc::downgrade(&old));
+            *self.state.lock() = State::Stored(Arc::new(copy));
+            self.has_moved.store(true, SeqCst);
+        }
         // Another thread may be about to queue a kernel that reads the old memory, and that must come before the write.
-        waiter.until(true, || Ok(holders.strong_count() == 0 || IS_LAUNCHING.get()))
+        let is_unread = || {
+            let mut left = self.left.lock();
+            left.retain(|old| old.strong_count() > 0);
+            left.is_empty()
+        };
+        waiter.until(true, || Ok(is_unread() || IS_LAUNCHING.get())).map(|()| is_unread())
     }
 }

@@ -143,6 +143,20 @@ impl Memory {
         self.resource().defer(read);
     }
 
+    pub fn has_deferred_reads(&self) -> bool {
+        self.resource().has_deferred()
+    }
+
+    /// Does now what the next write would do first.
+    pub fn run_deferred_reads(&self, waiter: &Waiter) -> Result<()> {
+        self.resource().run_deferred(waiter)
+    }
+
+    /// Whether `access` is to this memory, or to another part of its block.
+    pub fn shares_block_with(&self, access: &Access) -> bool {
+        self.resource().whole(false).same_resource(access)
+    }
+
     #[inline]
     pub(crate) fn range(&self, offset: usize, bytes: usize) -> Result<Range<usize>> {
         match offset.checked_add(bytes) {

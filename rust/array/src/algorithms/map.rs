@@ -45,12 +45,12 @@ impl Arrays<'_> {
     pub fn assign(&self, target: &Array, source: Input) -> Result<()> {
         let dtype = target.dtype();
         source.array().map_or(Ok(()), |source| self.check_converts(source, dtype))?;
-        let operand = source.operand(dtype, target.shape())?;
+        let mut operand = [source.operand(dtype, target.shape())?];
         if target.size() == 0 {
             return Ok(());
         }
         let buffer = self.writable(target)?;
-        let mut fusion = self.fuse(target.shape(), &[operand])?;
+        let mut fusion = self.fuse(target.shape(), &operand)?;
         if let Some(source) = source.array().filter(|_| fusion.reads(&buffer)) {
             // One item could otherwise read what another has already written.
             drop(fusion);
@@ -58,7 +58,14 @@ impl Arrays<'_> {
             let is_whole = |pending: Arc<Expression>| pending.shape.iter().product::<i64>() == source.size();
             let copy = if source.node().pending().is_some_and(is_whole) { source.clone() } else { self.copy(source)? };
             self.evaluate(&copy)?;
-            fusion = self.fuse(target.shape(), &[Input::Array(&copy).operand(dtype, target.shape())?])?;
+            operand = [Input::Array(&copy).operand(dtype, target.shape())?];
+            fusion = self.fuse(target.shape(), &operand)?;
+        }
+        if buffer.memory.has_deferred_reads() {
+            // Only a thread that holds no buffer may wait for other threads' reads of the target.
+            drop(fusion);
+            buffer.memory.run_deferred_reads(self.waiter)?;
+            fusion = self.fuse(target.shape(), &operand)?;
         }
         self.map(fusion.writing(&buffer, target.layout.clone()))
     }

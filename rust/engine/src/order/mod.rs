@@ -13,7 +13,7 @@
 mod log;
 mod reservation;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
@@ -24,7 +24,7 @@ use ferrogpu_device::host_use::HostUse;
 use ferrogpu_device::runtime::Runtime;
 use ferrogpu_device::wait::Waiter;
 use log::Log;
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 pub(crate) use reservation::Reservation;
 use smallvec::SmallVec;
 
@@ -47,8 +47,9 @@ pub struct Access {
 
 /// A read that has been promised and not yet queued, as that of a lazy expression.
 pub trait DeferredRead: Send + Sync {
-    /// Queues the read, unless that has been done. Several threads may call, and none returns before it is queued.
-    fn run(&self, waiter: &Waiter) -> Result<()>;
+    /// Queues the read ahead of `write`, unless that has been done. Several threads may call. False means that some
+    /// thread has yet to queue a part of it, and that this one can't wait, so the next writer must ask again.
+    fn run(&self, write: &Access, waiter: &Waiter) -> Result<bool>;
 }
 
 /// Memory that holds another owner's bytes. Its first command clears it, unless that overwrites it all.
@@ -107,7 +108,7 @@ impl Access {
         accesses.into_iter().map(|access| access.overwriting_all(false)).collect()
     }
 
-    fn same_resource(&self, other: &Self) -> bool {
+    pub(crate) fn same_resource(&self, other: &Self) -> bool {
         self.resource == other.resource
     }
 
@@ -163,6 +164,14 @@ impl Resource {
         self.with_log(|log| log.uninitialized = None);
     }
 
+    pub fn has_deferred(&self) -> bool {
+        self.with_log(|log| log.deferred.iter().any(|read| read.strong_count() > 0))
+    }
+
+    pub fn run_deferred(&self, waiter: &Waiter) -> Result<()> {
+        self.order.run_deferred(&[self.whole(true)], waiter).map(drop)
+    }
+
     /// Makes each write run `read` first, for as long as that lives.
     pub fn defer(&self, read: Weak<dyn DeferredRead>) {
         self.with_log(|log| {
@@ -172,6 +181,34 @@ impl Resource {
             }
             log.deferred.push(read);
         });
+    }
+}
+
+impl Order {
+    /// Runs the deferred reads of what `accesses` write, and gives the lock, under which no new one has come.
+    fn run_deferred(&self, accesses: &[Access], waiter: &Waiter) -> Result<MutexGuard<'_, State>> {
+        // Holding these keeps their addresses from being reused.
+        let mut asked = HashMap::<(u32, usize), Weak<dyn DeferredRead>>::new();
+        loop {
+            let state = self.state.lock();
+            let key = |write: &Access, read: &Weak<dyn DeferredRead>| (write.resource, read.as_ptr().addr());
+            let due = accesses.iter().filter(|it| it.write).find_map(|write| {
+                let listed = state.logs[write.resource as usize].deferred.iter();
+                let reads: Vec<_> = listed.filter(|read| !asked.contains_key(&key(write, read))).cloned().collect();
+                (!reads.is_empty()).then_some((write, reads))
+            });
+            let Some((write, reads)) = due else { return Ok(state) };
+            drop(state);
+            // The reads stay listed until they are queued, so that no other thread's write gets ahead of them.
+            let mut done = HashSet::new();
+            for read in reads {
+                if read.upgrade().map_or(Ok(true), |read| read.run(write, &waiter.blocking()))? {
+                    done.insert(key(write, &read));
+                }
+                asked.insert(key(write, &read), read);
+            }
+            self.state.lock().logs[write.resource as usize].deferred.retain(|read| !done.contains(&key(write, read)));
+        }
     }
 }
 

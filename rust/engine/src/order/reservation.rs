@@ -1,7 +1,7 @@
 //! A command's hold on its place in the order, while it waits on the host or takes several steps.
 
 use std::ops::Range;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::Completion;
@@ -51,18 +51,7 @@ enum Stage {
 
 impl Order {
     pub(super) fn reserve(self: &Arc<Self>, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
-        let (signals, mut state) = (Arc::<Signals>::default(), self.state.lock());
-        let has_deferred = |log: &super::Log| !log.deferred.is_empty();
-        while let Some(access) = accesses.iter().find(|it| it.write && has_deferred(&state.logs[it.resource as usize]))
-        {
-            // The reads stay listed until they are queued, so that no other thread's write gets ahead of them.
-            let reads = state.logs[access.resource as usize].deferred.clone();
-            drop(state);
-            reads.iter().filter_map(Weak::upgrade).try_for_each(|read| read.run(&waiter.blocking()))?;
-            let done: std::collections::HashSet<_> = reads.iter().map(|read| read.as_ptr().addr()).collect();
-            state = self.state.lock();
-            state.logs[access.resource as usize].deferred.retain(|read| !done.contains(&read.as_ptr().addr()));
-        }
+        let (signals, mut state) = (Arc::<Signals>::default(), self.run_deferred(accesses, waiter)?);
         state.reservations_made += 1;
         let (serial, mut waits, mut clears) = (state.reservations_made, false, false);
         for access in accesses {

@@ -86,12 +86,16 @@ class ArraysTest {
     for (int round = 0; round < 60; round++) {
       GpuArray[] steps = {x.times(2), x.times(2), x.times(2)};
       float twice = 2 * round;
+      boolean byKernel = round % 2 == 0;
+      GpuArray next = GpuArrays.of(gpu).array(new float[] {round + 1}).eval();
       IntStream.range(0, 7)
           .parallel()
           .forEach(
               task -> {
-                if (task == 3) {
+                if (task == 3 && byKernel) {
                   bump.launch(Grid.of(4).group(4), x);
+                } else if (task == 3) {
+                  x.assign(next);
                 } else {
                   assertEquals(twice, steps[task % 3].toFloats()[3]);
                 }
