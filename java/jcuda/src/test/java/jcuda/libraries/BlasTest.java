@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import jcuda.CudaException;
 import jcuda.Pointer;
 import jcuda.PointerAccess;
+import jcuda.Sizeof;
 import jcuda.cuComplex;
 import jcuda.cuDoubleComplex;
 import jcuda.jcublas.JCublas;
@@ -51,6 +52,20 @@ class BlasTest extends OnLibrary {
     JCublas.setExceptionsEnabled(true);
     JCublas2.setExceptionsEnabled(true);
     made(handle, JCublas2::cublasCreate, JCublas2::cublasDestroy);
+  }
+
+  @Test
+  void theManualsExampleGivesTheNorm() {
+    cublasHandle handle = new cublasHandle();
+    JCublas2.cublasCreate(handle);
+    Pointer x = new Pointer();
+    JCuda.cudaMalloc(x, 3 * Sizeof.FLOAT);
+    JCublas2.cublasSetVector(3, Sizeof.FLOAT, Pointer.to(new float[] {1, 2, 2}), 1, x, 1);
+    float[] norm = new float[1];
+    JCublas2.cublasSnrm2(handle, 3, x, 1, Pointer.to(norm)); // 3
+    JCuda.cudaFree(x);
+    JCublas2.cublasDestroy(handle);
+    assertEquals(3, norm[0], 1e-6);
   }
 
   static Stream<Arguments> precisionsAndModes() {

@@ -111,12 +111,14 @@ class KernelInputTest {
                 """)
             .header(
                 "self.h",
-                "#ifdef TWICE\n"
-                    + "#define SELF 4000\n"
-                    + "#else\n"
-                    + "#define TWICE\n"
-                    + "#include \"self.h\"\n"
-                    + "#endif");
+                """
+                #ifdef TWICE
+                #define SELF 4000
+                #else
+                #define TWICE
+                #include "self.h"
+                #endif\
+                """);
     for (int i = 0; i < 25; i++) {
       String text = i == 0 ? "#define CHAIN 1\n" : "";
       for (int earlier = Math.max(0, i - 3); earlier < i; earlier++) {
