@@ -11,6 +11,5 @@ module dev.ferrogpu {
   exports dev.ferrogpu.opencl;
   exports dev.ferrogpu.internal to
       dev.ferrogpu.jcuda,
-      dev.ferrogpu.junit,
       dev.ferrogpu.jupyter;
 }

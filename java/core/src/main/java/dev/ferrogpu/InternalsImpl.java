@@ -6,11 +6,9 @@ import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.ImageNatives;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.MemoryNatives;
-import dev.ferrogpu.internal.Origins;
 import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.Span;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** This package's side of {@link Internals}. */
@@ -135,15 +133,5 @@ final class InternalsImpl extends Internals {
   @Override
   public @Nullable String structDifference(Kernel kernel, int parameter, RecordLayout<?> layout) {
     return kernel.program.recordChecks.difference(kernel.program, kernel.index, parameter, layout);
-  }
-
-  @Override
-  public void trace(Gpu gpu, Origins origins) {
-    gpu.origins = origins;
-  }
-
-  @Override
-  public void onCompile(Gpu gpu, Consumer<Source> listener) {
-    gpu.onCompile = listener;
   }
 }

@@ -5,7 +5,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.ferrogpu.internal.GpuNatives;
 import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.Machine;
 import java.io.IOException;
@@ -23,7 +22,7 @@ class CheckedModeTest {
           """);
 
   private static Kernel checked(Gpu gpu) {
-    GpuNatives.setGuards(gpu.handle, true);
+    TestHooks.setChecked(gpu, true);
     return gpu.compile(SOURCE).kernel("add");
   }
 

@@ -18,7 +18,6 @@ import dev.ferrogpu.TexelFormat;
 import dev.ferrogpu.Texture;
 import java.lang.invoke.MethodHandles;
 import java.util.Objects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,10 +96,4 @@ public abstract class Internals {
       Kernel kernel, int parameter, RecordLayout<?> layout);
 
   public abstract Completions completions(Stream stream);
-
-  /** Notes where each object of the Gpu is made from now on. */
-  public abstract void trace(Gpu gpu, Origins origins);
-
-  /** Tells {@code listener} of each source that the Gpu or a later scope of it has compiled. */
-  public abstract void onCompile(Gpu gpu, Consumer<Source> listener);
 }

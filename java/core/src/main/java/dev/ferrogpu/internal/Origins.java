@@ -1,5 +1,6 @@
 package dev.ferrogpu.internal;
 
+import dev.ferrogpu.TestHooks.Leak;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -10,9 +11,6 @@ import java.util.Objects;
 
 /** Where each object of one Gpu and its scopes was made, for a report of those left open. */
 public final class Origins {
-  /** An open object, and the stack that made it, from the first frame outside the library. */
-  public record Leak(String object, List<StackTraceElement> stack) {}
-
   private record Origin(long serial, String type, WeakReference<Object> object, Throwable stack) {}
 
   private static final int LEAST_SWEPT = 1024;

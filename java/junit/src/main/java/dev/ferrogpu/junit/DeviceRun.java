@@ -3,9 +3,8 @@ package dev.ferrogpu.junit;
 import dev.ferrogpu.Backend;
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Gpu;
-import dev.ferrogpu.internal.GpuNatives;
-import dev.ferrogpu.internal.Internals;
-import dev.ferrogpu.internal.Origins;
+import dev.ferrogpu.TestHooks;
+import dev.ferrogpu.TestHooks.Leak;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -22,7 +21,6 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
   private final DeviceInfo device;
   private final GpuTest test;
   private final boolean checkedByDefault;
-  private final Origins origins = new Origins();
   private final CudaCheck cudaCheck = new CudaCheck();
   private @Nullable Gpu gpu;
 
@@ -53,14 +51,14 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
       }
       gpu = Gpu.open(device);
       if (test.leakCheck()) {
-        Internals.get().trace(gpu, origins);
+        TestHooks.traceOrigins(gpu);
       }
       if (device.backend() != Backend.CUDA && List.of(test.backends()).contains(Backend.CUDA)) {
-        Internals.get().onCompile(gpu, cudaCheck);
+        TestHooks.onCompile(gpu, cudaCheck);
       }
       // A Gpu follows that variable by itself.
       if (!test.checked() || System.getenv().getOrDefault("FERROGPU_CHECK", "").isBlank()) {
-        GpuNatives.setGuards(Internals.get().handle(gpu), test.checked() && checkedByDefault);
+        TestHooks.setChecked(gpu, test.checked() && checkedByDefault);
       }
     }
     return gpu;
@@ -78,7 +76,7 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
         return;
       }
       int open = used.openResources();
-      List<Origins.Leak> leaks = origins.openIn(Internals.get().handle(used));
+      List<Leak> leaks = TestHooks.leaks(used);
       // A kernel's fault belongs to the test that launched it, not to the next.
       used.synchronize();
       if (test.leakCheck() && open > 0) {
@@ -88,13 +86,13 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
   }
 
   /** Names the first few. Each also becomes a suppressed error, whose stack an IDE can follow. */
-  private AssertionError leakFailure(int open, List<Origins.Leak> leaks) {
+  private AssertionError leakFailure(int open, List<Leak> leaks) {
     StringBuilder message =
         new StringBuilder(
             "the test left %d %s open on %s. Close what it makes, programs too, or make it in `try (Gpu scope = gpu.scope())`"
                 .formatted(open, open == 1 ? "resource" : "resources", device.id()));
-    List<Origins.Leak> named = leaks.stream().limit(MOST_NAMED).toList();
-    for (Origins.Leak leak : named) {
+    List<Leak> named = leaks.stream().limit(MOST_NAMED).toList();
+    for (Leak leak : named) {
       message.append("\n  ").append(leak.object());
       leak.stack().stream()
           .findFirst()
@@ -104,7 +102,7 @@ final class DeviceRun implements ParameterResolver, AfterEachCallback {
       message.append("\n  and ").append(open - named.size()).append(" more");
     }
     AssertionError failure = new AssertionError(message.toString());
-    for (Origins.Leak leak : named) {
+    for (Leak leak : named) {
       Throwable origin = new Throwable(leak.object() + " was made here");
       origin.setStackTrace(leak.stack().toArray(StackTraceElement[]::new));
       failure.addSuppressed(origin);
