@@ -130,7 +130,8 @@ final class Arena implements AutoCloseable {
             entrant.column().isBefore() ? options.before + File.separator + "*" : folder.toString(),
             property("java.class.path"),
             home.resolve("jmh.jar").toString(),
-            library);
+            // The drop-in refuses to run beside another copy of its classes.
+            entrant.column().isBefore() ? folder.toString() : library);
     // Two arrays of the largest size, the two before them, and the shaped copies' buffers.
     long heapMib = 3 * (rows.stream().mapToLong(Row::bytes).max().orElse(0) >> 20) + 1024;
     List<String> command = new ArrayList<>();
