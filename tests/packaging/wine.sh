@@ -40,9 +40,10 @@ echo 'ok: the demo runs on the Windows library under Wine'
 libraries=Z:$root/build/core-test-libraries
 status=0
 # Wine calls this machine's driver on a small stack of its own, which the most deeply nested source overflows.
+# It lacks clCompileProgram, without which PoCL's code can't be checked for recursion and large private arrays.
 windows_java -ea -Dtestkit.run="Z:$work" -cp "Z:$jar;$libraries/classes;$libraries/*" \
   org.junit.platform.console.ConsoleLauncher execute --disable-banner --details=none \
-  --exclude-methodname='.*#sourceAtTheLimitsRuns' "${@/#/--select-class=dev.ferrogpu.}" || status=1
+  --exclude-methodname='.*#(sourceAtTheLimitsRuns|recursionAnd.*|aLargePrivateArray.*)' "${@/#/--select-class=dev.ferrogpu.}" || status=1
 awk -v status=$status -f "$root/scripts/summary.awk" results
 # A test skips itself where it finds no device.
 grep -q '^passed .* opencl:0' results || die 'no test ran on PoCL under Wine'

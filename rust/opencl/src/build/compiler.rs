@@ -45,7 +45,8 @@ impl Compiler {
         let platform = device.platform().and_then(|platform| Platform::new(platform).version()).unwrap_or_default();
         let platform_name = device.platform().and_then(|platform| Platform::new(platform).name()).unwrap_or_default();
         let on_cpu = device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0);
-        let can_link = device.linker_available().unwrap_or(false);
+        // On Windows, PoCL and Mesa are reached through Wine, which passes on neither of the two steps.
+        let can_link = !cfg!(windows) && device.linker_available().unwrap_or(false);
         let family = match &*platform_name {
             POCL if on_cpu && can_link => Family::TwoSteps,
             MESA if can_link => Family::TwoSteps,

@@ -232,7 +232,7 @@ class PortableLanguageTest {
                 }
                 """)
             .withOptions("-DT=float", "-D", "L=10000");
-    for (String name : "V R A B i p d value lane type count".split(" ")) {
+    for (String name : "V R A B i p d value lane type count".split(" ", -1)) {
       source = source.define(name, 2);
     }
     FloatMemory out = gpu.floats(1);
