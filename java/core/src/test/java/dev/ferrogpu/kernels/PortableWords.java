@@ -75,9 +75,9 @@ final class PortableWords {
                 new Exact("(uint64_t) l >> 40", in -> in.l >>> 40),
                 new Exact(
                     "sizeof(long) + sizeof(long long) + sizeof(ulong) + sizeof 1LL", in -> 32),
-                new Exact("1L << (i & 31) + 31", in -> 1L << (in.i & 31) + 31),
+                new Exact("1L << (i & 31) + 31", in -> 1L << ((in.i & 31) + 31)),
                 new Exact(
-                    "l * 0x9E3779B97F4A7C15ULL >> 32", in -> in.l * 0x9E3779B97F4A7C15L >>> 32),
+                    "l * 0x9E3779B97F4A7C15ULL >> 32", in -> (in.l * 0x9E3779B97F4A7C15L) >>> 32),
                 new Exact("CHAR_MIN + INT8_MAX + INT16_MIN + UINT16_MAX", in -> 32766),
                 new Exact("LONG_MAX + INT64_MIN + (UINT64_MAX == ULONG_MAX)", in -> 0),
                 new Exact("(INT64_C(1) << 40) + UINT32_MAX", in -> (1L << 40) + 0xffffffffL),
@@ -106,8 +106,8 @@ final class PortableWords {
                 new Exact("ctz(l)", in -> Long.numberOfTrailingZeros(in.l)),
                 new Exact("rotate(i, j)", in -> Integer.rotateLeft(in.i, in.j)),
                 new Exact("rotate((ulong) l, j)", in -> Long.rotateLeft(in.l, in.j)),
-                new Exact("mul_hi(i, j)", in -> (long) in.i * in.j >> 32),
-                new Exact("mul_hi((uint) i, j)", in -> unsigned(in.i) * unsigned(in.j) >>> 32),
+                new Exact("mul_hi(i, j)", in -> ((long) in.i * in.j) >> 32),
+                new Exact("mul_hi((uint) i, j)", in -> (unsigned(in.i) * unsigned(in.j)) >>> 32),
                 new Exact("mul_hi(l, m)", in -> Math.multiplyHigh(in.l, in.m)),
                 new Exact(
                     "mul_hi((ulong) l, m)",
@@ -118,7 +118,7 @@ final class PortableWords {
                 new Exact(
                     "(INT4(0, 0, 0, i) % 7 ^ ~INT4(1, 2, 3, j) >> 2).w",
                     in -> in.i % 7 ^ ~in.j >> 2),
-                new Exact("(UINT2(0, i) << 3 & j | 5).y", in -> unsigned(in.i << 3 & in.j | 5)),
+                new Exact("(UINT2(0, i) << 3 & j | 5).y", in -> unsigned(((in.i << 3) & in.j) | 5)),
                 new Exact("abs(INT3(0, 0, i / 2)).z - 5", in -> Math.abs(in.i / 2) - 5),
                 new Exact("max(INT2(0, i), j).y", in -> Math.max(in.i, in.j)),
                 new Exact(

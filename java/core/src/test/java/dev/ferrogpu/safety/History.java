@@ -40,6 +40,7 @@ final class History {
   }
 
   /** An interrupted upload, which wrote any of its elements or none. */
+  @SuppressWarnings("ArrayRecordComponent") // Effects are never compared.
   record PartialWrite(int firstCell, int[] values) implements Effect {
     @Override
     public List<int[]> after(int[] cells, int lane) {
@@ -58,6 +59,7 @@ final class History {
   }
 
   /** A download. One that was interrupted may have left elements {@link #UNWRITTEN}. */
+  @SuppressWarnings("ArrayRecordComponent") // Effects are never compared.
   record Read(int firstCell, int cellLength, int[] seen, boolean whole) implements Effect {
     @Override
     public List<int[]> after(int[] cells, int lane) {

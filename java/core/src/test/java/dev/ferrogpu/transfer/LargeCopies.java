@@ -140,7 +140,7 @@ abstract class LargeCopies {
             count -> {
               int[] values = new SplittableRandom(count).ints(count).toArray();
               IntMemory memory = gpu.ints(count);
-              memory.uploadAsync(IntBuffer.wrap(values).asReadOnlyBuffer());
+              var unused = memory.uploadAsync(IntBuffer.wrap(values).asReadOnlyBuffer());
               IntBuffer swapped = ByteBuffer.allocate(4 * count).asIntBuffer();
               assertEquals(IntBuffer.wrap(values), memory.downloadAsync(swapped).join());
             });
