@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use ferrogpu_bindgen::{formats, jcuda, natives, write};
+use ferrogpu_bindgen::{formats, jcuda, natives, operations, write};
 
 /// zig's linker ignores rustc's list of exports. Without this one it exports every symbol, and a DLL holds only 65,535.
 fn mingw_export_list(exports: &str) -> String {
@@ -20,6 +20,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rerun-if-changed={}", root.join(file).display());
     }
     write(&Path::new(&out).join("formats.rs"), &formats::readers(root)?)?;
+    for source in [operations::FOLDER, operations::TABLE] {
+        println!("cargo::rerun-if-changed={}", root.join(source).display());
+    }
+    write(&Path::new(&out).join("operations.rs"), &operations::dispatcher(root)?)?;
     println!("cargo::rerun-if-changed={}", root.join(jcuda::FOLDER).display());
     println!("cargo::rerun-if-changed={}", root.join(jcuda::SOURCES).display());
     write(&Path::new(&out).join("library_callers.rs"), &jcuda::libraries::callers()?)?;

@@ -1,17 +1,19 @@
-//! An array: a view of elements that other views may share, and that a kernel may write.
+//! An array: a view of elements that other views may share, and that may be written.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use ferrogpu_device::{Error, Result};
-use ferrogpu_engine::Memory;
+use ferrogpu_engine::{Footprint, Memory, Snapshot};
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use crate::buffer::Buffer;
-use crate::graph::{Node, Operand};
+use crate::graph::{Node, Stored};
 use crate::layout::{Layout, checked_size};
-use crate::{Arrays, DType, Device};
+use crate::{Arrays, DType, Device, Value};
+
+pub(crate) type Values = SmallVec<[Value; 2]>;
 
 #[derive(Clone)]
 pub struct Array {
@@ -23,25 +25,24 @@ pub struct Array {
 struct Storage {
     device: Arc<Device>,
     dtype: DType,
+    /// Why a write is refused, if the array only looks like a view of another.
+    refusal: Option<&'static str>,
     contents: Mutex<Contents>,
 }
 
+/// An array starts as a constant, and becomes writable when something first asks to write it.
 #[derive(Clone)]
-enum Contents {
-    /// Nothing can write these elements.
-    Constant(Arc<Node>),
-    /// Others know the memory. The node stands for what it has held since it was last written, if any step needs that.
-    Writable(Buffer, Weak<Node>),
+pub(crate) enum Contents {
+    /// With the bytes that the node's other holders may read.
+    Constant(Arc<Node>, Option<Footprint>),
+    Writable(Buffer),
 }
 
 impl Array {
-    fn new(device: &Arc<Device>, dtype: DType, contents: Contents, shape: &[i64]) -> Self {
-        let storage = Storage { device: device.clone(), dtype, contents: Mutex::new(contents) };
-        Self { storage: Arc::new(storage), layout: Layout::dense(shape) }
-    }
-
-    pub(crate) fn of(node: Arc<Node>, shape: &[i64]) -> Self {
-        Self::new(&node.device.clone(), node.dtype, Contents::Constant(node), shape)
+    /// No other array may have the value's node.
+    pub(crate) fn of(device: &Arc<Device>, value: Value, refusal: Option<&'static str>) -> Self {
+        let (dtype, contents) = (value.dtype(), Mutex::new(Contents::Constant(value.node, None)));
+        Self { storage: Arc::new(Storage { device: device.clone(), dtype, refusal, contents }), layout: value.layout }
     }
 
     pub fn device(&self) -> &Arc<Device> {
@@ -56,94 +57,132 @@ impl Array {
         &self.layout.shape
     }
 
-    pub fn rank(&self) -> usize {
-        self.layout.shape.len()
-    }
-
     pub fn size(&self) -> i64 {
         self.layout.size()
-    }
-
-    pub fn is_contiguous(&self) -> bool {
-        self.layout.is_dense()
     }
 
     pub(crate) fn view(&self, layout: Layout) -> Self {
         Self { storage: self.storage.clone(), layout }
     }
 
-    /// The present value, which later writes don't change.
-    pub(crate) fn node(&self) -> Arc<Node> {
-        let mut contents = self.storage.contents.lock();
-        let (buffer, present) = match &mut *contents {
-            Contents::Constant(node) => return node.clone(),
-            Contents::Writable(buffer, present) => (buffer, present),
-        };
-        present.upgrade().filter(|node| !node.has_moved.load(SeqCst)).unwrap_or_else(|| {
-            let node = Node::stored(self.device(), buffer.clone());
-            *present = Arc::downgrade(&node);
-            buffer.memory.defer_read(present.clone());
-            node
-        })
+    pub(crate) fn contents(&self) -> Contents {
+        self.storage.contents.lock().clone()
     }
 
-    pub(crate) fn operand(&self, dtype: DType) -> Operand {
-        Operand::Elements(self.node(), self.layout.clone(), dtype)
+    pub(crate) fn is_constant(&self) -> bool {
+        matches!(*self.storage.contents.lock(), Contents::Constant(..))
+    }
+
+    /// The node of a constant, which the caller may then read through this view; or else the buffer.
+    pub(crate) fn read(&self) -> Result<Value, Buffer> {
+        match &mut *self.storage.contents.lock() {
+            Contents::Writable(buffer) => Err(buffer.clone()),
+            Contents::Constant(node, read) => {
+                // Where the node has no other holder, all earlier reads are over.
+                let earlier = read.take().filter(|_| Arc::strong_count(node) > 1);
+                let own = (self.size() > 0).then(|| self.layout.footprint(0, node.dtype));
+                *read = earlier.into_iter().chain(own).reduce(|earlier, own| earlier.hull(&own));
+                Ok(Value { node: node.clone(), layout: self.layout.clone() })
+            }
+        }
+    }
+
+    /// Whether other code has the address of the elements, and so can write them without the engine's knowing.
+    pub(crate) fn may_change_unseen(&self) -> bool {
+        matches!(&*self.storage.contents.lock(), Contents::Writable(buffer) if buffer.memory.is_shared())
+    }
+
+    /// Fails for an array through which a write would not do what its caller expects.
+    pub(crate) fn check_takes_writes(&self) -> Result<()> {
+        self.storage.refusal.map_or(Ok(()), |refusal| Err(Error::argument(refusal)))
+    }
+}
+
+/// The values that the arrays have at one moment. Later writes don't change them.
+pub(crate) fn snapshots(arrays: &[&Array]) -> Values {
+    loop {
+        let reads: SmallVec<[_; 2]> = arrays.iter().map(|array| array.read()).collect();
+        let pairs = || arrays.iter().zip(&reads);
+        let writable =
+            pairs().filter_map(|(array, read)| Some((array, read.as_ref().err().filter(|_| array.size() > 0)?)));
+        let taken =
+            Snapshot::of_each(writable.map(|(array, buffer)| (buffer.memory.clone(), buffer.footprint(&array.layout))));
+        // A constant that has become writable meanwhile may have been written before that moment.
+        if arrays.len() > 1 && pairs().any(|(array, read)| read.is_ok() && !array.is_constant()) {
+            continue;
+        }
+        let mut taken = taken.into_iter();
+        let value = |(array, read): (&&Array, Result<Value, Buffer>)| {
+            read.unwrap_or_else(|buffer| {
+                let snapshot = if array.size() > 0 { taken.next() } else { None };
+                Value { node: Node::stored(buffer, snapshot), layout: array.layout.clone() }
+            })
+        };
+        return arrays.iter().zip(reads).map(value).collect();
     }
 }
 
 impl Arrays<'_> {
-    /// An array over a buffer that an algorithm has filled.
-    pub(crate) fn result(&self, buffer: Buffer, shape: &[i64]) -> Array {
-        Array::of(Node::stored(self.device, buffer), shape)
-    }
-
     /// An array over bytes of a user's memory, without a copy.
     pub fn wrap(&self, memory: Arc<Memory>, bytes: Range<usize>, dtype: DType, shape: &[i64]) -> Result<Array> {
         self.check_supports(dtype)?;
-        let (size, each) = (checked_size(shape)?, dtype.bytes());
+        let (length, each) = (checked_size(shape)?, dtype.bytes());
         if !Arc::ptr_eq(memory.gpu(), &self.device.gpu) {
-            return Err(Error::argument(format!("the memory belongs to another Gpu than {}", self.hardware().name)));
+            return Err(Error::argument(format!("the memory belongs to another Gpu than {}", self.hardware.name)));
         }
-        if bytes.len() != size as usize * each || bytes.end > memory.bytes() {
-            let (wanted, given) = (size as usize * each, bytes.len());
+        if bytes.len() != length as usize * each || bytes.end > memory.bytes() {
+            let (wanted, given) = (length as usize * each, bytes.len());
             return Err(Error::argument(format!("{dtype} {shape:?} takes {wanted} bytes, but the memory has {given}")));
         }
         if !(memory.buffer().0 as usize + bytes.start).is_multiple_of(each) || !bytes.start.is_multiple_of(each) {
             return Err(Error::argument(format!("the memory doesn't start at a whole {dtype}")));
         }
-        let buffer = Buffer::over(memory, dtype, (bytes.start / each) as i64, size);
-        Ok(Array::new(self.device, dtype, Contents::Writable(buffer, Weak::new()), shape))
+        let contents =
+            Mutex::new(Contents::Writable(Buffer { memory, dtype, start: (bytes.start / each) as i64, length }));
+        let storage = Storage { device: self.device.clone(), dtype, refusal: None, contents };
+        Ok(Array { storage: Arc::new(storage), layout: Layout::dense(shape) })
     }
 
     /// Queues the work that puts the array's elements in memory, if they are not there yet.
     pub fn evaluate(&self, array: &Array) -> Result<()> {
-        self.store(&array.node()).map(drop)
+        if let Contents::Constant(node, _) = array.contents() { self.store(&[&node]) } else { Ok(()) }
+    }
+
+    /// The buffer that holds the array's elements for as long as it lives. With `to_write`, anything may write it from now on.
+    pub(crate) fn buffer(&self, array: &Array, to_write: bool) -> Result<Buffer> {
+        loop {
+            let mut contents = array.storage.contents.lock();
+            let (node, read) = match &*contents {
+                Contents::Constant(node, read) => (node, read),
+                Contents::Writable(buffer) => return Ok(buffer.clone()),
+            };
+            let Some(Stored { buffer, .. }) = node.as_stored() else {
+                drop(contents);
+                self.evaluate(array)?;
+                continue;
+            };
+            if to_write {
+                let snapshot = Snapshot::of_each(read.clone().map(|read| (buffer.memory.clone(), read))).pop();
+                node.relocate(Stored { buffer: buffer.clone(), snapshot: snapshot.map(Arc::new) });
+                *contents = Contents::Writable(buffer.clone());
+            }
+            return Ok(buffer);
+        }
     }
 
     /// The buffer behind an array, which anything may write from now on.
     pub(crate) fn writable(&self, array: &Array) -> Result<Buffer> {
         if array.layout.repeats() {
-            return Err(Error::argument("a broadcast array repeats its elements, so it can't be written"));
+            return Err(Error::argument(
+                "a broadcast array repeats its elements, so it can't be written; write its copy()",
+            ));
         }
-        let node = match array.storage.contents.lock().clone() {
-            Contents::Constant(node) => node,
-            Contents::Writable(buffer, _) => return Ok(buffer),
-        };
-        let stored = Buffer::clone(&*self.store(&node)?);
-        let mut contents = array.storage.contents.lock();
-        if let Contents::Writable(first, _) = &*contents {
-            return Ok(first.clone());
-        }
-        let present = Arc::downgrade(&node);
-        stored.memory.defer_read(present.clone());
-        *contents = Contents::Writable(stored.clone(), present);
-        Ok(stored)
+        self.buffer(array, true)
     }
 
     /// The bytes that hold a contiguous array, for a user's kernel or copy to read or write.
     pub fn memory(&self, array: &Array) -> Result<(Arc<Memory>, Range<usize>)> {
-        if !array.is_contiguous() {
+        if !array.layout.is_dense() {
             let Layout { shape, strides, .. } = &array.layout;
             return Err(Error::argument(format!(
                 "the view of shape {shape:?} and strides {strides:?} has gaps or another order; use its copy()"
@@ -152,21 +191,5 @@ impl Arrays<'_> {
         let buffer = self.writable(array)?;
         let bytes = buffer.bytes(array.layout.offset, array.size());
         Ok((buffer.memory, bytes))
-    }
-
-    /// The array's elements without gaps: a buffer, and the element of it at which they start.
-    pub(crate) fn contiguous(&self, array: &Array) -> Result<(Arc<Buffer>, i64)> {
-        let node = array.node();
-        // A small part of a pending value is computed by itself.
-        let is_part = node.pending().is_some_and(|whole| whole.shape.iter().product::<i64>() > array.size());
-        if array.is_contiguous() && !is_part {
-            return Ok((self.store(&node)?, array.layout.offset));
-        }
-        Ok((self.store(&self.copy(array)?.node())?, 0))
-    }
-
-    /// Says that several passes will read the array, so that the first stores it if it fits.
-    pub(crate) fn will_reread(&self, array: &Array) {
-        array.node().count_use();
     }
 }

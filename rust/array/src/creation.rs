@@ -1,20 +1,20 @@
-//! Arrays whose elements follow from their positions. They hold no memory until something needs it.
+//! Values whose elements follow from their positions. They hold no memory until something needs it.
 
 use ferrogpu_device::{Error, Result};
 
-use crate::graph::{Operand, Operands};
+use crate::graph::Operand;
 use crate::layout::{Layout, checked_size};
-use crate::{Array, Arrays, DType, Input, Number, Op};
+use crate::{DType, Graph, Input, Number, Op, Value};
 
-impl Arrays<'_> {
-    pub fn full(&self, value: Number, dtype: DType, shape: &[i64]) -> Result<Array> {
+impl Graph<'_> {
+    pub fn full(&self, value: Number, dtype: DType, shape: &[i64]) -> Result<Value> {
         checked_size(shape)?;
         let operand = Input::Number(value).operand(dtype, shape)?;
-        self.pending(Op::Copy, [dtype; 2], shape.into(), Operands::from_iter([operand]))
+        self.step(Op::Copy, [dtype; 2], shape.into(), [operand])
     }
 
     /// From `start` up to `stop`, without it.
-    pub fn arange(&self, [start, stop, step]: [Number; 3], dtype: DType) -> Result<Array> {
+    pub fn arange(&self, [start, stop, step]: [Number; 3], dtype: DType) -> Result<Value> {
         if step.real() == 0.0 || [start, stop, step].iter().any(|number| !number.real().is_finite()) {
             return Err(Error::argument(format!("no range goes from {start} to {stop} in steps of {step}")));
         }
@@ -35,7 +35,7 @@ impl Arrays<'_> {
     }
 
     /// `count` evenly spaced numbers, with both ends.
-    pub fn linspace(&self, start: f64, stop: f64, count: i64, dtype: DType) -> Result<Array> {
+    pub fn linspace(&self, start: f64, stop: f64, count: i64, dtype: DType) -> Result<Value> {
         if !dtype.is_inexact() {
             return Err(Error::argument(format!("linspace gives floats, not {dtype}")));
         }
@@ -43,16 +43,16 @@ impl Arrays<'_> {
         self.ramp([start, step, last].map(Number::Float), count, [self.widest_float(), dtype])
     }
 
-    fn ramp(&self, [start, step, last]: [Number; 3], count: i64, types: [DType; 2]) -> Result<Array> {
+    fn ramp(&self, [start, step, last]: [Number; 3], count: i64, types: [DType; 2]) -> Result<Value> {
         checked_size(&[count])?;
         let number = |value| Operand::Number(value, types[0]);
-        let end = Operand::Number(Number::Integer((count - 1).into()), DType::I64);
+        let end = Operand::integer(count - 1);
         let operands = [Operand::Positions(Layout::dense(&[count])), number(start), number(step), end, number(last)];
-        self.pending(Op::Ramp, types, [count][..].into(), Operands::from_iter(operands))
+        self.step(Op::Ramp, types, [count][..].into(), operands)
     }
 
     /// The positions that a layout names, as int64.
-    pub(crate) fn positions(&self, layout: Layout) -> Result<Array> {
-        self.pending(Op::Copy, [DType::I64; 2], layout.shape.clone(), Operands::from_iter([Operand::Positions(layout)]))
+    pub(crate) fn positions(&self, layout: Layout) -> Result<Value> {
+        self.step(Op::Copy, [DType::I64; 2], layout.shape.clone(), [Operand::Positions(layout)])
     }
 }

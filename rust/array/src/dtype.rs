@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use ferrogpu_device::kernel::Scalar;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum DType {
     Bool,
@@ -91,6 +89,11 @@ impl DType {
         }
     }
 
+    /// A type of this size whose elements a kernel copies bit for bit.
+    pub(crate) fn bits(self) -> Self {
+        Self::of(Kind::Unsigned, self.bytes()).unwrap_or(self)
+    }
+
     /// The smallest complex type that holds this one.
     pub(crate) fn complex(self) -> Self {
         self.promote(C64)
@@ -158,15 +161,6 @@ impl DType {
     /// What, put before a bracketed value, gives the element in memory.
     pub(crate) fn c_write(self) -> &'static str {
         if self == F16 { "FLOAT_TO_HALF" } else { "" }
-    }
-
-    /// The type of a kernel parameter that takes a value, or a part of a complex one.
-    pub(crate) fn parameter(self) -> Scalar {
-        match self.real() {
-            F16 | F32 => Scalar::F32,
-            F64 => Scalar::F64,
-            _ => Scalar::I64,
-        }
     }
 }
 

@@ -4,9 +4,10 @@ use ferrogpu_device::{Error, Result};
 use ferrogpu_engine::Host;
 use ferrogpu_transfer::FixedMemory;
 
+use crate::array::{Contents, snapshots};
 use crate::buffer::Buffer;
 use crate::layout::checked_size;
-use crate::{Array, Arrays, DType, Number};
+use crate::{Array, Arrays, DType, Number, Value};
 
 impl Arrays<'_> {
     /// Copies between `bytes` and as many of a buffer's, from element `first`.
@@ -15,10 +16,10 @@ impl Arrays<'_> {
         self.device.stream.transfer(&region, Host::Pageable(&FixedMemory::of(bytes), 0), upload, self.waiter)
     }
 
-    pub fn upload(&self, from: Host, dtype: DType, shape: &[i64]) -> Result<Array> {
-        let buffer = self.allocate(dtype, checked_size(shape)?)?;
+    pub fn upload(&self, from: Host, dtype: DType, shape: &[i64]) -> Result<Value> {
+        let buffer = self.waiter.once(|| self.allocate(dtype, checked_size(shape)?, false))?;
         self.device.stream.transfer(&buffer.region(0, buffer.length)?, from, true, self.waiter)?;
-        Ok(self.result(buffer, shape))
+        Ok(Value::of(buffer, shape))
     }
 
     /// Copies the elements in row-major order, converted to `dtype`.
@@ -26,19 +27,15 @@ impl Arrays<'_> {
         let own = array.dtype();
         let same_bits = own.is_integer() && dtype.is_integer() && own.bytes() == dtype.bytes();
         // A kernel may have written any byte as a bool, and the host knows only 0 and 1.
-        let converted =
-            if same_bits || own == dtype && own != DType::Bool { array.clone() } else { self.cast(array, dtype)? };
-        let (buffer, first) = self.contiguous(&converted)?;
+        let (buffer, first) = self.locate(array, dtype, same_bits || own == dtype && own != DType::Bool)?;
         self.device.stream.transfer(&buffer.region(first, array.size())?, to, false, self.waiter)
     }
 
     /// The elements of a small array, in row-major order.
-    pub(crate) fn numbers(&self, array: &Array) -> Result<Vec<Number>> {
+    pub(crate) fn elements(&self, array: &Array) -> Result<Vec<Number>> {
         let dtype = if array.dtype() == DType::F16 { DType::F32 } else { array.dtype() };
-        let (buffer, first) = self.contiguous(&self.with_type(array, dtype)?)?;
-        let mut bytes = vec![0; array.size() as usize * dtype.bytes()];
-        self.exchange(&buffer, first, &mut bytes, false)?;
-        Ok(bytes.chunks(dtype.bytes()).map(|element| Number::decode(dtype, element)).collect())
+        let (buffer, first) = self.locate(array, dtype, dtype == array.dtype())?;
+        self.read(&buffer, first, array.size())
     }
 
     /// The one element of an array.
@@ -46,13 +43,45 @@ impl Arrays<'_> {
         if array.size() != 1 {
             return Err(Error::argument(format!("an array of shape {:?} is not one number", array.shape())));
         }
-        Ok(self.numbers(array)?[0])
+        Ok(self.elements(array)?[0])
     }
 
-    /// One element of a buffer of integers.
-    pub(crate) fn integer_at(&self, buffer: &Buffer, at: i64) -> Result<i64> {
-        let bytes = &mut [0; 8][..buffer.dtype.bytes()];
-        self.exchange(buffer, at, bytes, false)?;
-        Ok(Number::decode(buffer.dtype, bytes).integer() as i64)
+    /// A buffer that holds the array's elements without gaps, and the element of it at which they start. That is the
+    /// array's own where it can be, if those `have_the_bits` of `dtype`.
+    fn locate(&self, array: &Array, dtype: DType, have_the_bits: bool) -> Result<(Buffer, i64)> {
+        self.waiter.once(|| {
+            // A part of a pending value is computed by itself.
+            let is_part = matches!(array.contents(), Contents::Constant(node, _) if array.size() < node.length && !node.is_stored());
+            match have_the_bits && array.layout.is_dense() && !is_part {
+                true => Ok((self.buffer(array, false)?, array.layout.offset)),
+                false => Ok((self.converted_copy(array, dtype)?, 0)),
+            }
+        })
+    }
+
+    /// The array's elements in a new buffer.
+    pub(crate) fn converted_copy(&self, array: &Array, dtype: DType) -> Result<Buffer> {
+        self.buffer_of(&self.cast(&snapshots(&[array])[0], dtype)?)
+    }
+
+    /// Computes a contiguous value that this call has made, of any type but float16, and waits for its elements.
+    pub(crate) fn numbers(&self, value: &Value) -> Result<Vec<Number>> {
+        let (buffer, first, count) =
+            self.waiter.once(|| Ok((self.buffer_of(value)?, value.layout.offset, value.size())))?;
+        self.read(&buffer, first, count)
+    }
+
+    /// Computes values that this call has made, in one schedule. A repeated call builds equal values anew, so it must go on
+    /// with those that this gives.
+    pub(crate) fn computed<const N: usize>(&self, values: [Value; N]) -> Result<[Value; N]> {
+        self.waiter.once(|| self.store(&values.each_ref().map(|value| &value.node)).map(|()| values.clone()))
+    }
+
+    fn read(&self, buffer: &Buffer, first: i64, count: i64) -> Result<Vec<Number>> {
+        self.waiter.once(|| {
+            let mut bytes = vec![0; count as usize * buffer.dtype.bytes()];
+            self.exchange(buffer, first, &mut bytes, false)?;
+            Ok(bytes.chunks(buffer.dtype.bytes()).map(|element| Number::decode(buffer.dtype, element)).collect())
+        })
     }
 }

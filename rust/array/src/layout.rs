@@ -1,7 +1,10 @@
 //! Shapes and strides. Everything here counts elements, not bytes.
 
 use ferrogpu_device::{Error, Result};
+use ferrogpu_engine::Footprint;
 use smallvec::{SmallVec, smallvec};
+
+use crate::DType;
 
 pub(crate) type Dims = SmallVec<[i64; 4]>;
 pub(crate) type Axes = SmallVec<[usize; 4]>;
@@ -47,13 +50,13 @@ pub(crate) fn broadcast_shapes(a: &[i64], b: &[i64]) -> Result<Dims> {
 }
 
 /// An axis from 0, where a negative one counts from the end.
-pub(crate) fn axis_in(axis: i64, rank: usize) -> Result<usize> {
-    let from_start = if axis < 0 { axis + rank as i64 } else { axis };
+pub(crate) fn axis_in(axis: i32, rank: usize) -> Result<usize> {
+    let from_start = if axis < 0 { axis + rank as i32 } else { axis };
     let found = usize::try_from(from_start).ok().filter(|&axis| axis < rank);
     found.ok_or_else(|| Error::argument(format!("axis {axis} is out of range for {rank} axes")))
 }
 
-pub(crate) fn axes_in(axes: &[i64], rank: usize) -> Result<Axes> {
+pub(crate) fn axes_in(axes: &[i32], rank: usize) -> Result<Axes> {
     let found: Axes = axes.iter().map(|&axis| axis_in(axis, rank)).collect::<Result<_>>()?;
     if (1..found.len()).any(|at| found[..at].contains(&found[at])) {
         return Err(Error::argument(format!("the axes {axes:?} name one axis twice")));
@@ -111,9 +114,59 @@ impl Layout {
         self.axes().any(|(length, stride)| length > 1 && stride == 0)
     }
 
+    /// The number of elements, without those that repeat.
+    pub fn distinct_size(&self) -> i64 {
+        self.axes().map(|(length, stride)| if stride == 0 { length.min(1) } else { length }).product()
+    }
+
+    /// With a length of 1 along each axis that repeats its elements.
+    pub fn without_repeats(&self) -> Self {
+        Self::of(
+            self.axes().map(|(length, stride)| (if stride == 0 { length.min(1) } else { length }, stride)),
+            self.offset,
+        )
+    }
+
+    /// The least position.
+    pub fn first(&self) -> i64 {
+        self.offset + self.axes().map(|(length, stride)| ((length - 1) * stride).min(0)).sum::<i64>()
+    }
+
     /// One more than the greatest position.
     pub fn end(&self) -> i64 {
         self.offset + 1 + self.axes().map(|(length, stride)| ((length - 1) * stride).max(0)).sum::<i64>()
+    }
+
+    /// The bytes of a view that isn't empty, where position 0 lies `start` elements into a memory.
+    pub fn footprint(&self, start: i64, dtype: DType) -> Footprint {
+        let bytes = |elements: i64| elements as usize * dtype.bytes();
+        let (first, end) = (self.first(), self.end());
+        let mut best = Footprint::from(bytes(start + first)..bytes(start + end));
+        if end - first <= self.size() && !self.repeats() {
+            return best;
+        }
+        // An axis gives a period if it and all coarser ones step by multiples of it. The finer ones then give the width.
+        for period in self.strides.iter().map(|stride| stride.abs()).filter(|&period| period > 1) {
+            let finer = self.axes().filter(|(_, stride)| stride % period != 0);
+            let width = 1 + finer.map(|(length, stride)| (length - 1) * stride.abs()).sum::<i64>();
+            if (width as f64 / period as f64) < best.width as f64 / best.period as f64 {
+                (best.period, best.width) = (bytes(period), bytes(width));
+            }
+        }
+        best
+    }
+
+    /// `count` elements along an axis, from `first` in steps of `step`. All must lie within it.
+    pub fn along(&self, axis: usize, first: i64, count: i64, step: i64) -> Self {
+        let axes = self.axes().enumerate().map(|(at, own)| if at == axis { (count, own.1 * step) } else { own });
+        Self::of(axes, self.offset + first * self.strides[axis])
+    }
+
+    pub fn with_new_axis(&self, axis: usize) -> Self {
+        let mut layout = self.clone();
+        layout.shape.insert(axis, 1);
+        layout.strides.insert(axis, 0);
+        layout
     }
 
     pub fn permuted(&self, order: &[usize]) -> Self {
@@ -222,6 +275,18 @@ mod tests {
             assert_eq!(Layout::dense(&inner.shape).through(inner).as_ref(), Some(inner));
         }
         assert!(found > 200);
+    }
+
+    #[test]
+    fn a_footprint_holds_each_element_and_tells_columns_apart() {
+        for view in views() {
+            let Footprint { range, period, width } = view.footprint(5, DType::I16);
+            for byte in positions(&view).into_iter().flat_map(|at| [0, 1].map(|half| 2 * (at as usize + 5) + half)) {
+                assert!(range.contains(&byte) && (byte - range.start) % period < width, "byte {byte} of {view:?}");
+            }
+        }
+        let column = |at| Layout::dense(&[6, 4]).along(1, at, 1, 1).footprint(0, DType::F32);
+        assert!(column(1).may_overlap(&column(1)) && !column(1).may_overlap(&column(2)));
     }
 
     #[test]

@@ -1,35 +1,42 @@
-//! N-dimensional arrays on any back end, with NumPy's meanings.
+//! N-dimensional arrays on any back end, with NumPy's meanings. This is a small compiler:
 //!
-//! An [`Array`] is a view of a node in a graph. An element-wise step only adds a node. An algorithm that needs values
-//! fuses the pending nodes into its own kernel: `fusion` turns them into the functions `load` and `store`, and each
-//! file in `kernels` is one algorithm written against those two.
+//! ```text
+//! a call  →  graph  →  schedule  →  kernels and library calls  →  one command in the engine
+//! ```
+//!
+//! A [call](Arrays::call) first takes the [`Value`] of each [`Array`] that it is given, all at one moment. Values never
+//! change, so `operations` only adds nodes to the `graph`, and needs no locks. A `schedule` says which kernels compute
+//! some nodes, and `run` queues it. The calls that change an array are in `write`.
 
-mod algorithms;
 mod array;
 mod buffer;
+mod call;
 mod creation;
 mod device;
 mod dtype;
-mod elementwise;
 mod formula;
-mod fusion;
 mod graph;
+mod hardware;
 mod host;
-mod launch;
 mod layout;
 mod npy;
 mod number;
-mod operation;
+mod operations;
 mod preview;
+mod random;
+mod run;
+mod schedule;
 mod views;
+mod write;
 
-pub use algorithms::{Distribution, Reduction, Transform};
 pub use array::Array;
-pub use buffer::{Pressure, collected, pressure};
-pub use device::{Arrays, Device, Hardware};
+pub use call::{Detached, Results, compute_to_free_memory};
+pub use device::{Arrays, Device};
 pub use dtype::DType;
-pub use elementwise::Input;
 pub use formula::Formula;
+pub use graph::{Graph, Input, Op, Value};
+pub use hardware::Hardware;
 pub use number::Number;
-pub use operation::Op;
+pub use random::Distribution;
 pub use views::Index;
+pub use write::Source;

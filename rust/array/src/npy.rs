@@ -9,7 +9,7 @@ use ferrogpu_device::{Error, Result};
 
 use crate::dtype::Kind;
 use crate::layout::{Dims, checked_size};
-use crate::{Array, Arrays, DType};
+use crate::{Array, Arrays, DType, Value};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy's own limit.
@@ -108,7 +108,12 @@ fn in_chunks(dtype: DType, size: i64, mut copy: impl FnMut(i64, &mut [u8]) -> Re
 }
 
 impl Arrays<'_> {
-    pub fn load(&self, path: &Path) -> Result<Array> {
+    pub fn load(&self, path: &Path) -> Result<Value> {
+        // Repeating the call would read the file again, and a virtual thread keeps its carrier for a file anyway.
+        self.blocking(|arrays| arrays.read_file(path))
+    }
+
+    fn read_file(&self, path: &Path) -> Result<Value> {
         let failed = |error: io::Error| Error::io(format!("can't load {}: {error}", path.display()));
         let mut file = File::open(path).map_err(failed)?;
         let (Header { dtype, is_big_endian, is_column_major, mut shape }, start) =
@@ -119,7 +124,7 @@ impl Arrays<'_> {
         if present < wanted {
             return Err(failed(invalid(format!("{dtype} {shape:?} takes {wanted} bytes, but it has only {present}"))));
         }
-        let buffer = self.allocate(dtype, size)?;
+        let buffer = self.allocate(dtype, size, false)?;
         in_chunks(dtype, size, |first, bytes| {
             file.read_exact(bytes).map_err(failed)?;
             if is_big_endian {
@@ -128,21 +133,22 @@ impl Arrays<'_> {
             self.exchange(&buffer, first, bytes, true)
         })?;
         if !is_column_major {
-            return Ok(self.result(buffer, &shape));
+            return Ok(Value::of(buffer, &shape));
         }
         shape.reverse();
-        self.row_major(self.result(buffer, &shape).transpose(&[])?)
+        self.row_major(Value::of(buffer, &shape).permuted(&(0..shape.len()).rev().collect::<Vec<_>>()))
     }
 
     /// A file that was there stays as it was, unless all of the new one is written.
     pub fn save(&self, array: &Array, path: &Path) -> Result<()> {
         let failed = |error: io::Error| Error::io(format!("can't save {}: {error}", path.display()));
         // A copy keeps later writes out of a file that takes several chunks, and makes each bool 0 or 1.
-        let (buffer, _) = self.contiguous(&self.copy(array)?)?;
+        let buffer = self.waiter.once(|| self.converted_copy(array, array.dtype()))?;
+        self.device.stream.synchronize(self.waiter)?;
         let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).map_err(failed)?;
         Header::write(array, &mut file).map_err(failed)?;
         in_chunks(buffer.dtype, array.size(), |first, bytes| {
-            self.exchange(&buffer, first, bytes, false)?;
+            self.blocking(|arrays| arrays.exchange(&buffer, first, bytes, false))?;
             file.write_all(bytes).map_err(failed)
         })?;
         file.commit().map_err(failed)

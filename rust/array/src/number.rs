@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use ferrogpu_device::kernel::Scalar;
 use ferrogpu_device::{Error, Result};
-use ferrogpu_engine::{Argument, Arguments};
 
 use crate::DType;
 use crate::dtype::Kind;
@@ -57,20 +55,8 @@ impl Number {
         if let Self::Integer(value) = self { value } else { self.real() as i128 }
     }
 
-    /// Adds the kernel argument for a value of `dtype`, or the two for a complex one.
-    pub(crate) fn pass(self, dtype: DType, arguments: &mut Arguments) {
-        let scalar = dtype.parameter();
-        let bits = |number: Self| match scalar {
-            Scalar::F32 => (number.real() as f32).to_bits().into(),
-            Scalar::F64 => number.real().to_bits() as i64,
-            _ if dtype == DType::Bool => (number.real() != 0.0).into(),
-            _ => number.integer() as i64,
-        };
-        arguments.push(Argument::Scalar(scalar, bits(self)));
-        if dtype.is_complex() {
-            let imaginary = if let Self::Complex(_, imaginary) = self { imaginary } else { 0.0 };
-            arguments.push(Argument::Scalar(scalar, bits(Self::Float(imaginary))));
-        }
+    pub(crate) fn imaginary(self) -> f64 {
+        if let Self::Complex(_, imaginary) = self { imaginary } else { 0.0 }
     }
 
     /// Reads one element of any type but float16.

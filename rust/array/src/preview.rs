@@ -25,7 +25,7 @@ impl Arrays<'_> {
         match shown.size() {
             0 => text += "[]",
             1..=MOST_SHOWN => {
-                let cells = cells(&self.numbers(&array.view(shown))?, array.dtype());
+                let cells = cells(&self.elements(&array.view(shown))?, array.dtype());
                 let axes: Vec<_> = array
                     .shape()
                     .iter()
@@ -37,7 +37,7 @@ impl Arrays<'_> {
         }
         if !(1..=MOST_IN_FULL).contains(&array.size()) {
             let lengths: Vec<_> = array.shape().iter().map(i64::to_string).collect();
-            text += &format!(", shape=({}{})", lengths.join(", "), if array.rank() == 1 { "," } else { "" });
+            text += &format!(", shape=({}{})", lengths.join(", "), if array.shape().len() == 1 { "," } else { "" });
         }
         Ok(format!("{text}, dtype={})", array.dtype()))
     }
@@ -45,9 +45,7 @@ impl Arrays<'_> {
 
 /// The elements as texts of one width.
 fn cells(numbers: &[Number], dtype: DType) -> Vec<String> {
-    let parts = |number: &Number| {
-        if let Number::Complex(real, imaginary) = *number { [real, imaginary] } else { [number.real(), 0.0] }
-    };
+    let parts = |number: &Number| [number.real(), number.imaginary()];
     let sizes = || numbers.iter().flat_map(parts).map(f64::abs).filter(|size| size.is_normal());
     let is_scientific = sizes().any(|size| !(1e-4..1e8).contains(&size));
     let write = |value: f64, decimals: usize| match value {

@@ -1,10 +1,10 @@
-//! Other shapes for the same elements, and arrays that are pieced together from others.
+//! Other shapes for the same elements.
 
 use ferrogpu_device::{Error, Result};
 use smallvec::SmallVec;
 
-use crate::layout::{Axes, Dims, Layout, axes_in, axis_in, checked_size};
-use crate::{Array, Arrays, DType};
+use crate::layout::{Dims, Layout, axes_in, axis_in, checked_size};
+use crate::{Array, Arrays, Detached, Graph, Value};
 
 /// One entry between NumPy's square brackets.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,7 @@ fn resolve(start: Option<i64>, stop: Option<i64>, step: i64, length: i64) -> (i6
 impl Array {
     pub fn index(&self, indices: &[Index]) -> Result<Self> {
         let named = indices.iter().filter(|index| matches!(index, Index::At(_) | Index::Slice { .. })).count();
-        let Some(rest) = self.rank().checked_sub(named) else {
+        let Some(rest) = self.shape().len().checked_sub(named) else {
             return Err(Error::argument(format!("{named} indices are too many for the shape {:?}", self.shape())));
         };
         if indices.iter().filter(|&&index| index == Index::Rest).count() > 1 {
@@ -70,42 +70,20 @@ impl Array {
         checked_size(&layout.shape).map(|_| self.view(layout))
     }
 
-    /// `count` elements along an axis, from `first` in steps of `step`. All must lie within it.
-    pub(crate) fn along(&self, axis: usize, first: i64, count: i64, step: i64) -> Self {
-        let axes = self.layout.axes().enumerate().map(|(at, own)| if at == axis { (count, own.1 * step) } else { own });
-        self.view(Layout::of(axes, self.layout.offset + first * self.layout.strides[axis]))
-    }
-
     /// No axes stand for all of them in reverse.
-    pub fn transpose(&self, axes: &[i64]) -> Result<Self> {
-        let order = if axes.is_empty() { (0..self.rank()).rev().collect() } else { axes_in(axes, self.rank())? };
-        if order.len() != self.rank() {
+    pub fn transpose(&self, axes: &[i32]) -> Result<Self> {
+        let rank = self.shape().len();
+        let order = if axes.is_empty() { (0..rank).rev().collect() } else { axes_in(axes, rank)? };
+        if order.len() != rank {
             return Err(Error::argument(format!("{axes:?} are not all the axes of the shape {:?}", self.shape())));
         }
-        Ok(self.permuted(&order))
-    }
-
-    pub(crate) fn permuted(&self, order: &[usize]) -> Self {
-        self.view(self.layout.permuted(order))
-    }
-
-    pub(crate) fn move_axis(&self, from: usize, to: usize) -> Self {
-        let mut order: Axes = (0..self.rank()).filter(|&axis| axis != from).collect();
-        order.insert(to, from);
-        self.permuted(&order)
+        Ok(self.view(self.layout.permuted(&order)))
     }
 
     /// With an axis of length 1 at that place of the result.
-    pub fn expand(&self, axis: i64) -> Result<Self> {
-        let expanded = self.with_new_axis(axis_in(axis, self.rank() + 1)?);
-        checked_size(expanded.shape()).map(|_| expanded)
-    }
-
-    pub(crate) fn with_new_axis(&self, axis: usize) -> Self {
-        let mut layout = self.layout.clone();
-        layout.shape.insert(axis, 1);
-        layout.strides.insert(axis, 0);
-        self.view(layout)
+    pub fn expand(&self, axis: i32) -> Result<Self> {
+        let expanded = self.layout.with_new_axis(axis_in(axis, self.shape().len() + 1)?);
+        checked_size(&expanded.shape).map(|_| self.view(expanded))
     }
 
     pub fn broadcast(&self, shape: &[i64]) -> Result<Self> {
@@ -117,6 +95,9 @@ impl Array {
 impl Arrays<'_> {
     /// A view where strides allow one, and else a copy. One length may be -1.
     pub fn reshape(&self, array: &Array, shape: &[i64]) -> Result<Array> {
+        const REFUSAL: &str = "this array is a copy, since its elements could not be viewed in that shape, so a write \
+            would not reach the array that it came from. Write that one with assign(values.reshape(its shape)), or \
+            write a copy() of this one";
         let mut resolved = Dims::from_slice(shape);
         if let Some(open) = shape.iter().position(|&length| length == -1) {
             resolved[open] = 1;
@@ -125,51 +106,24 @@ impl Arrays<'_> {
         if resolved.contains(&-1) || checked_size(&resolved)? != array.size() {
             return Err(Error::argument(format!("the shape {:?} can't be reshaped to {shape:?}", array.shape())));
         }
-        Ok(match array.layout.reshaped(&resolved) {
-            Some(layout) => array.view(layout),
-            None => self.copy(array)?.view(Layout::dense(&resolved)),
-        })
+        match array.layout.reshaped(&resolved) {
+            Some(layout) => Ok(array.view(layout)),
+            None => self.call_for_one(&[array], |values| Ok(Detached(self.reshaped(&values[0], &resolved)?, REFUSAL))),
+        }
+    }
+}
+
+impl Graph<'_> {
+    /// The elements in a shape of the same size.
+    pub(crate) fn reshaped(&self, value: &Value, shape: &[i64]) -> Result<Value> {
+        match value.layout.reshaped(shape) {
+            Some(layout) => Ok(value.view(layout)),
+            None => Ok(self.copy(value)?.view(Layout::dense(shape))),
+        }
     }
 
-    /// The array with its elements in row-major order, as the results of all operations have them.
-    pub(crate) fn row_major(&self, array: Array) -> Result<Array> {
-        if array.is_contiguous() { Ok(array) } else { self.copy(&array) }
-    }
-
-    /// Joins arrays along an axis that they have.
-    pub fn concat(&self, parts: &[Array], axis: i64) -> Result<Array> {
-        let first = parts.first().ok_or_else(|| Error::argument("there are no arrays to join"))?;
-        let axis = axis_in(axis, first.rank())?;
-        let mut shape = Dims::from_slice(first.shape());
-        shape[axis] = 0;
-        for part in parts {
-            self.check_owns(part)?;
-            if part.rank() != shape.len() || (0..shape.len()).any(|at| at != axis && part.shape()[at] != shape[at]) {
-                let (a, b) = (first.shape(), part.shape());
-                return Err(Error::argument(format!("the shapes {a:?} and {b:?} can't be joined along axis {axis}")));
-            }
-            shape[axis] = shape[axis].saturating_add(part.shape()[axis]);
-        }
-        let dtype = parts.iter().map(Array::dtype).fold(DType::Bool, DType::promote);
-        let buffer = self.allocate(dtype, checked_size(&shape)?)?;
-        let (joined, mut done) = (self.result(buffer.clone(), &shape), 0);
-        for part in parts.iter().filter(|part| part.size() > 0) {
-            let place = joined.along(axis, done, part.shape()[axis], 1);
-            self.map(self.fuse(part.shape(), &[part.operand(dtype)])?.writing(&buffer, place.layout))?;
-            done += part.shape()[axis];
-        }
-        Ok(joined)
-    }
-
-    /// Joins arrays of one shape along a new axis.
-    pub fn stack(&self, parts: &[Array], axis: i64) -> Result<Array> {
-        if let Some(other) = parts.iter().find(|part| part.shape() != parts[0].shape()) {
-            return Err(Error::argument(format!(
-                "the shapes {:?} and {:?} can't be stacked",
-                parts[0].shape(),
-                other.shape()
-            )));
-        }
-        self.concat(&parts.iter().map(|part| part.expand(axis)).collect::<Result<Vec<_>>>()?, axis)
+    /// The value with its elements in row-major order, as the results of all operations have them.
+    pub(crate) fn row_major(&self, value: Value) -> Result<Value> {
+        if value.layout.is_dense() { Ok(value) } else { self.copy(&value) }
     }
 }

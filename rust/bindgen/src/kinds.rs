@@ -24,7 +24,7 @@ impl Kind {
         self.java == "Handle"
     }
 
-    /// A token that the Java method supplies itself, as it repeats a suspended call.
+    /// A token that the Java method supplies itself, as it repeats a call that was suspended or ran out of memory.
     pub fn is_resume(self) -> bool {
         self.java == "Resume"
     }

@@ -4,6 +4,7 @@ pub mod formats;
 pub mod jcuda;
 mod kinds;
 pub mod natives;
+pub mod operations;
 mod properties;
 
 use std::path::Path;
@@ -14,6 +15,7 @@ use anyhow::{Context, Result};
 pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     properties::write_java(&out.join("core"))?;
     natives::write_java(root, &out.join("core"))?;
+    operations::write_java(root, &out.join("core"))?;
     jcuda::libraries::write_java(out)?;
     jcuda::write_java(root, out)
 }

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use quote::ToTokens;
 
-use crate::formats;
 use crate::kinds::Kind;
+use crate::{formats, operations};
 
 /// The folder of declarations, below the repository root.
 pub const FOLDER: &str = "rust/jni/src/natives";
@@ -58,6 +58,7 @@ pub fn write_java(root: &Path, out: &Path) -> Result<()> {
 fn version(root: &Path, modules: &[Module]) -> Result<String> {
     let mut hasher = DefaultHasher::new();
     formats::java(root)?.hash(&mut hasher);
+    operations::java(root)?.hash(&mut hasher);
     modules.iter().for_each(|module| module.java().hash(&mut hasher));
     Ok(format!("{}+{:08x}", env!("CARGO_PKG_VERSION"), hasher.finish() as u32))
 }
@@ -129,12 +130,13 @@ impl Function {
         })
     }
 
-    fn has_handles(&self) -> bool {
-        self.returns.is_handle() || self.params.iter().any(|(_, kind)| kind.is_handle())
+    /// Whether callers go through a Java method that does more than call the native one.
+    fn has_wrapper(&self) -> bool {
+        self.returns.is_handle() || self.params.iter().any(|(_, kind)| kind.is_handle() || kind.is_resume())
     }
 
     fn native_name(&self) -> String {
-        self.name.to_lower_camel_case() + if self.has_handles() { "0" } else { "" }
+        self.name.to_lower_camel_case() + if self.has_wrapper() { "0" } else { "" }
     }
 
     fn export(&self, module: &Module) -> String {
@@ -156,7 +158,7 @@ impl Function {
         let native_name = self.native_name();
         let native_params = list(&self.params, |(name, kind)| format!("{} {name}", kind.native()));
         let native = format!("static native {} {native_name}({native_params});\n", self.returns.native());
-        if !self.has_handles() {
+        if !self.has_wrapper() {
             return format!("  public {native}");
         }
         let (resume, given): (Vec<_>, Vec<_>) = self.params.iter().partition(|(_, kind)| kind.is_resume());
@@ -174,9 +176,11 @@ impl Function {
             handles.map(|(name, _)| format!(" java.lang.ref.Reference.reachabilityFence({name});")).collect();
         let body = match resume.first() {
             Some((token, _)) => format!(
-                "long {token} = Waits.begin();\n    try {{ while (true) {{ try {{ {call}; }} \
-                 catch (Waits.Suspended e) {{ {token} = Waits.park({token}); }} }} }} \
-                 finally {{ Waits.end({token});{fences} }}"
+                "long {token} = Waits.begin();\n    Shortage shortage = null;\n    \
+                 try {{ while (true) {{ try {{ {call}; }} \
+                 catch (Waits.Suspended e) {{ {token} = Waits.park({token}); }} \
+                 catch (dev.ferrogpu.OutOfDeviceMemoryException e) {{ shortage = Shortage.relieve(shortage, e); }} }} }} \
+                 finally {{ Waits.end({token}); Shortage.end(shortage);{fences} }}"
             ),
             None => format!("try {{ {call}; }} finally {{{fences} }}"),
         };

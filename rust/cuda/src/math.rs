@@ -14,6 +14,7 @@ use crate::libraries::{Cublas, Cufft, cublas, cufft};
 
 /// Each plan holds a little device memory. Destroying one stops the device, so that is done seldom, and for all.
 const MOST_PLANS: usize = 256;
+const DISALLOW_REDUCED_PRECISION_REDUCTION: i32 = 16;
 
 pub(crate) struct CudaMath {
     backend: Arc<CudaBackend>,
@@ -92,11 +93,11 @@ impl MathLibraries for CudaMath {
                 Err(_) => return Ok(None),
                 Ok(()) => {}
             }
-            *blas = Some(Arc::new(Blas {
-                backend: self.backend.clone(),
-                library,
-                handle: Mutex::new((handle as usize, None)),
-            }));
+            let created = Blas { backend: self.backend.clone(), library, handle: Mutex::new((handle as usize, None)) };
+            // Where cuBLAS splits the depth of a float16 product, it would otherwise add the parts in float16.
+            // SAFETY: the handle is live, and no other thread knows it yet.
+            unsafe { library.cublasSetMathMode(handle, DISALLOW_REDUCED_PRECISION_REDUCTION) }.check()?;
+            *blas = Some(Arc::new(created));
         }
         Ok(blas.clone().map(|blas| blas as _))
     }

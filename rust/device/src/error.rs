@@ -60,6 +60,8 @@ pub struct DriverError {
 pub enum Severity {
     Ordinary,
     OutOfMemory,
+    /// The same, where repeating the call with more room is no use: it can never fit, or it has happened in part.
+    OutOfMemoryForGood,
     /// The context is lost; the device can be opened again.
     ContextLost,
     /// The driver refuses all further work in this process.
@@ -137,12 +139,21 @@ impl Error {
     }
 
     pub fn is_out_of_memory(&self) -> bool {
-        self.as_driver().is_some_and(|error| error.severity == Severity::OutOfMemory)
+        self.as_driver()
+            .is_some_and(|error| matches!(error.severity, Severity::OutOfMemory | Severity::OutOfMemoryForGood))
     }
 
     /// Whether the context is lost, so that none of its work will ever run again.
     pub fn is_fatal(&self) -> bool {
         self.as_driver().is_some_and(|error| matches!(error.severity, Severity::ContextLost | Severity::ProcessLost))
+    }
+
+    /// Keeps a call that has run out of memory from being repeated.
+    pub fn for_good(mut self) -> Self {
+        if let ErrorKind::Driver(DriverError { severity: severity @ Severity::OutOfMemory, .. }) = &mut *self.0 {
+            *severity = Severity::OutOfMemoryForGood;
+        }
+        self
     }
 
     /// Replaces the advice of a driver error, for a caller that knows more about the cause.

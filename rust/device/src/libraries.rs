@@ -52,6 +52,7 @@ pub struct Product {
     pub result: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Matrix {
     pub address: u64,
     /// The elements from one row to the next, or from one column to the next if `transposed`.

@@ -18,6 +18,7 @@ const SPIN_BEFORE_SUSPENDING: Duration = Duration::from_micros(100);
 /// wait also looks for an interrupt this often.
 const GRACE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_millis(2);
+const MOST_REPEATS: u32 = 8;
 
 /// Half of the cores may spin. More would slow down the threads that have work to queue.
 static MOST_SPINNERS: LazyLock<usize> =
@@ -35,14 +36,17 @@ pub struct Waiter<'a> {
 
 /// Lets a call return in place of sleeping, as one on a virtual thread must.
 ///
-/// The call fails with [`ErrorKind::Suspended`], and leaves here what it has done so far. Once the waker has been woken,
-/// the caller repeats the call with the same suspension, and it goes on from there.
+/// The call fails with [`ErrorKind::Suspended`], and gives up its place in the order. Once the waker has been woken, the
+/// caller repeats the call from its start, with the same suspension. So whatever a call does before a wait must either
+/// be harmless to do again, or be done within [`Waiter::once`].
 pub struct Suspension {
     pub waker: Waker,
-    /// False makes the repeated call sleep after all.
-    pub allowed: bool,
-    progress: RefCell<Option<Box<dyn Any + Send>>>,
-    progress_is_a_place: Cell<bool>,
+    may_suspend: bool,
+    repeats: u32,
+    /// The result of each step that has begun, in the order in which they began. `None` stands for an unfinished step.
+    results: RefCell<Vec<Option<Box<dyn Any + Send>>>>,
+    /// How many of those steps the present attempt has come to.
+    steps: Cell<usize>,
     subscriptions: RefCell<Option<Box<dyn Any + Send>>>,
     started: Cell<Option<Instant>>,
     deadline: Cell<Option<Instant>>,
@@ -50,20 +54,20 @@ pub struct Suspension {
 
 impl Suspension {
     pub fn new(waker: Waker) -> Self {
-        let (progress, subscriptions, started, deadline) = Default::default();
-        Self { waker, allowed: true, progress, progress_is_a_place: Cell::new(false), subscriptions, started, deadline }
+        let (results, steps, subscriptions, started, deadline) = Default::default();
+        Self { waker, may_suspend: true, repeats: 0, results, steps, subscriptions, started, deadline }
+    }
+
+    /// Prepares the next attempt at the call. Unless that `may_suspend`, it sleeps where it has to wait.
+    pub fn repeat(&mut self, may_suspend: bool) {
+        self.may_suspend = may_suspend;
+        self.repeats += 1;
+        self.steps.set(0);
     }
 
     /// The time until the call's timeout.
     pub fn time_left(&self) -> Duration {
         self.deadline.get().map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
-    }
-
-    /// Gives up the call's place in the order, if that is all it has. The repeated call then takes a new one.
-    pub fn give_way(&self) {
-        if self.progress_is_a_place.get() {
-            self.progress.take();
-        }
     }
 
     /// Keeps what will wake the waker.
@@ -107,9 +111,18 @@ impl<'a> Waiter<'a> {
         Self { suspension: Some(suspension), ..self }
     }
 
-    /// For a step that a repeated call could not go on from.
+    /// For a part of a call that can't be repeated.
     pub fn blocking(&self) -> Self {
         Self { suspension: None, ..*self }
+    }
+
+    /// For a wait at the end of which others may be faster than the repeated call. One that has often lost sleeps instead.
+    pub fn without_starving(&self) -> Self {
+        if self.suspension.is_some_and(|suspension| suspension.repeats >= MOST_REPEATS) {
+            self.blocking()
+        } else {
+            *self
+        }
     }
 
     pub fn has_deadline(&self) -> bool {
@@ -122,31 +135,28 @@ impl<'a> Waiter<'a> {
 
     /// Where to suspend the call, if it may be.
     pub fn suspension(&self) -> Option<&'a Suspension> {
-        self.suspension.filter(|suspension| suspension.allowed)
+        self.suspension.filter(|suspension| suspension.may_suspend)
     }
 
-    /// What [`holding`](Self::holding) kept when this call was suspended, if that is a `T`.
+    /// Runs `step` unless an earlier attempt at this call has finished it, and gives its result either way.
+    ///
+    /// Steps may follow and contain one another. They are told apart by their order, so which step comes next may
+    /// depend only on the call's arguments and on the results of the steps before it.
     #[inline]
-    pub fn resumed<T: Any>(&self) -> Option<T> {
-        let kept = self.suspension?.progress.borrow_mut().take_if(|kept| kept.is::<T>())?;
-        kept.downcast().ok().map(|kept| *kept)
-    }
-
-    /// Runs `wait`, and keeps `progress` for the repeated call if that suspends this one.
-    pub fn holding<T: Any + Send, R>(&self, mut progress: T, wait: impl FnOnce(&mut T) -> Result<R>) -> Result<(T, R)> {
-        match (wait(&mut progress), self.suspension) {
-            (Err(error), Some(suspension)) if matches!(error.kind(), ErrorKind::Suspended) => {
-                suspension.progress.replace(Some(Box::new(progress)));
-                suspension.progress_is_a_place.set(false);
-                Err(error)
-            }
-            (result, _) => result.map(|result| (progress, result)),
+    pub fn once<T: Any + Clone + Send>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        let Some(Suspension { results, steps, .. }) = self.suspension else { return step() };
+        let index = steps.replace(steps.get() + 1);
+        if index == results.borrow().len() {
+            results.borrow_mut().push(None);
         }
-    }
-
-    /// As [`holding`](Self::holding), for a call that has done nothing yet but take its place in the order.
-    pub fn holding_place<T: Any + Send, R>(&self, place: T, wait: impl FnOnce(&mut T) -> Result<R>) -> Result<(T, R)> {
-        self.holding(place, wait).inspect_err(|_| _ = self.suspension.inspect(|it| it.progress_is_a_place.set(true)))
+        if let Some(result) = results.borrow()[index].as_ref().and_then(|result| result.downcast_ref::<T>()) {
+            return Ok(result.clone());
+        }
+        let result = step()?;
+        // The steps within this one never come up again.
+        results.borrow_mut().splice(index.., [Some(Box::new(result.clone()) as _)]);
+        steps.set(index + 1);
+        Ok(result)
     }
 
     /// When a wait that begins now counts as having begun.
@@ -208,4 +218,29 @@ impl<'a> Waiter<'a> {
 /// The time between two polls of something that has taken `waited`. Each unit of `crowd` lets it grow longer.
 pub fn pause(waited: Duration, crowd: usize) -> Duration {
     (waited / 32).min(LONGEST_PAUSE * (1 + crowd.min(24) as u32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_call_does_each_step_once_however_they_nest() {
+        let (mut suspension, done) = (Suspension::new(Waker::noop().clone()), RefCell::new(Vec::new()));
+        let call = |waiter: &Waiter, waits_that_end: usize| {
+            let step = |name: &'static str| waiter.once(|| Ok(name).inspect(|&name| done.borrow_mut().push(name)));
+            let wait = |number| if number < waits_that_end { Ok(()) } else { Result::Err(ErrorKind::Suspended.into()) };
+            let first = step("a")?;
+            let nested = waiter.once(|| Ok([step("b")?, wait(0).and_then(|()| step("c"))?]))?;
+            wait(1)?;
+            let last = step("d")?;
+            wait(2).map(|()| [first, nested[0], nested[1], last])
+        };
+        for waits_that_end in 0..3 {
+            assert!(call(&Waiter::PATIENT.suspending(&suspension), waits_that_end).is_err());
+            suspension.repeat(true);
+        }
+        assert_eq!(call(&Waiter::PATIENT.suspending(&suspension), 3).unwrap(), ["a", "b", "c", "d"]);
+        assert_eq!(*done.borrow(), ["a", "b", "c", "d"]);
+    }
 }

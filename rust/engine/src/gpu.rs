@@ -128,7 +128,7 @@ impl Gpu {
 
     /// Waits for the work queued so far, on every stream.
     pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {
-        waiter.resumed().unwrap_or_else(|| Backlog::of(self.context.order.pending(Some(self.id)))).wait(waiter)
+        waiter.once(|| Ok(Backlog::of(self.context.order.pending(Some(self.id)))))?.wait(waiter)
     }
 
     /// Lets queued work end, so that what is closed next is freed at once.

@@ -80,7 +80,7 @@ impl Image {
     /// The driver's handle of one level or of the whole, once all work queued on the image is done.
     pub fn expose(&self, level: Option<usize>, stream: &Stream, waiter: &Waiter) -> Result<u64> {
         self.gpu.check_owns(&stream.gpu, "stream")?;
-        stream.settle(&self.resource, waiter)?;
+        stream.prepare_for_other_code(&self.resource, self.resource.whole(true), waiter)?;
         level.map_or(Ok(self.storage.raw().value), |index| Ok(self.level(index)?.raw.0 as u64))
     }
 

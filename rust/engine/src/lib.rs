@@ -4,6 +4,7 @@
 
 mod argument;
 mod call;
+pub mod collectable;
 mod context;
 mod copy;
 mod gpu;
@@ -29,15 +30,16 @@ mod texture;
 mod wait;
 
 pub use argument::{Argument, Arguments, Slice};
-pub use call::{Call, LastLaunch, Written};
+pub use call::{Call, LastLaunch, Step, Written};
 pub use copy::{Download, Host};
 pub use gpu::{Checking, Gpu};
 pub use grid::Grid;
 pub use image::Image;
 pub use launch::Launch;
 pub use memory::Memory;
-pub use order::{Access, DeferredRead};
+pub use order::{Access, Contents, Footprint, Moment, Pattern, Saved, Saving, Snapshot};
 pub use pinned::PinnedMemory;
+pub use pool::free_reserves;
 pub use program::Program;
 pub use recording::{Recorder, Recording};
 pub use region::Region;

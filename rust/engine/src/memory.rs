@@ -1,9 +1,9 @@
 //! Linear device memory. Types and slices are Java's business; this checks bytes.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
 
 use ferrogpu_device::backend::{RawBuffer, RawQueue};
 use ferrogpu_device::host_use::HostUse;
@@ -11,7 +11,8 @@ use ferrogpu_device::runtime::Owned;
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 
-use crate::order::{Access, DeferredRead, Resource};
+use crate::collectable::Charge;
+use crate::order::{Access, Resource};
 use crate::pool::{Block, Reuse};
 use crate::profile::Activity;
 use crate::slabs::Slab;
@@ -28,6 +29,7 @@ pub struct Memory {
     /// Whether other code may know the memory's address.
     shared: AtomicBool,
     _host_use: Option<HostUse>,
+    _charge: Option<Charge>,
 }
 
 enum Origin {
@@ -107,7 +109,14 @@ impl Memory {
 
     fn at(gpu: &Arc<Gpu>, buffer: u64, bytes: usize, origin: Origin) -> Self {
         let shared = AtomicBool::new(matches!(origin, Origin::Global(_) | Origin::Unowned(_)));
-        Self { gpu: gpu.clone(), buffer: RawBuffer(buffer), bytes, origin, shared, _host_use: gpu.host_use(bytes) }
+        let (buffer, _host_use) = (RawBuffer(buffer), gpu.host_use(bytes));
+        Self { gpu: gpu.clone(), buffer, bytes, origin, shared, _host_use, _charge: None }
+    }
+
+    /// Counts this as memory that nobody has to close, so that a garbage collector is run once there is much of it.
+    pub fn collectable(mut self) -> Arc<Self> {
+        self._charge = Some(Charge::new(&self.gpu, self.bytes));
+        Arc::new(self)
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
@@ -135,26 +144,7 @@ impl Memory {
         if let Origin::Part(slab, _) = &self.origin {
             slab.shared.store(true, Relaxed);
         }
-        stream.settle(self.resource(), waiter).map(|()| self.buffer.0)
-    }
-
-    /// Makes each call that writes this memory, or gives out its handle, run `read` first, for as long as that lives.
-    pub fn defer_read(&self, read: Weak<dyn DeferredRead>) {
-        self.resource().defer(read);
-    }
-
-    pub fn has_deferred_reads(&self) -> bool {
-        self.resource().has_deferred()
-    }
-
-    /// Does now what the next write would do first.
-    pub fn run_deferred_reads(&self, waiter: &Waiter) -> Result<()> {
-        self.resource().run_deferred(waiter)
-    }
-
-    /// Whether `access` is to this memory, or to another part of its block.
-    pub fn shares_block_with(&self, access: &Access) -> bool {
-        self.resource().whole(false).same_resource(access)
+        stream.prepare_for_other_code(self.resource(), self.access(0..self.bytes, true), waiter).map(|()| self.buffer.0)
     }
 
     #[inline]
@@ -178,12 +168,24 @@ impl Memory {
     /// What a command declares that reads or writes these bytes.
     #[inline]
     pub fn access(&self, range: Range<usize>, write: bool) -> Access {
-        match self.origin {
+        let (resource, start) = (self.resource(), self.start_in_resource());
+        let range = start + range.start..start + range.end;
+        let ordered = match self.origin {
             // Launches from before the variable was asked for are logged as reads, and may have written it.
-            Origin::Global(_) => self.resource().whole(true),
-            Origin::Part(_, offset) => self.resource().access(offset + range.start..offset + range.end, write),
-            _ if self.gpu.has_addresses => self.resource().access(range, write),
-            _ => self.resource().whole(write),
+            Origin::Global(_) => resource.whole(true),
+            _ if self.gpu.has_addresses => return resource.access(range, write),
+            _ => resource.whole(write),
+        };
+        ordered.writing(if write { range } else { 0..0 })
+    }
+
+    /// Where this memory starts among the bytes of its resource.
+    #[inline]
+    pub(crate) fn start_in_resource(&self) -> usize {
+        match self.origin {
+            Origin::Part(_, offset) => offset,
+            Origin::Global(_) => self.buffer.0 as usize,
+            Origin::Pooled(_) | Origin::Unowned(_) => 0,
         }
     }
 

@@ -29,7 +29,7 @@ static POOLS: Mutex<Vec<Weak<Pool>>> = Mutex::new(Vec::new());
 
 pub struct Pool {
     context: Arc<Context>,
-    capacity: usize,
+    pub capacity: usize,
     exact_sizes: bool,
     stock: Mutex<Stock>,
     /// `None` where a part of a buffer can't stand for a whole one.
@@ -133,7 +133,8 @@ impl Pool {
         }
         let advice =
             format!("{bytes} more bytes don't fit the device's {capacity}; close memory that is no longer needed");
-        Err(Error::out_of_memory("allocation", advice))
+        let error = Error::out_of_memory("allocation", advice);
+        Err(if bytes > capacity { error.for_good() } else { error })
     }
 
     fn reuse(&self, bytes: usize, reuse: Reuse) -> Option<Box<Block>> {
@@ -244,8 +245,13 @@ pub fn making_room<T>(waiter: &Waiter, allocate: impl Fn() -> Result<T>) -> Resu
         Err(error) if error.is_out_of_memory() => {}
         result => return result,
     }
+    free_reserves(waiter)?;
+    allocate()
+}
+
+/// Gives the drivers all memory that is pooled or closed, in the whole process.
+pub fn free_reserves(waiter: &Waiter) -> Result<()> {
     let pools: Vec<_> = POOLS.lock().iter().filter_map(Weak::upgrade).collect();
     pools.iter().for_each(|pool| pool.trim());
-    Context::all().iter().try_for_each(|context| context.free_closed(waiter))?;
-    allocate()
+    Context::all().iter().try_for_each(|context| context.free_closed(waiter))
 }

@@ -109,7 +109,7 @@ impl OpenQueue {
 
     #[inline]
     fn lock_as_it_is(&self) -> Submission<'_> {
-        Submission { queue: &self.queue, waited_for: self.queue.waited_for.lock(self.queue.needs_cores) }
+        Submission { queue: &self.queue, waited_for: self.queue.waited_for.lock(self.queue.needs_cores), calls: 1 }
     }
 
     /// Moves to a queue whose events can be timed, if the back end needs one. The driver's handle then stays the same.
@@ -299,6 +299,7 @@ impl Queue {
 pub struct Submission<'a> {
     queue: &'a Arc<Queue>,
     waited_for: MutexGuard<'a, Vec<(u64, u64)>>,
+    calls: usize,
 }
 
 /// What a command's work is given.
@@ -312,11 +313,17 @@ impl<'a> Submission<'a> {
         self.queue
     }
 
+    /// Says that the command is so many calls of the driver. Each counts towards its limit, and so takes a number.
+    #[inline]
+    pub fn of_calls(self, calls: usize) -> Self {
+        Self { calls, ..self }
+    }
+
     /// Gives out the number of a command that will first wait for so many others. Each such wait counts towards the
     /// driver's limit too, so it takes a number. [`run`](Self::run) must follow.
     #[inline]
     pub fn number(&mut self, waits: usize) -> u64 {
-        let number = self.queue.numbered.load(Relaxed) + 1 + waits.min(FENCE_STRIDE as usize) as u64;
+        let number = self.queue.numbered.load(Relaxed) + (self.calls + waits).min(FENCE_STRIDE as usize) as u64;
         self.queue.numbered.store(number, Release);
         number
     }

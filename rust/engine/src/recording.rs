@@ -148,7 +148,10 @@ impl Recording {
             waiter = waiter.blocking();
             for bindings in &bindings {
                 stream.open.queue.pace(&waiter)?;
-                if !self.submit(&rest[0], bindings, &accesses, stream, &command, &waiter)? {
+                let submitted = self.submit(&rest[0], bindings, &accesses, stream, &command, &waiter);
+                // Repeating the replay would run its earlier steps twice.
+                let has_begun = rest.len() < self.steps.len();
+                if !submitted.map_err(|error| if has_begun { error.for_good() } else { error })? {
                     break;
                 }
                 rest = &rest[1..];

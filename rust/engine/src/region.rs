@@ -46,7 +46,7 @@ impl<'a> Region<'a> {
         Ok(Self { target: Target::Image(image), place, extent, range: 0..usize::MAX })
     }
 
-    pub(crate) fn of_range(memory: &'a Memory, range: Range<usize>) -> Result<Self> {
+    pub fn of_range(memory: &'a Memory, range: Range<usize>) -> Result<Self> {
         Self::of_memory(memory, range.start, range.len(), 1, range.len())
     }
 

@@ -87,21 +87,18 @@ impl Stream {
         self.order().enqueue(&self.open, accesses, waiter, |commands| work(commands.raw()))
     }
 
-    /// Clears a resource if it is new, and waits for all work on it.
-    pub(crate) fn settle(&self, resource: &Resource, waiter: &Waiter) -> Result<()> {
-        let backlog = match waiter.resumed() {
-            Some(backlog) => backlog,
-            None => {
-                let _turn = self.order().begin(&self.open, &[resource.whole(true)], true, waiter)?;
-                Backlog::of(resource.pending().into_vec())
-            }
-        };
-        backlog.wait(waiter)
+    /// Prepares for a write by other code: takes the turn of a command with that access, and waits for all work on
+    /// its resource.
+    pub(crate) fn prepare_for_other_code(&self, resource: &Resource, write: Access, waiter: &Waiter) -> Result<()> {
+        let backlog = waiter.once(|| {
+            let _turn = self.order().begin(&self.open, &[write], true, waiter)?;
+            Ok(Backlog::of(resource.pending().into_vec()))
+        });
+        backlog?.wait(waiter)
     }
 
     pub fn synchronize(&self, waiter: &Waiter) -> Result<()> {
-        let end = waiter.resumed::<Position>().unwrap_or_else(|| self.open.queue.end());
-        waiter.holding(end, |end| wait::for_any(&[end], waiter))?;
+        wait::for_any(&[&waiter.once(|| Ok(self.open.queue.end()))?], waiter)?;
         self.open.foreign_work()?.map_or(Ok(()), |done| waiter.until(self.open.queue.needs_cores, done))
     }
 

@@ -49,6 +49,7 @@ pub fn throw(env: &Env, error: &Error) {
             let kind = match driver.severity {
                 Severity::Ordinary => Failure::Other,
                 Severity::OutOfMemory => Failure::OutOfMemory,
+                Severity::OutOfMemoryForGood => Failure::OutOfMemoryForGood,
                 Severity::ContextLost => Failure::ContextLost,
                 Severity::ProcessLost => Failure::ProcessLost,
             };

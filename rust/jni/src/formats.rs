@@ -87,6 +87,7 @@ pub enum Failure {
     Compile,
     Io,
     OutOfMemory,
+    OutOfMemoryForGood,
     ContextLost,
     ProcessLost,
     Suspended,
@@ -166,7 +167,7 @@ pub enum ArrayOperandKind {
     Float,
 }
 
-/// An operand of an element-wise step.
+/// An argument of an operation on arrays.
 pub struct ArrayOperand {
     pub kind: ArrayOperandKind,
     /// An array's handle, an integer, or a double's bits.
@@ -205,31 +206,16 @@ pub struct ArrayDraw {
     pub high: i64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ArrayReduction {
-    Sum,
-    Mean,
-    Product,
-    Min,
-    Max,
-    ArgMin,
-    ArgMax,
-    Any,
-    All,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ArrayTransform {
-    Forward,
-    Inverse,
-    Real,
-    InverseReal,
-}
-
-/// How urgently forgotten arrays should be looked for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ArrayPressure {
+/// How much a garbage collection is needed, from least to most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pressure {
     None,
-    Some,
-    High,
+    /// Small objects have piled up, which are never worth a full collection.
+    Small,
+    /// Large buffers have.
+    Large,
+    SmallHigh,
+    LargeHigh,
+    /// The host's own memory is filling, which has no limit to run into.
+    Critical,
 }

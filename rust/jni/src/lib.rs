@@ -5,6 +5,7 @@ mod boundary;
 mod convert;
 mod env;
 mod formats;
+mod garbage;
 mod handles;
 mod host;
 mod jcuda;

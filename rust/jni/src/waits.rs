@@ -1,12 +1,12 @@
 //! Waits that Java does for itself: those of virtual threads, which would keep their carriers in native code, and those
 //! of futures. Each has a token. When it is woken, one Java thread picks that up and acts on it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::task::{Wake, Waker};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ferrogpu_device::wait::{Suspension, Waiter};
 use ferrogpu_device::{ErrorKind, Result};
@@ -17,8 +17,6 @@ use parking_lot::{Condvar, Mutex};
 use crate::convert::FromJava;
 use crate::env::Env;
 use crate::formats::{MUST_SLEEP, RESUMED};
-
-const OVERDUE: Duration = Duration::from_millis(50);
 
 static WOKEN: Mutex<Vec<i64>> = Mutex::new(Vec::new());
 static SOME_WOKEN: Condvar = Condvar::new();
@@ -50,27 +48,11 @@ pub fn woken(timeout: Duration) -> Vec<i64> {
     if woken.is_empty() {
         SOME_WOKEN.wait_for(&mut woken, timeout);
     }
-    let tokens = std::mem::take(&mut *woken);
-    drop(woken);
-    unblock_carriers(&tokens);
-    tokens
+    std::mem::take(&mut *woken)
 }
 
-/// A woken virtual thread needs a carrier, and all of those may be in native calls that wait for its turn to end. So
-/// once one is overdue, it and those woken after it give up their places.
-fn unblock_carriers(tokens: &[i64]) {
-    static DUE: Mutex<VecDeque<(i64, Instant)>> = Mutex::new(VecDeque::new());
-    let (mut due, suspended, now) = (DUE.lock(), SUSPENDED.lock(), Instant::now());
-    let waiting = |id: i64| suspended.get(&id).filter(|(_, token)| token.woken.load(SeqCst));
-    due.extend(tokens.iter().map(|&id| (id, now)));
-    while due.pop_front_if(|(id, _)| waiting(*id).is_none()).is_some() {}
-    if due.front().is_some_and(|&(_, since)| now - since >= OVERDUE) {
-        due.retain(|&(id, _)| waiting(id).inspect(|(suspension, _)| suspension.give_way()).is_some());
-    }
-}
-
-/// A parameter of a native that a virtual thread can repeat after a suspension. The generator writes that loop in Java,
-/// and leaves the parameter out there. It is zero on other threads.
+/// A parameter of a native that can be repeated: after a suspension, or once memory has been freed for it. The generator
+/// writes that loop in Java, and leaves the parameter out there. It is zero unless the thread is virtual.
 #[derive(Clone, Copy)]
 pub struct Resume(i64);
 
@@ -103,12 +85,17 @@ impl Resume {
     #[inline(never)]
     fn suspending<T>(self, waiter: &Waiter, body: impl FnOnce(&Waiter) -> Result<T>) -> Result<T> {
         let kept = (self.0 & i64::from(RESUMED) != 0).then(|| SUSPENDED.lock().remove(&id(self.0))).flatten();
-        let (mut suspension, token) = kept.unwrap_or_else(|| {
-            let token = Token::new(id(self.0));
-            (Suspension::new(token.clone().into()), token)
-        });
-        token.woken.store(false, SeqCst);
-        suspension.allowed = self.0 & i64::from(MUST_SLEEP) == 0;
+        let (suspension, token) = match kept {
+            Some((mut suspension, token)) => {
+                token.woken.store(false, SeqCst);
+                suspension.repeat(self.0 & i64::from(MUST_SLEEP) == 0);
+                (suspension, token)
+            }
+            None => {
+                let token = Token::new(id(self.0));
+                (Suspension::new(token.clone().into()), token)
+            }
+        };
         let result = body(&waiter.suspending(&suspension));
         if result.as_ref().is_err_and(|error| matches!(error.kind(), ErrorKind::Suspended)) {
             SUSPENDED.lock().insert(id(self.0), (suspension, token));

@@ -1,6 +1,8 @@
 // What every array kernel starts with. GROUP is the number of items in a group: 1 on a processor.
 //
-// A kernel that takes PARAMETERS also has its fused input and output, whose elements it counts in row-major order:
+// PARAMETERS are those that the kernel's launch names, in the Rust file that has its template.
+//
+// A fused kernel also has its input and output, whose elements it counts in row-major order:
 //   load(ARGUMENTS, i, count, items)   gives elements i to i + count - 1, where count is 1 to LANES
 //   store(ARGUMENTS, i, count, items)  writes their field `a` to the target
 // An Item has a field `a`, and `b` if there are two inputs. INDEX is a signed type that can count the elements.

@@ -71,7 +71,7 @@ INLINE T swapped(T z, int inverse) {
   return inverse ? other : z;
 }
 
-KERNEL void RESIDENT(2) array_fft(PARAMETERS, INDEX butterflies, int length_bits, int done_bits, int inverse, PART scale, GLOBAL void *output) {
+KERNEL void RESIDENT(2) array_fft(PARAMETERS) {
   LOCAL T tile[PADDED(TILE)];
   T own[SHARE];
   INDEX first = (INDEX)GROUP_ID(0) * BUTTERFLIES;

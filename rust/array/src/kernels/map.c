@@ -1,5 +1,5 @@
 // Stores each element of the input. An item does ROUNDS loads.
-KERNEL void array_map(PARAMETERS, INDEX size) {
+KERNEL void array_map(PARAMETERS) {
   INDEX i = ((INDEX)GROUP_ID(0) * (GROUP * ROUNDS) + ITEM) * LANES;
   Item items[LANES];
   int round = 0;

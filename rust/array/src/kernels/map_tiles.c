@@ -2,7 +2,7 @@
 //
 // A group takes 64 rows of 16 loads. Each 32 neighbouring items take 8 rows of 4 loads, so that they use whole sectors of
 // memory in either direction, and nothing has to pass through local memory.
-KERNEL void array_map_tiles(PARAMETERS, INDEX rows, INDEX columns, INDEX tiles_across) {
+KERNEL void array_map_tiles(PARAMETERS) {
   INDEX tile = (INDEX)GROUP_ID(0), top = tile / tiles_across * 64, left = tile % tiles_across * (16 * LANES);
 #define ROW(slot) (top + ((slot) >> 7 << 3 | ((slot) >> 2 & 7)))
 #define COLUMN(slot) (left + (((slot) >> 5 & 3) << 2 | ((slot) & 3)) * LANES)

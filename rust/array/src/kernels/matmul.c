@@ -20,8 +20,7 @@
   FETCH(next_a, a, A_IS_DEEP, rows - top, a_row, a_depth)         \
   FETCH(next_b, b, B_IS_DEEP, columns - left, b_column, b_depth)
 
-KERNEL void RESIDENT(SHARING) array_matmul(INDEX rows, INDEX columns, INDEX depth, long a_start, long a_batch, INDEX a_row, INDEX a_depth,
-    long b_start, long b_batch, INDEX b_depth, INDEX b_column, GLOBAL const void *all_a, GLOBAL const void *all_b, GLOBAL void *all_c) {
+KERNEL void RESIDENT(SHARING) array_matmul(PARAMETERS) {
   LOCAL T tile_a[DEPTH][TILE + 4] ALIGNED(16);
   LOCAL T tile_b[DEPTH][TILE + 4] ALIGNED(16);
   uint across = (uint)((columns + TILE - 1) / TILE), down = (uint)((rows + TILE - 1) / TILE), group = (uint)GROUP_ID(0);

@@ -6,6 +6,14 @@ INLINE ulong random_bits(long draw, ulong seed, ulong stream) {
   return (draw & 1) ? (ulong)block.w << 32 | block.z : (ulong)block.y << 32 | block.x;
 }
 
+// Lemire's method: the high half of a product scales 64 bits to the range. A low half below `surplus` marks the draws that
+// would favour some results, and those are made again. No array has 2^48 elements, so the draws from there on are free.
+INLINE ulong random_below(long draw, ulong seed, ulong stream, ulong width, ulong surplus) {
+  ulong bits = random_bits(draw, seed, stream);
+  for (long again = 1; bits * width < surplus; again++) bits = random_bits(draw + (again << 48), seed, stream);
+  return mul_hi(bits, width);
+}
+
 INLINE float random_uniform_float(long draw, ulong seed, ulong stream) {
   float4 block = RANDOM_UNIFORM(seed, stream, (ulong)draw >> 2);
   return QUARTER(block, draw);

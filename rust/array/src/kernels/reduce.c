@@ -58,8 +58,7 @@
 #define POSITION(k) ((k) + lane)
 #endif
 
-KERNEL void array_reduce(PARAMETERS, INDEX lines, INDEX length, int team_bits, int parts, INDEX part_length, long divisor,
-                GLOBAL void *values, GLOBAL void *companions) {
+KERNEL void array_reduce(PARAMETERS) {
   int team = GROUP == 1 ? 1 : 1 << team_bits, teams = GROUP >> team_bits;
   // Neighbouring items must read neighbouring elements.
   int member = COLUMNS ? ITEM / teams : ITEM & (team - 1), slot = COLUMNS ? ITEM & (teams - 1) : ITEM >> team_bits;

@@ -11,6 +11,8 @@
 #define PADDED(i) (i)
 #endif
 #define WINDOW 128
+// The items whose sums of floats are added one after the other.
+#define RUN (GROUP < 16 ? GROUP : 16)
 
 // Each 32 bits of a total share a word with its kind, so that a reader needs no fence.
 #define WORDS ((int)sizeof(TOTAL) / 4)
@@ -50,7 +52,7 @@ INLINE ulong await(volatile GLOBAL ulong *state, TOTAL *total) {
 #endif
 
 // `memory` holds a counter, the number of elements that a filter kept, and the tiles' states. It starts as zeros.
-KERNEL void RESIDENT(4) array_scan(PARAMETERS, INDEX length, int tiles_in_row, GLOBAL void *memory, GLOBAL void *filtered) {
+KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
   LOCAL T values[PADDED(TILE)];
   LOCAL uchar kept[FILTER ? TILE / LANES : 1];
   LOCAL TOTAL earlier[WINDOW], tile_total;
@@ -90,15 +92,29 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS, INDEX length, int tiles_in_row, G
     own[n] = sum += own[n];
 #endif
   }
-#if GROUP > 1
+#if GROUP == 1
+  SUM before = 0;
+#define RUNNING_SUM(own) (own)
+#elif FLOATS
+  // Each offset is the very sum that the elements before it ended with, rounding and all. So adding a weight never lowers
+  // the result, and adding 0 never changes it. A tree of sums would round differently for each item.
+  LOCAL SUM item_sums[GROUP], run_sums[GROUP / RUN];
+  item_sums[ITEM] = sum;
+  SYNC();
+  SUM before = 0, runs_before = 0;
+  UNROLL for (int n = 0; n < RUN - 1; n++) before += n < ITEM % RUN ? item_sums[ITEM / RUN * RUN + n] : 0;
+  if (ITEM % RUN == RUN - 1) run_sums[ITEM / RUN] = before + sum;
+  SYNC();
+  UNROLL for (int n = 0; n < GROUP / RUN - 1; n++) runs_before += n < ITEM / RUN ? run_sums[n] : 0;
+#define RUNNING_SUM(own) (runs_before + (before + (own)))
+#else
   GROUP_SCRATCH(scratch);
   SUM before = GROUP_EXCLUSIVE_SUM(sum, scratch);
-#else
-  SUM before = 0;
+#define RUNNING_SUM(own) (before + (own))
 #endif
   if (ITEM == GROUP - 1) {
-    tile_total = before + sum;
-    if (tiles_in_row > 1) publish(state, tile == 0 ? RUNNING : OWN, before + sum);
+    tile_total = RUNNING_SUM(sum);
+    if (tiles_in_row > 1) publish(state, tile == 0 ? RUNNING : OWN, RUNNING_SUM(sum));
   }
   SYNC();
   UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
@@ -108,7 +124,7 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS, INDEX length, int tiles_in_row, G
     if (keep || GROUP == 1) values[PADDED(before)] = own[n];
     before += keep;
 #else
-    values[PADDED(ITEM * SHARE) + n] = before + own[n];
+    values[PADDED(ITEM * SHARE) + n] = RUNNING_SUM(own[n]);
 #endif
   }
 

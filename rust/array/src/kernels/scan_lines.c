@@ -1,7 +1,7 @@
 // Cumulative sums of many lines, an item for each. They are the input's rows, or its columns if COLUMNS.
 #define AT(k) (COLUMNS ? (k) * lines + line : line * length + (k))
 
-KERNEL void array_scan_lines(PARAMETERS, INDEX lines, INDEX length) {
+KERNEL void array_scan_lines(PARAMETERS) {
   INDEX first = ((INDEX)GROUP_ID(0) * GROUP + ITEM) * SHARE;
   T sums[SHARE];
   for (INDEX k = 0; k < length; k += ROUNDS) {

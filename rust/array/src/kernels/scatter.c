@@ -27,8 +27,7 @@
     if (at < (ulong)room) PUT(at, VALUE(item));       \
   }
 
-KERNEL void array_scatter(PARAMETERS, INDEX size, INDEX part_length, long start, long room, int copy_bits, GLOBAL void *target,
-                GLOBAL void *reach) {
+KERNEL void array_scatter(PARAMETERS) {
 #if BINS
   LOCAL BIN bins[BINS];
   int copy = ITEM & ((1 << copy_bits) - 1);

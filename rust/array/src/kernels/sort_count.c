@@ -1,5 +1,5 @@
 // Counts each digit of each row's keys, for all passes of the radix sort at once.
-KERNEL void array_sort_count(long length, int parts, long part_length, long start, GLOBAL const void *input, GLOBAL void *totals) {
+KERNEL void array_sort_count(PARAMETERS) {
   LOCAL uint counts[PASSES * DIGITS];
   EACH_OF(n, PASSES * DIGITS) counts[n] = 0;
   SYNC();

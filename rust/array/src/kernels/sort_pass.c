@@ -27,8 +27,7 @@
 #endif
 
 // `memory` starts as zeros. It holds the digits' totals, and from `states_at` this pass's counter and states.
-KERNEL void RESIDENT(SHARING) array_sort_pass(long length, int tiles_in_row, int pass, long start, long states_at, GLOBAL void *memory,
-    GLOBAL const void *keys_in, GLOBAL void *keys_out, GLOBAL const void *places_in, GLOBAL void *places_out) {
+KERNEL void RESIDENT(SHARING) array_sort_pass(PARAMETERS) {
   LOCAL WIDEST tile[TILE];
   LOCAL ushort counts[WARPS][DIGITS];
   LOCAL COUNT offsets[DIGITS];

@@ -13,7 +13,7 @@
     from[low] = swaps ? from_b : from_a, from[high] = swaps ? from_a : from_b;                  \
   }
 
-KERNEL void RESIDENT(1) array_sort_short(long rows, int length, int width_bits, int tile_bits, long start, GLOBAL const void *input, GLOBAL void *output) {
+KERNEL void RESIDENT(1) array_sort_short(PARAMETERS) {
   LOCAL K keys[TILE];
   LOCAL ushort places[POSITIONS ? TILE : 1];
 #if FIXED_BITS

@@ -5,6 +5,7 @@ mod guards;
 mod relocation;
 mod repeat;
 mod run;
+mod steps;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 use relocation::Relocation;
 pub use repeat::{LastLaunch, Written};
+pub use steps::Step;
 
 use crate::argument::scalar_for;
 use crate::order::Access;

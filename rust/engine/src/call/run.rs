@@ -70,7 +70,13 @@ impl Planned<'_> {
     }
 
     /// Queues the launch as part of `command`; false if another thread has changed a reference since `bindings`.
-    fn submit(&self, bindings: &Bindings, stream: &Stream, command: &Reservation, waiter: &Waiter) -> Result<bool> {
+    pub(super) fn submit(
+        &self,
+        bindings: &Bindings,
+        stream: &Stream,
+        command: &Reservation,
+        waiter: &Waiter,
+    ) -> Result<bool> {
         let (signature, function) = self.program.kernel(self.kernel)?;
         let launch = |packed: &Packed, mut accesses: Accesses| {
             accesses.extend(self.accesses(bindings));

@@ -71,8 +71,6 @@ impl Stream {
         self.check(to)?;
         self.check(from)?;
         let copy = DeviceCopy::plan(to, from, waiter)?;
-        // A repeated call would plan with other memory between, and so lose its place.
-        let waiter = if copy.moves.len() > 1 { &waiter.blocking() } else { waiter };
         if copy.moves.is_empty() {
             return Ok(());
         }

@@ -47,14 +47,12 @@ impl Stream {
     }
 
     pub(super) fn download(&self, to: HostSide, from: &Region, waiter: &Waiter) -> Result<()> {
-        let download = match waiter.resumed() {
-            Some(download) => download,
-            None => match self.queue_download(to, from, false, waiter)? {
-                Some((held, end)) => Download { held, end, bytes: from.bytes(), gpu: self.gpu.clone() },
-                None => return Ok(()),
-            },
-        };
-        let (download, ()) = waiter.holding(download, |download| wait::for_any(&[&download.end], waiter))?;
+        let queued = waiter.once(|| {
+            let download = |(held, end)| Arc::new(Download { held, end, bytes: from.bytes(), gpu: self.gpu.clone() });
+            Ok(self.queue_download(to, from, false, waiter)?.map(download))
+        });
+        let Some(download) = queued? else { return Ok(()) };
+        wait::for_any(&[&download.end], waiter)?;
         download.finish(Host::Pageable(to.memory, to.offset), &waiter.blocking())
     }
 
@@ -81,17 +79,14 @@ impl Stream {
             })?;
             return Ok(Some((Held::Chunk(chunk), end)));
         }
-        let (mut command, mut ready) = (self.order().begin(&self.open, accesses, asynchronous, waiter)?, false);
-        if !asynchronous {
-            (command, ready) = command.wait_for_earlier_work(&self.open, true, waiter)?;
-        }
-        if !ready {
+        let mut command = self.order().begin(&self.open, accesses, asynchronous, waiter)?;
+        if asynchronous || !command.wait_unless_in_the_way(&self.open, waiter)? {
             if let Some(snapshot) = unless_short(Memory::uninitialized(&self.gpu, from.bytes(), waiter))? {
                 let end = DeviceCopy::plan(&Region::all_of(&snapshot)?, from, waiter)?.submit(self, &command)?;
                 end.queue.expect_wait(end.number);
                 return Ok(Some((Held::Snapshot(snapshot), end)));
             }
-            (command, _) = command.wait_for_earlier_work(&self.open, false, waiter)?;
+            command.wait_for_earlier_work(&self.open, waiter)?;
         }
         // SAFETY: both sides have been checked.
         unsafe { Route::starting_on(self, &command, access).transfer(Direction::Download, from, to, waiter) }

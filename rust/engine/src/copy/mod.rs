@@ -92,9 +92,8 @@ impl Stream {
         match host.checked(region)? {
             _ if region.bytes() == 0 => Ok(()),
             Checked::Pinned(memory, offset) => {
-                let queue = || self.queue_pinned(region, &memory, offset, direction, waiter);
-                let end = waiter.resumed::<Position>().map_or_else(queue, Ok)?;
-                waiter.holding(end, |end| wait::for_any(&[end], waiter)).map(drop)
+                let end = waiter.once(|| self.queue_pinned(region, &memory, offset, direction, waiter))?;
+                wait::for_any(&[&end], waiter)
             }
             Checked::Pageable(from) if upload => self.upload(region, from, false, waiter),
             Checked::Pageable(to) => self.download(to, region, waiter),

@@ -55,15 +55,15 @@ impl Stream {
                 command.finish();
                 return Ok(());
             }
-            let mut ready = asynchronous && command.earlier_work(&self.open)?.reached()?;
-            if !asynchronous {
-                (command, ready) = command.wait_for_earlier_work(&self.open, true, waiter)?;
-            }
+            let ready = match asynchronous {
+                true => command.earlier_work(&self.open)?.reached()?,
+                false => command.wait_unless_in_the_way(&self.open, waiter)?,
+            };
             if !ready {
                 if let Some(detour) = unless_short(Memory::idle(&self.gpu, to.bytes(), waiter))? {
                     return self.upload_through(&detour, command, to, from, waiter);
                 }
-                (command, _) = command.wait_for_earlier_work(&self.open, false, waiter)?;
+                command.wait_for_earlier_work(&self.open, waiter)?;
             }
             Route::starting_on(self, &command, access).transfer(Direction::Upload, to, from, waiter)?;
             command.finish();

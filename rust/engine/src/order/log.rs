@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use ferrogpu_device::backend::Completion;
 
+use super::history::History;
 use super::reservation::Claim;
-use super::{Access, DeferredRead, Positions, Uninitialized, overlap};
+use super::{Access, Positions, Uninitialized, overlap};
 use crate::queue::{Position, Queue};
 
 /// A queue's uses of more ranges than this merge into one, which may order more than is needed.
@@ -22,7 +23,8 @@ pub(super) struct Log {
     /// What reservations want of the resource, in the order in which they were made.
     pub claims: VecDeque<Claim>,
     pub uninitialized: Option<Uninitialized>,
-    pub deferred: Vec<Weak<dyn DeferredRead>>,
+    /// One for each memory within the resource that has snapshots.
+    pub histories: Vec<History>,
 }
 
 #[derive(Default)]
@@ -44,7 +46,7 @@ impl Log {
     #[inline]
     pub fn admits(&self, access: &Access) -> bool {
         self.uninitialized.is_none()
-            && (self.deferred.is_empty() || !access.write)
+            && self.histories.iter().all(|history| history.bytes_to_save(access, u64::MAX).is_empty())
             && !self.claims.iter().any(|claim| access.conflicts_with(&claim.range, claim.write))
     }
 

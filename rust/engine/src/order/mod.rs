@@ -9,24 +9,33 @@
 //! A command that takes several steps, or has to wait on the host, first makes a [`Reservation`]. A later command that
 //! conflicts with a reservation makes one too, and waits on the host for its turn. So a copy in fifty pieces is one
 //! command to every other thread. Reservations wait only for earlier ones, so they can't deadlock.
+//!
+//! A [`Snapshot`] is a read that has its place in the order, and is queued later or never. Before a command overwrites
+//! bytes that a snapshot needs, it saves them in the memory's [history](history).
 
+mod footprint;
+mod history;
 mod log;
 mod reservation;
+mod snapshot;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Weak};
 
 use ferrogpu_device::Result;
 use ferrogpu_device::backend::{Completion, RawBuffer};
 use ferrogpu_device::host_use::HostUse;
 use ferrogpu_device::runtime::Runtime;
 use ferrogpu_device::wait::Waiter;
+pub use footprint::Footprint;
+pub use history::{Contents, Pattern, Saved, Saving};
 use log::Log;
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex};
 pub(crate) use reservation::Reservation;
 use smallvec::SmallVec;
+pub use snapshot::{Moment, Snapshot};
 
 use crate::queue::{Commands, OpenQueue, Position, Queue, Submission};
 
@@ -40,16 +49,12 @@ pub(crate) type Accesses = SmallVec<[Access; 8]>;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Access {
     resource: u32,
+    /// The range and the kind by which the command is ordered. They may say more than it does.
     range: Range<usize>,
     write: bool,
+    /// The bytes that the command may really change, and that snapshots would lose.
+    written: Range<usize>,
     overwrites_all: bool,
-}
-
-/// A read that has been promised and not yet queued, as that of a lazy expression.
-pub trait DeferredRead: Send + Sync {
-    /// Queues the read ahead of `write`, unless that has been done. Several threads may call. False means that some
-    /// thread has yet to queue a part of it, and that this one can't wait, so the next writer must ask again.
-    fn run(&self, write: &Access, waiter: &Waiter) -> Result<bool>;
 }
 
 /// Memory that holds another owner's bytes. Its first command clears it, unless that overwrites it all.
@@ -77,7 +82,8 @@ pub(crate) struct Order {
 struct State {
     logs: Vec<Log>,
     vacant_logs: Vec<u32>,
-    reservations_made: u64,
+    /// The last number that a reservation or a snapshot has taken. These numbers give their order.
+    serial: u64,
     /// How many frees that stop the device are under way. A kernel that started now would hold them, and all, up.
     freeing: usize,
     /// For each Gpu, the queues that may have work.
@@ -94,14 +100,29 @@ impl Access {
         Self { overwrites_all: all && self.write, ..self }
     }
 
+    /// Declares which bytes change, where those are fewer than the ones that order the command.
+    #[inline]
+    pub(crate) fn writing(self, written: Range<usize>) -> Self {
+        Self { written, ..self }
+    }
+
+    /// Declares that the command sees to snapshots itself, as [`Saving`] describes.
+    pub fn without_saving(self) -> Self {
+        self.writing(0..0)
+    }
+
     /// The same bytes in as few accesses as can be, none of which counts as overwriting all.
     pub(crate) fn merged(mut accesses: Vec<Self>) -> Vec<Self> {
-        accesses.sort_unstable_by_key(|access| (access.resource, access.write, access.range.start));
+        accesses
+            .sort_unstable_by_key(|access| (access.resource, access.write, access.range.start, access.written.start));
         accesses.dedup_by(|next, kept| {
-            let joins =
-                (next.resource, next.write) == (kept.resource, kept.write) && next.range.start <= kept.range.end;
+            let continues = |kept: &Range<usize>, next: &Range<usize>| (kept.start..=kept.end).contains(&next.start);
+            let joins = (next.resource, next.write) == (kept.resource, kept.write)
+                && continues(&kept.range, &next.range)
+                && continues(&kept.written, &next.written);
             if joins {
                 kept.range.end = kept.range.end.max(next.range.end);
+                kept.written.end = kept.written.end.max(next.written.end);
             }
             joins
         });
@@ -133,7 +154,8 @@ impl Resource {
 
     #[inline]
     pub fn access(&self, range: Range<usize>, write: bool) -> Access {
-        Access { resource: self.index, range, write, overwrites_all: false }
+        let written = if write { range.clone() } else { 0..0 };
+        Access { resource: self.index, range, write, written, overwrites_all: false }
     }
 
     #[inline]
@@ -154,7 +176,6 @@ impl Resource {
     pub fn recycle(&self, contents: Uninitialized) -> Positions {
         self.with_log(|log| {
             log.uninitialized.get_or_insert(contents);
-            log.deferred.clear();
             log.pending()
         })
     }
@@ -162,53 +183,6 @@ impl Resource {
     /// Spares the first command the clearing.
     pub fn assume_initialized(&self) {
         self.with_log(|log| log.uninitialized = None);
-    }
-
-    pub fn has_deferred(&self) -> bool {
-        self.with_log(|log| log.deferred.iter().any(|read| read.strong_count() > 0))
-    }
-
-    pub fn run_deferred(&self, waiter: &Waiter) -> Result<()> {
-        self.order.run_deferred(&[self.whole(true)], waiter).map(drop)
-    }
-
-    /// Makes each write run `read` first, for as long as that lives.
-    pub fn defer(&self, read: Weak<dyn DeferredRead>) {
-        self.with_log(|log| {
-            if log.deferred.len() == log.deferred.capacity() {
-                log.deferred.retain(|read| read.strong_count() > 0);
-                log.deferred.reserve(log.deferred.len());
-            }
-            log.deferred.push(read);
-        });
-    }
-}
-
-impl Order {
-    /// Runs the deferred reads of what `accesses` write, and gives the lock, under which no new one has come.
-    fn run_deferred(&self, accesses: &[Access], waiter: &Waiter) -> Result<MutexGuard<'_, State>> {
-        // Holding these keeps their addresses from being reused.
-        let mut asked = HashMap::<(u32, usize), Weak<dyn DeferredRead>>::new();
-        loop {
-            let state = self.state.lock();
-            let key = |write: &Access, read: &Weak<dyn DeferredRead>| (write.resource, read.as_ptr().addr());
-            let due = accesses.iter().filter(|it| it.write).find_map(|write| {
-                let listed = state.logs[write.resource as usize].deferred.iter();
-                let reads: Vec<_> = listed.filter(|read| !asked.contains_key(&key(write, read))).cloned().collect();
-                (!reads.is_empty()).then_some((write, reads))
-            });
-            let Some((write, reads)) = due else { return Ok(state) };
-            drop(state);
-            // The reads stay listed until they are queued, so that no other thread's write gets ahead of them.
-            let mut done = HashSet::new();
-            for read in reads {
-                if read.upgrade().map_or(Ok(true), |read| read.run(write, &waiter.blocking()))? {
-                    done.insert(key(write, &read));
-                }
-                asked.insert(key(write, &read), read);
-            }
-            self.state.lock().logs[write.resource as usize].deferred.retain(|read| !done.contains(&key(write, read)));
-        }
     }
 }
 
@@ -222,6 +196,11 @@ impl Drop for Resource {
 }
 
 impl State {
+    fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+
     /// Gives a command its number, logs its accesses, and adds to `earlier` what it must wait for on other queues.
     #[inline]
     fn place(&mut self, submission: &mut Submission, accesses: &[Access], earlier: &mut Positions) {
@@ -279,33 +258,45 @@ impl Order {
         waiter: &Waiter,
         work: impl FnOnce(&Commands) -> Result<T>,
     ) -> Result<T> {
-        let resumed = waiter.resumed::<Reservation>();
-        if resumed.is_none() && queue.queue.pacing().map_or(Ok(true), |oldest| oldest.reached())? {
-            let (mut submission, mut earlier) = (queue.lock(), Positions::new());
-            let mut state = self.state.lock();
-            let plain = accesses.iter().all(|access| state.logs[access.resource as usize].admits(access));
-            if plain && state.freeing == 0 && queue.queue.has_room() {
-                state.place(&mut submission, accesses, &mut earlier);
-                drop(state);
-                return self.run(submission, accesses, &earlier, work);
-            }
+        match self.admit(queue, accesses, 1)? {
+            Some((submission, earlier)) => self.run(submission, accesses, &earlier, work),
+            None => self.enqueue_in_turn(queue, accesses, waiter, work),
         }
-        self.enqueue_in_turn(resumed, queue, accesses, waiter, work)
+    }
+
+    /// Places a command of so many calls of the driver, if it needs no reservation. [`run`](Self::run) must follow, with
+    /// the commands on other queues that this gives.
+    #[inline]
+    pub fn admit<'q>(
+        &self,
+        queue: &'q OpenQueue,
+        accesses: &[Access],
+        calls: usize,
+    ) -> Result<Option<(Submission<'q>, Positions)>> {
+        if !queue.queue.pacing().map_or(Ok(true), |oldest| oldest.reached())? {
+            return Ok(None);
+        }
+        let (mut submission, mut earlier) = (queue.lock().of_calls(calls), Positions::new());
+        let mut state = self.state.lock();
+        let plain = accesses.iter().all(|access| state.logs[access.resource as usize].admits(access));
+        if !plain || state.freeing > 0 || !queue.queue.has_room() {
+            return Ok(None);
+        }
+        state.place(&mut submission, accesses, &mut earlier);
+        Ok(Some((submission, earlier)))
     }
 
     #[inline(never)]
     fn enqueue_in_turn<T>(
         self: &Arc<Self>,
-        resumed: Option<Reservation>,
         queue: &OpenQueue,
         accesses: &[Access],
         waiter: &Waiter,
         work: impl FnOnce(&Commands) -> Result<T>,
     ) -> Result<T> {
-        let mut reservation =
-            resumed.map_or_else(|| self.reserve(accesses, waiter), |it| it.or_again(accesses, waiter))?;
+        let mut reservation = self.reserve(accesses);
         loop {
-            reservation = reservation.take_turn(queue, true, waiter)?;
+            reservation.take_turn(queue, true, waiter)?;
             let submission = queue.lock();
             // Many threads may have waited for the same room.
             if queue.queue.has_room() {
@@ -325,13 +316,8 @@ impl Order {
         prompt: bool,
         waiter: &Waiter,
     ) -> Result<Reservation> {
-        self.resume_or_reserve(accesses, waiter)?.take_turn(queue, prompt, waiter)
-    }
-
-    fn resume_or_reserve(self: &Arc<Self>, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
-        waiter
-            .resumed::<Reservation>()
-            .map_or_else(|| self.reserve(accesses, waiter), |it| it.or_again(accesses, waiter))
+        let mut reservation = self.reserve(accesses);
+        reservation.take_turn(queue, prompt, waiter).map(|()| reservation)
     }
 
     fn submit_locked<T>(
@@ -358,7 +344,7 @@ impl Order {
     }
 
     #[inline]
-    fn run<T>(
+    pub fn run<T>(
         &self,
         submission: Submission,
         accesses: &[Access],

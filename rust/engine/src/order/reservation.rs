@@ -29,8 +29,8 @@ struct Signals {
 
 /// Until this is dropped, no later command that conflicts with it is queued.
 pub(crate) struct Reservation {
-    order: Arc<Order>,
-    serial: u64,
+    pub(super) order: Arc<Order>,
+    pub(super) serial: u64,
     accesses: Accesses,
     signals: Arc<Signals>,
     stage: Stage,
@@ -45,73 +45,62 @@ pub(crate) struct Reservation {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Waiting,
-    Clearing,
+    Preparing,
     Ready,
 }
 
 impl Order {
-    pub(super) fn reserve(self: &Arc<Self>, accesses: &[Access], waiter: &Waiter) -> Result<Reservation> {
-        let (signals, mut state) = (Arc::<Signals>::default(), self.run_deferred(accesses, waiter)?);
-        state.reservations_made += 1;
-        let (serial, mut waits, mut clears) = (state.reservations_made, false, false);
+    pub(super) fn reserve(self: &Arc<Self>, accesses: &[Access]) -> Reservation {
+        let (signals, mut state) = (Arc::<Signals>::default(), self.state.lock());
+        let (serial, mut waits, mut prepares) = (state.next_serial(), false, false);
         for access in accesses {
             let log = &mut state.logs[access.resource as usize];
             let new = log.uninitialized.is_some();
             let (range, write) = if new { (WHOLE, true) } else { (access.range.clone(), access.write) };
             waits |= log.claims.front().is_some_and(|first| first.serial != serial);
-            clears |= new;
+            prepares |= new || !log.histories.is_empty();
             log.claims.push_back(Claim { serial, range, write, signals: signals.clone() });
         }
         drop(state);
         let stage = if waits {
             Stage::Waiting
-        } else if clears {
-            Stage::Clearing
+        } else if prepares {
+            Stage::Preparing
         } else {
             Stage::Ready
         };
         let (order, accesses, overwritten) = (self.clone(), accesses.into(), SmallVec::new());
-        Ok(Reservation { order, serial, accesses, signals, stage, overwritten, earlier_work: None, has_waited: false })
+        Reservation { order, serial, accesses, signals, stage, overwritten, earlier_work: None, has_waited: false }
     }
 }
 
 impl Reservation {
-    /// This reservation, if a repeated call still has the same accesses; otherwise a new one.
-    pub(super) fn or_again(self, accesses: &[Access], waiter: &Waiter) -> Result<Self> {
-        if *self.accesses == *accesses {
-            return Ok(self);
-        }
-        let order = self.order.clone();
-        drop(self);
-        order.reserve(accesses, waiter)
-    }
-
-    /// Waits for the earlier reservations that conflict with this, and for room on `queue`. Then clears what is new.
-    pub(super) fn take_turn(self, queue: &OpenQueue, prompt: bool, waiter: &Waiter) -> Result<Self> {
-        let (mut this, ()) = waiter.holding_place(self, |this| {
-            while this.stage == Stage::Waiting {
-                let Some(earlier) = this.predecessor() else {
-                    this.stage = Stage::Clearing;
-                    break;
-                };
-                if prompt {
-                    // Each reservation in the chain before this one passes the word on.
-                    this.signals.in_the_way.raise();
-                }
-                if this.signals.in_the_way.is_raised() {
-                    earlier.in_the_way.raise();
-                    wait::for_any(&[&earlier.ended], waiter)?;
-                } else {
-                    wait::for_any(&[&earlier.ended, &this.signals.in_the_way], waiter)?;
-                }
+    /// Waits for the earlier reservations that conflict with this, and for room on `queue`. Then clears new memory, and
+    /// saves the bytes that the command will overwrite and snapshots still need.
+    pub(super) fn take_turn(&mut self, queue: &OpenQueue, prompt: bool, waiter: &Waiter) -> Result<()> {
+        while self.stage == Stage::Waiting {
+            let Some(earlier) = self.predecessor() else {
+                self.stage = Stage::Preparing;
+                break;
+            };
+            if prompt {
+                // Each reservation in the chain before this one passes the word on.
+                self.signals.in_the_way.raise();
             }
-            queue.queue.pace(waiter)
-        })?;
-        if this.stage == Stage::Clearing {
-            this.clear_new_memory(queue)?;
-            this.stage = Stage::Ready;
+            if self.signals.in_the_way.is_raised() {
+                earlier.in_the_way.raise();
+                wait::for_any(&[&earlier.ended], &waiter.without_starving())?;
+            } else {
+                wait::for_any(&[&earlier.ended, &self.signals.in_the_way], &waiter.without_starving())?;
+            }
         }
-        Ok(this)
+        queue.queue.pace(waiter)?;
+        if self.stage == Stage::Preparing {
+            self.clear_new_memory(queue)?;
+            self.accesses.iter().try_for_each(|access| self.save_for_snapshots(access, queue, waiter))?;
+            self.stage = Stage::Ready;
+        }
+        Ok(())
     }
 
     /// The latest earlier reservation that conflicts with this one on some resource.
@@ -141,7 +130,7 @@ impl Reservation {
         }
         drop(state);
         for (resource, buffer, bytes) in due {
-            let all = Access { resource, range: WHOLE, write: true, overwrites_all: true };
+            let all = Access { resource, range: WHOLE, write: true, written: 0..0, overwrites_all: true };
             // Drivers fill faster with a longer pattern, and PoCL's speed is in proportion to it.
             let zeros = &[0; 8][..if bytes.is_multiple_of(8) { 8 } else { 1 }];
             // SAFETY: the buffer has that many bytes, and the caller holds the memory that it belongs to.
@@ -199,26 +188,22 @@ impl Reservation {
         Ok(self.earlier_work.as_ref().expect("it has just been set"))
     }
 
-    /// Waits on the host for the work that this command must follow, and says whether that is done. If the command
-    /// `can_step_aside`, the wait also ends when another is held up by it.
-    pub fn wait_for_earlier_work(
-        self,
-        queue: &OpenQueue,
-        can_step_aside: bool,
-        waiter: &Waiter,
-    ) -> Result<(Self, bool)> {
-        waiter.holding_place(self, |this| {
-            let end = this.earlier_work(queue)?.clone();
-            if can_step_aside {
-                // Stepping aside costs a copy, which a brief wait isn't worth.
-                if !waiter.spin(waiter.start(), end.queue.needs_cores, || end.reached())? {
-                    wait::for_any(&[&end, &this.signals.in_the_way], waiter)?;
-                }
-            } else {
-                wait::for_any(&[&end], waiter)?;
-            }
-            Ok(end.known_reached())
-        })
+    /// Waits on the host for the work that this command must follow, or until another command is held up by this one.
+    /// Says whether that work is done.
+    pub fn wait_unless_in_the_way(&mut self, queue: &OpenQueue, waiter: &Waiter) -> Result<bool> {
+        let end = self.earlier_work(queue)?.clone();
+        // On a busy stream each repeat of a suspended call finds more work, so it waits only for what it found at first.
+        let first_end = waiter.once(|| Ok(end.clone()))?;
+        // Stepping aside costs a copy, which a brief wait isn't worth.
+        if !waiter.spin(waiter.start(), end.queue.needs_cores, || end.reached())? {
+            wait::for_any(&[&first_end, &self.signals.in_the_way], waiter)?;
+        }
+        Ok(end.known_reached())
+    }
+
+    /// Waits on the host for the work that this command must follow, and keeps the command's place meanwhile.
+    pub fn wait_for_earlier_work(&mut self, queue: &OpenQueue, waiter: &Waiter) -> Result<()> {
+        wait::for_any(&[self.earlier_work(queue)?], &waiter.blocking())
     }
 
     /// Ends a command that has queued all of its steps.

@@ -88,6 +88,7 @@ pub(crate) fn for_any(conditions: &[&dyn Condition], waiter: &Waiter) -> Result<
 }
 
 /// The work that had been queued on some queues at one moment.
+#[derive(Clone)]
 pub struct Backlog(Vec<Position>);
 
 impl Backlog {
@@ -96,12 +97,7 @@ impl Backlog {
         Self(ends)
     }
 
-    /// A suspended call finds what is left of this with [`Waiter::resumed`].
-    pub(crate) fn wait(self, waiter: &Waiter) -> Result<()> {
-        waiter.holding(self, |backlog| backlog.drain(waiter)).map(drop)
-    }
-
-    fn drain(&mut self, waiter: &Waiter) -> Result<()> {
+    pub(crate) fn wait(mut self, waiter: &Waiter) -> Result<()> {
         if self.0.len() > 1 {
             // Asking makes the fences, and all of those are then on their way at once.
             self.0.retain(|end| !end.reached().unwrap_or(false));
@@ -114,8 +110,8 @@ impl Backlog {
     }
 
     /// Waits for work that has only to be over, as that of a lost context is.
-    pub(crate) fn outlast(mut self, waiter: &Waiter) -> Result<()> {
-        self.drain(&waiter.blocking()).or_else(|error| if error.is_fatal() { Ok(()) } else { Err(error) })
+    pub(crate) fn outlast(self, waiter: &Waiter) -> Result<()> {
+        self.wait(&waiter.blocking()).or_else(|error| if error.is_fatal() { Ok(()) } else { Err(error) })
     }
 
     /// Says whether the work ends within a spin of the waiter's length. Never sleeps.

@@ -1,17 +1,21 @@
 //! Where arrays come from. Each new one belongs to `gpu`, which may be a scope.
 
+#![expect(clippy::too_many_arguments, reason = "each is a parameter of the Java method")]
+
 use std::path::Path;
 
-use ferrogpu_array::{Device, Distribution, Formula, Hardware};
+use ferrogpu_array::{Arrays, Device, Distribution, Formula, Hardware};
 use ferrogpu_device::Result;
+use ferrogpu_device::wait::Waiter;
 use ferrogpu_devices::{Api, DeviceKind};
 use ferrogpu_engine::{Memory, Stream};
 
-use crate::arrays::{self, Operands, create};
+use crate::arrays::{self, Operands, create, keep};
 use crate::convert::Object;
 use crate::env::Env;
 use crate::formats::{ArrayDistribution, CopySides};
 use crate::handles::{Handle, Held};
+use crate::waits::Resume;
 
 /// What the arrays of one Gpu share. If `as_on_any_gpu`, it runs what a GPU without vendor's libraries would.
 pub fn open(stream: Held<Stream>, device_id: String, as_on_any_gpu: bool) -> Result<Handle> {
@@ -23,7 +27,7 @@ pub fn open(stream: Held<Stream>, device_id: String, as_on_any_gpu: bool) -> Res
         has_double: device.fp64,
         compute_units: device.compute_units,
         largest_group: device.max_group_size,
-        memory_bytes: device.total_memory as usize,
+        memory_bytes: device.total_memory,
     };
     stream.adopt(Device::new(stream.value.clone(), hardware, !as_on_any_gpu))
 }
@@ -32,13 +36,28 @@ pub fn compiled_kernels(device: Held<Device>) -> usize {
     device.compiled_kernels()
 }
 
-pub fn full(env: &Env, gpu: Handle, device: Held<Device>, dtype: i32, value: Vec<i64>, shape: Vec<i64>) -> Result<i64> {
-    let [value] = Operands::read(&value)?.numbers()?;
-    create(env, gpu, &device, |arrays| arrays.full(value, arrays::dtype(dtype)?, &shape))
+pub fn full(
+    env: &Env,
+    gpu: Handle,
+    device: Held<Device>,
+    dtype: i32,
+    value: Vec<i64>,
+    shape: Vec<i64>,
+    resume: Resume,
+) -> Result<i64> {
+    let [value] = Operands::of(&value)?.numbers()?;
+    create(env, resume, gpu, &device, |arrays| arrays.full(value, arrays::dtype(dtype)?, &shape))
 }
 
-pub fn arange(env: &Env, gpu: Handle, device: Held<Device>, dtype: i32, range: Vec<i64>) -> Result<i64> {
-    create(env, gpu, &device, |arrays| arrays.arange(Operands::read(&range)?.numbers()?, arrays::dtype(dtype)?))
+pub fn arange(
+    env: &Env,
+    gpu: Handle,
+    device: Held<Device>,
+    dtype: i32,
+    range: Vec<i64>,
+    resume: Resume,
+) -> Result<i64> {
+    create(env, resume, gpu, &device, |arrays| arrays.arange(Operands::of(&range)?.numbers()?, arrays::dtype(dtype)?))
 }
 
 pub fn linspace(
@@ -49,8 +68,9 @@ pub fn linspace(
     start: f64,
     stop: f64,
     count: i64,
+    resume: Resume,
 ) -> Result<i64> {
-    create(env, gpu, &device, |arrays| arrays.linspace(start, stop, count, arrays::dtype(dtype)?))
+    create(env, resume, gpu, &device, |arrays| arrays.linspace(start, stop, count, arrays::dtype(dtype)?))
 }
 
 pub fn random(
@@ -60,6 +80,7 @@ pub fn random(
     dtype: i32,
     settings: Vec<i64>,
     shape: Vec<i64>,
+    resume: Resume,
 ) -> Result<i64> {
     let draw = crate::formats::ArrayDraw::from_words(&settings)?;
     let distribution = match draw.distribution {
@@ -68,7 +89,7 @@ pub fn random(
         ArrayDistribution::Integers => Distribution::Integers(draw.low, draw.high),
     };
     let key = [draw.seed as u64, draw.stream as u64];
-    create(env, gpu, &device, |arrays| arrays.random(distribution, key, arrays::dtype(dtype)?, &shape))
+    create(env, resume, gpu, &device, |arrays| arrays.random(distribution, key, arrays::dtype(dtype)?, &shape))
 }
 
 /// # Safety
@@ -81,15 +102,17 @@ pub unsafe fn upload(
     shape: Vec<i64>,
     sides: Vec<i64>,
     host: Object,
+    resume: Resume,
 ) -> Result<i64> {
     let (sides, dtype) = (CopySides::from_words(&sides)?, arrays::dtype(dtype)?);
     // SAFETY: the words describe this object.
-    unsafe { sides.with_host(env, host, |from| create(env, gpu, &device, |arrays| arrays.upload(from, dtype, &shape))) }
+    unsafe {
+        sides
+            .with_host(env, host, |from| create(env, resume, gpu, &device, |arrays| arrays.upload(from, dtype, &shape)))
+    }
 }
 
-#[allow(clippy::too_many_arguments)]
 pub fn wrap(
-    env: &Env,
     gpu: Handle,
     device: Held<Device>,
     dtype: i32,
@@ -98,14 +121,22 @@ pub fn wrap(
     offset: usize,
     bytes: usize,
 ) -> Result<i64> {
-    create(env, gpu, &device, |arrays| arrays.wrap(memory.value, offset..offset + bytes, arrays::dtype(dtype)?, &shape))
+    keep(
+        gpu,
+        Arrays::new(&device, &Waiter::PATIENT).wrap(
+            memory.value,
+            offset..offset + bytes,
+            arrays::dtype(dtype)?,
+            &shape,
+        )?,
+    )
 }
 
-pub fn load(env: &Env, gpu: Handle, device: Held<Device>, path: String) -> Result<i64> {
-    create(env, gpu, &device, |arrays| arrays.load(Path::new(&path)))
+pub fn load(env: &Env, gpu: Handle, device: Held<Device>, path: String, resume: Resume) -> Result<i64> {
+    create(env, resume, gpu, &device, |arrays| arrays.load(Path::new(&path)))
 }
 
-/// A negative `dtype` stands for the operands' common type.
+/// A negative `dtype` stands for the expression's own type.
 pub fn formula(expression: String, parameters: Vec<String>, dtype: i32) -> Result<Handle> {
     let result = (dtype >= 0).then(|| arrays::dtype(dtype)).transpose()?;
     Ok(Handle::unowned(Formula::new(expression, parameters, result)?.into()))

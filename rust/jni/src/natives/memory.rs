@@ -1,5 +1,4 @@
 use ferrogpu_device::Result;
-use ferrogpu_device::host_use::HostUse;
 use ferrogpu_engine::{Gpu, Memory, Stream};
 
 use crate::env::Env;
@@ -30,9 +29,4 @@ pub fn fill(
     resume: Resume,
 ) -> Result<()> {
     resume.waiting(env, |waiter| memory.fill(&stream, offset..offset + bytes, bits as u64, element_bytes, waiter))
-}
-
-/// The bytes of host memory that pinned memory, and memory on devices that share the host's, take up.
-pub fn host_bytes() -> usize {
-    HostUse::total_bytes()
 }

@@ -1,6 +1,7 @@
 /** Use a GPU from the JVM: CUDA and OpenCL behind one safe API. */
 @SuppressWarnings("module") // The modules that get the internals are compiled after this one.
 module dev.ferrogpu {
+  requires java.management;
   requires static org.jspecify;
   requires static transitive java.desktop;
 

@@ -19,6 +19,11 @@ final class InternalsImpl extends Internals {
   }
 
   @Override
+  public boolean isScope(Gpu gpu) {
+    return gpu.parent != null;
+  }
+
+  @Override
   public Handle handle(Resource resource) {
     return resource.handle;
   }

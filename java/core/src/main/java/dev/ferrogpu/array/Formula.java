@@ -28,7 +28,11 @@ public final class Formula {
     handle = ArraySourceNatives.formula(expression, parameters, code).collectable();
   }
 
-  /** A formula of 1 to 16 parameters, whose result has the common type of its operands. */
+  /**
+   * A formula of 1 to 16 parameters. Its result has the type that the expression has in C, so
+   * {@code x / 255.0f} of bytes is float32, and {@code x * 0.5} is float64. A condition, such as
+   * {@code x > 1}, gives bools.
+   */
   public static Formula of(String expression, String... parameters) {
     return new Formula(expression, parameters.clone(), null);
   }
@@ -47,8 +51,7 @@ public final class Formula {
   public GpuArray apply(Object... operands) {
     Object[] held = operands.clone();
     long[] words = Words.operands(held);
-    return GpuArray.firstAmong(held)
-        .derive(held, id -> ArrayNatives.applyFormula(id, handle, words));
+    return GpuArray.firstAmong(held).derive(held, id -> ArrayNatives.applyFormula(handle, words));
   }
 
   @Override

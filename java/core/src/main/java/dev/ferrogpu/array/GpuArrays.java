@@ -1,9 +1,11 @@
 package dev.ferrogpu.array;
 
+import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.internal.ArrayNatives;
 import dev.ferrogpu.internal.ArraySourceNatives;
+import dev.ferrogpu.internal.Collector;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.HostRange;
@@ -18,7 +20,9 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.WeakHashMap;
+import java.util.function.Supplier;
 import java.util.function.ToLongBiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes arrays on one {@link Gpu}.
@@ -67,6 +71,23 @@ public final class GpuArrays {
   /** The Gpu, or scope of one, that the arrays belong to. */
   public Gpu gpu() {
     return gpu;
+  }
+
+  /**
+   * Runs {@code work}, and then frees all arrays that this thread has made meanwhile, but for those
+   * that it returns. That takes no garbage collection.
+   *
+   * <pre>{@code
+   * GpuArray y = arrays.compute(() -> x.minus(x.mean()).div(x.std()));
+   * }</pre>
+   *
+   * <p>The result may be an array, null or any other value. Arrays within it are kept too if they
+   * lie in Java arrays, collections, the values of maps, optionals, records, or Kotlin's pairs and
+   * data classes, to any depth. Kept arrays are computed before this returns. A later use of any
+   * other throws {@link IllegalStateException}. Calls may be nested.
+   */
+  public <T extends @Nullable Object> T compute(Supplier<T> work) {
+    return Block.run(Objects.requireNonNull(work, "work"));
   }
 
   /**
@@ -200,7 +221,8 @@ public final class GpuArrays {
   /** Complex numbers from their parts, each an array or a number. At least one is an array. */
   public GpuArray complex(Object real, Object imaginary) {
     Object[] parts = {real, imaginary};
-    return GpuArray.firstAmong(parts).apply(Operation.COMPLEX, parts);
+    long[] words = Words.operands(parts);
+    return GpuArray.firstAmong(parts).derive(parts, id -> ArrayNatives.complex(words));
   }
 
   /** Joins arrays along an axis, which is the only one in which their shapes may differ. */
@@ -220,7 +242,19 @@ public final class GpuArrays {
   /** {@code call} gets the handles of the Gpu and of what its arrays share. */
   GpuArray create(ToLongBiFunction<Handle, Handle> call) {
     Handle owner = Internals.get().handle(gpu);
-    return new GpuArray(this, Reclaimer.run(() -> call.applyAsLong(owner, device)));
+    GpuArray array = new GpuArray(this, call.applyAsLong(owner, device));
+    afterAllocating();
+    return array;
+  }
+
+  /** Whether a scope or a block will close what this thread makes now. */
+  boolean isScoped() {
+    return Block.current() != null || Internals.get().isScope(gpu);
+  }
+
+  /** Starts a collection if forgotten arrays may have piled up. */
+  void afterAllocating() {
+    Collector.afterAllocating(isScoped(), gpu.device().kind() == DeviceInfo.Kind.CPU);
   }
 
   private GpuArray upload(HostRange from, DType dtype, long[] shape) {
@@ -241,7 +275,6 @@ public final class GpuArrays {
   private static GpuArray join(int axis, GpuArray[] parts, boolean isNewAxis) {
     Object[] held = Objects.requireNonNull(parts, "parts").clone();
     long[] words = Words.operands(held);
-    return GpuArray.firstAmong(held)
-        .derive(held, id -> ArrayNatives.join(id, words, axis, isNewAxis));
+    return GpuArray.firstAmong(held).derive(held, id -> ArrayNatives.join(words, axis, isNewAxis));
   }
 }

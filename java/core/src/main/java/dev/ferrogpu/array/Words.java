@@ -4,7 +4,9 @@ import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.Wire.ArrayOperand;
 import dev.ferrogpu.internal.Wire.ArrayOperandKind;
 import dev.ferrogpu.internal.Wire.CopySides;
+import java.lang.reflect.Array;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.Objects;
 
 /** Arguments in the form in which they cross JNI. */
@@ -20,7 +22,7 @@ final class Words {
       long value;
       if (operand instanceof GpuArray array) {
         kind = ArrayOperandKind.ARRAY;
-        value = array.id;
+        value = array.id();
       } else if (operand instanceof Number number && isInteger(number)) {
         kind = ArrayOperandKind.INTEGER;
         value = whole(number);
@@ -39,6 +41,15 @@ final class Words {
       words[at + ArrayOperand.VALUE] = value;
     }
     return words;
+  }
+
+  /** The operands, followed by each element of an array of primitives. */
+  static Object[] withElements(Object elements, Object... operands) {
+    Object[] all = Arrays.copyOf(operands, operands.length + Array.getLength(elements));
+    for (int i = operands.length; i < all.length; i++) {
+      all[i] = Array.get(elements, i - operands.length);
+    }
+    return all;
   }
 
   static long whole(Number number) {

@@ -72,17 +72,27 @@ public final class Handle {
     }
   }
 
+  /** Runs {@code action} after the next collection, whoever starts that. */
+  static void afterNextCollection(Runnable action) {
+    CLEANER.register(new Object(), action);
+  }
+
   /** Keeps this handle open for as long as {@code user} is reachable, and no longer. */
   public void outlive(Object user) {
     CLEANER.register(user, this::close);
   }
 
-  /** Runs the collector, and gives the Cleaner time to close what that finds. */
-  public static void closeForgotten() {
+  /** How many open handles the Cleaner has closed so far. */
+  static long forgotten() {
+    return FORGOTTEN.get();
+  }
+
+  /** Runs a collection, and gives the Cleaner time to close what that finds. */
+  static void closeForgotten(Runnable collection) {
     CountDownLatch collected = new CountDownLatch(1);
     CLEANER.register(new Object(), collected::countDown);
     long atFirst = FORGOTTEN.get();
-    System.gc();
+    collection.run();
     try {
       // The Cleaner works in no fixed order, so more may follow the marker.
       boolean ran = collected.await(200, TimeUnit.MILLISECONDS);

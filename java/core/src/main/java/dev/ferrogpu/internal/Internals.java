@@ -54,6 +54,8 @@ public abstract class Internals {
 
   public abstract Handle handle(Gpu gpu);
 
+  public abstract boolean isScope(Gpu gpu);
+
   public abstract Handle handle(Resource resource);
 
   public abstract long[] texels(Raster raster);

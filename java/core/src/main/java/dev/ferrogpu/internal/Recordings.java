@@ -26,8 +26,8 @@ public final class Recordings {
     }
   }
 
-  /** Runs {@code work} with {@code recorder} as this thread's. */
-  public static void record(Handle recorder, Runnable work) {
+  /** Runs {@code work} with {@code recorder} as this thread's, or with none. */
+  public static void record(@Nullable Handle recorder, Runnable work) {
     Handle outer = current();
     UNDER_WAY.incrementAndGet();
     try {

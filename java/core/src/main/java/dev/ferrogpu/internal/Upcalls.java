@@ -30,6 +30,8 @@ final class Upcalls {
       case Failure.IO -> new UncheckedIOException(message, new IOException(message));
       case Failure.COMPILE -> new CompileException(message, detail);
       case Failure.OUT_OF_MEMORY -> new OutOfDeviceMemoryException(message, call, detail, code);
+      case Failure.OUT_OF_MEMORY_FOR_GOOD ->
+          Shortage.beyondRelief(new OutOfDeviceMemoryException(message, call, detail, code));
       case Failure.CONTEXT_LOST -> new FatalGpuException(message, call, detail, code, false);
       case Failure.PROCESS_LOST -> new FatalGpuException(message, call, detail, code, true);
       default -> new GpuException(message, call, detail, code);

@@ -8,9 +8,9 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Lets a virtual thread wait in Java, since one that waits in native code keeps its carrier.
  *
- * <p>A native call on a virtual thread throws {@link Suspended} where it would sleep, and keeps its
- * place in the order. The generated method parks the thread until the call can go on, and repeats
- * it.
+ * <p>A native call on a virtual thread throws {@link Suspended} where it would sleep. The generated
+ * method parks the thread until the call can go on, and repeats it. Native code remembers the steps
+ * that the call has finished.
  */
 final class Waits {
   /** Thrown by native code, and never seen by users. */

@@ -6,7 +6,7 @@ import dev.ferrogpu.Gpu;
 import dev.ferrogpu.GpuException;
 import dev.ferrogpu.GpuTimeoutException;
 import dev.ferrogpu.Program;
-import dev.ferrogpu.internal.Handle;
+import dev.ferrogpu.internal.Collector;
 import dev.ferrogpu.internal.NativeLibrary;
 import dev.ferrogpu.internal.PrintedNatives;
 import java.time.Duration;
@@ -78,7 +78,7 @@ public final class Session implements AutoCloseable {
   /** Frees what a failed cell left, and notes the state in which the next one finds the devices. */
   public void beforeCell() {
     if (unfinished && openResources() > openBefore) {
-      Handle.closeForgotten();
+      Collector.closeForgotten();
     }
     unfinished = true;
     busyBefore = gpus().stream().filter(Session::isBusy).toList();
@@ -101,7 +101,7 @@ public final class Session implements AutoCloseable {
     // An interrupted cell that takes more than 100 ms to end has its thread stopped.
     unfinished = Thread.currentThread().isInterrupted();
     if (!unfinished && (replaced || (repeated && openResources() > openBefore))) {
-      Handle.closeForgotten();
+      Collector.closeForgotten();
     }
   }
 

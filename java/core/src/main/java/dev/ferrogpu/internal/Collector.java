@@ -1,0 +1,231 @@
+package dev.ferrogpu.internal;
+
+import dev.ferrogpu.OutOfDeviceMemoryException;
+import dev.ferrogpu.internal.Wire.Pressure;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Frees the arrays and resources that a program has lost. The JVM feels no pressure from native
+ * memory, so this causes a collection when native code says that one is due.
+ *
+ * <p>Collections run one at a time, on a thread of ours. A program's thread waits for one only if
+ * it is brief, or if memory has run out: see {@link Shortage}.
+ */
+public final class Collector {
+  /** The JDK gives direct buffers as much before it collects. */
+  private static final long HOST_BYTES = Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
+
+  private static final PauseBudget BUDGET = new PauseBudget();
+  private static final AtomicReference<@Nullable Round> RUNNING = new AtomicReference<>();
+  private static final AtomicBoolean WATCHING = new AtomicBoolean();
+  private static final AtomicLong SWEPT = new AtomicLong();
+
+  /** Asking the JVM about its heap takes tens of milliseconds, which most programs never need. */
+  private static final class Lazy {
+    static final Heap HEAP = new Heap();
+
+    private Lazy() {}
+  }
+
+  /** How much of the heap a round must look at. */
+  enum Depth {
+    /** The young generation, where there is one. */
+    YOUNG,
+    /** That or all, whichever is cheaper. */
+    CHEAPEST,
+    FULL
+  }
+
+  /**
+   * One collection, and the closing of what it finds.
+   *
+   * @param isFull whether it is as thorough as any can be
+   * @param closesResources whether it also waits for the Cleaner, which closes all but arrays
+   */
+  record Round(
+      boolean isFull, boolean isBrief, boolean closesResources, CompletableFuture<Void> end) {}
+
+  private Collector() {}
+
+  /** Closes an array's handle after it has become unreachable. */
+  public static void track(Object array, long id) {
+    CollectorNatives.track(array, id);
+    watch();
+  }
+
+  /**
+   * Follows a call on arrays that may have taken device memory.
+   *
+   * @param scoped whether a scope or a block will close its results
+   * @param onHost whether that memory is the host's, of which garbage must not take all
+   */
+  public static void afterAllocating(boolean scoped, boolean onHost) {
+    Shortage.yieldToExclusive();
+    int pressure = CollectorNatives.pressureOfArrays(scoped);
+    if (pressure != Pressure.NONE) {
+      boolean urgent = onHost && pressure == Pressure.LARGE_HIGH;
+      relieve(pressure, () -> CollectorNatives.pressureOfArrays(scoped), urgent, false);
+    }
+  }
+
+  /** Follows a call that has made an array of no memory of its own. */
+  public static void afterMakingAView(boolean scoped) {
+    int pressure = CollectorNatives.pressureOfObjects(scoped);
+    if (pressure != Pressure.NONE) {
+      relieve(pressure, () -> CollectorNatives.pressureOfObjects(scoped), false, false);
+    }
+  }
+
+  /** Makes a resource, and makes room for it if need be. */
+  public static Handle make(Supplier<Handle> allocation) {
+    int pressure = CollectorNatives.pressureOfResources(HOST_BYTES);
+    if (pressure != Pressure.NONE) {
+      relieve(pressure, () -> CollectorNatives.pressureOfResources(HOST_BYTES), false, true);
+    }
+    Shortage shortage = null;
+    try {
+      while (true) {
+        try {
+          return allocation.get();
+        } catch (OutOfDeviceMemoryException e) {
+          shortage = Shortage.relieve(shortage, e);
+        }
+      }
+    } finally {
+      Shortage.end(shortage);
+    }
+  }
+
+  /** Runs a full collection, and waits until all that it finds is closed. */
+  public static void closeForgotten() {
+    collectAnew(Depth.FULL);
+  }
+
+  /** How many forgotten objects have been closed so far. */
+  static long closedSoFar() {
+    return SWEPT.get() + Handle.forgotten();
+  }
+
+  /** Waits for a round that closes arrays, which may be one that is under way. */
+  static void collect(Depth depth) {
+    start(depth, false, () -> Pressure.CRITICAL).end.join();
+  }
+
+  /**
+   * Waits for a round that begins after this call and closes resources too. Says if it was full.
+   */
+  static boolean collectAnew(Depth depth) {
+    Round earlier = RUNNING.get();
+    while (true) {
+      Round round = start(depth, true, () -> Pressure.CRITICAL);
+      round.end.join();
+      if (!round.equals(earlier)
+          && round.closesResources
+          && (round.isFull || depth != Depth.FULL)) {
+        return round.isFull;
+      }
+    }
+  }
+
+  private static void relieve(
+      int pressure, IntSupplier present, boolean urgent, boolean resources) {
+    boolean isSmall = pressure == Pressure.SMALL || pressure == Pressure.SMALL_HIGH;
+    boolean isHigh = pressure >= Pressure.SMALL_HIGH;
+    Round round = RUNNING.get();
+    if (round == null) {
+      // Without young collections, small objects are left alone for as long as they can be.
+      boolean isAllowed =
+          isHigh ? BUDGET.isInCredit() : BUDGET.hasPlenty() && (!isSmall || Lazy.HEAP.hasYoung());
+      if (!isAllowed && !urgent && pressure != Pressure.CRITICAL) {
+        return;
+      }
+      round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);
+    }
+    if (pressure == Pressure.CRITICAL || (isHigh && round.isBrief)) {
+      round.end.join();
+    }
+  }
+
+  /** Starts a round, unless one is under way. Gives the one that is. */
+  private static Round start(Depth depth, boolean resources, IntSupplier pressure) {
+    Heap heap = Lazy.HEAP;
+    boolean isCheap = depth == Depth.CHEAPEST && heap.prefersFull();
+    boolean isFull = depth == Depth.FULL || isCheap || !heap.hasYoung() || heap.hasOnlyYoung();
+    boolean isBrief =
+        isFull && !heap.hasOnlyYoung()
+            ? isCheap && !heap.isConcurrent()
+            : heap.youngNanos() < Heap.LONGEST_PAUSE;
+    Round round = new Round(isFull, isBrief, resources, new CompletableFuture<>());
+    Round other = RUNNING.compareAndExchange(null, round);
+    if (other != null) {
+      return other;
+    }
+    try {
+      Dispatcher.execute(() -> run(round, depth, pressure));
+    } catch (RuntimeException | Error noThread) {
+      end(round);
+      throw noThread;
+    }
+    return round;
+  }
+
+  private static void run(Round round, Depth depth, IntSupplier pressure) {
+    try {
+      if (depth != Depth.YOUNG) {
+        // What a program has released may be held only by pending arrays, and need no collection.
+        CollectorNatives.computeToFreeMemory();
+      }
+      if (pressure.getAsInt() == Pressure.NONE) {
+        return;
+      }
+      BUDGET.awaitCredit();
+      Runnable collection =
+          () -> {
+            long start = System.nanoTime();
+            long pause = round.isFull ? Lazy.HEAP.collectFully() : Lazy.HEAP.collectYoung();
+            BUDGET.spend(pause, System.nanoTime() - start);
+            sweep(true);
+          };
+      if (round.closesResources) {
+        Handle.closeForgotten(collection);
+        CollectorNatives.noteResourcesClosed();
+      } else {
+        collection.run();
+      }
+    } finally {
+      end(round);
+    }
+  }
+
+  private static void end(Round round) {
+    RUNNING.set(null);
+    round.end.complete(null);
+  }
+
+  /** Has the next collection, whoever starts it, followed by a sweep. */
+  private static void watch() {
+    if (!WATCHING.get() && WATCHING.compareAndSet(false, true)) {
+      Handle.afterNextCollection(
+          () -> {
+            WATCHING.set(false);
+            // A round does its own sweep, from which it learns how much was garbage.
+            if (RUNNING.get() != null || sweep(false)) {
+              watch();
+            }
+          });
+    }
+  }
+
+  /** Says whether any arrays are left. */
+  private static boolean sweep(boolean askedFor) {
+    long[] closedAndLeft = CollectorNatives.sweep(askedFor);
+    SWEPT.addAndGet(closedAndLeft[0]);
+    return closedAndLeft[1] > 0;
+  }
+}

@@ -1,0 +1,92 @@
+//! A value, and other views of its elements.
+
+use std::sync::Arc;
+
+use ferrogpu_device::Result;
+
+use super::{Node, Operand};
+use crate::DType;
+use crate::buffer::Buffer;
+use crate::layout::{Axes, Layout};
+
+/// A view of a node. Unlike an array's, its elements never change.
+#[derive(Clone)]
+pub struct Value {
+    pub(crate) node: Arc<Node>,
+    pub(crate) layout: Layout,
+}
+
+impl Value {
+    /// The elements of a buffer that no other call knows.
+    pub(crate) fn of(buffer: Buffer, shape: &[i64]) -> Self {
+        Self { node: Node::stored(buffer, None), layout: Layout::dense(shape) }
+    }
+
+    pub(crate) fn dtype(&self) -> DType {
+        self.node.dtype
+    }
+
+    pub(crate) fn shape(&self) -> &[i64] {
+        &self.layout.shape
+    }
+
+    pub(crate) fn rank(&self) -> usize {
+        self.layout.shape.len()
+    }
+
+    pub(crate) fn size(&self) -> i64 {
+        self.layout.size()
+    }
+
+    /// Whether this leaves out some of its node's elements.
+    pub(crate) fn is_part(&self) -> bool {
+        self.layout.distinct_size() < self.node.length
+    }
+
+    /// The elements for a step or a kernel that takes them as `dtype`.
+    pub(crate) fn operand(&self, dtype: DType) -> Operand {
+        Operand::Elements(self.node.clone(), self.layout.clone(), dtype)
+    }
+
+    /// Says that several passes will read this, so that the first stores it if it fits.
+    pub(crate) fn will_reread(&self) {
+        self.node.count_use();
+    }
+
+    pub(crate) fn view(&self, layout: Layout) -> Self {
+        Self { node: self.node.clone(), layout }
+    }
+
+    /// `count` elements along an axis, from `first` in steps of `step`. All must lie within it.
+    pub(crate) fn along(&self, axis: usize, first: i64, count: i64, step: i64) -> Self {
+        self.view(self.layout.along(axis, first, count, step))
+    }
+
+    pub(crate) fn permuted(&self, order: &[usize]) -> Self {
+        self.view(self.layout.permuted(order))
+    }
+
+    pub(crate) fn move_axis(&self, from: usize, to: usize) -> Self {
+        self.permuted(&Self::order_moving(self.rank(), from, to))
+    }
+
+    /// The order of so many axes in which one has moved to another place.
+    pub(crate) fn order_moving(rank: usize, from: usize, to: usize) -> Axes {
+        let mut order: Axes = (0..rank).filter(|&axis| axis != from).collect();
+        order.insert(to, from);
+        order
+    }
+
+    pub(crate) fn with_new_axis(&self, axis: usize) -> Self {
+        self.view(self.layout.with_new_axis(axis))
+    }
+
+    /// With new last axes of those lengths, along which the elements repeat.
+    pub(crate) fn repeated_along(&self, lengths: &[i64]) -> Self {
+        self.view(Layout::of(self.layout.axes().chain(lengths.iter().map(|&length| (length, 0))), self.layout.offset))
+    }
+
+    pub(crate) fn broadcast(&self, shape: &[i64]) -> Result<Self> {
+        self.layout.broadcast(shape).map(|layout| self.view(layout))
+    }
+}

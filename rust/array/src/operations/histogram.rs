@@ -1,0 +1,130 @@
+//! Counting.
+
+use ferrogpu_device::{Error, Result};
+use smallvec::{SmallVec, smallvec};
+
+use super::scatter::{Deposit, Tally, local_bins};
+use crate::layout::checked_size;
+use crate::{Arrays, DType, Graph, Number, Op, Results, Value};
+
+/// Java's record of this name.
+pub struct Histogram {
+    counts: Value,
+    edges: Value,
+}
+
+impl Results for Histogram {
+    fn into_values(self) -> SmallVec<[(Value, Option<&'static str>); 1]> {
+        smallvec![(self.counts, None), (self.edges, None)]
+    }
+}
+
+impl Arrays<'_> {
+    /// How often each integer from 0 to the greatest element occurs.
+    pub fn bincount(&self, array: &Value) -> Result<Value> {
+        self.bincount_at_least(array, 0)
+    }
+
+    /// As `bincount()`, with at least so many counts.
+    #[doc(alias = "bincount")]
+    pub fn bincount_at_least(&self, array: &Value, least_length: i32) -> Result<Value> {
+        self.count(array, None, least_length.into())
+    }
+
+    /// For each integer, the float64 sum of the weights where it occurs.
+    #[doc(alias = "bincount")]
+    pub fn weighted_bincount(&self, array: &Value, weights: &Value, least_length: i32) -> Result<Value> {
+        self.check_converts(weights.into(), self.widest_float())?;
+        self.count(array, Some(weights.broadcast(array.shape())?), least_length.into())
+    }
+
+    /// Counts all elements in equal bins from the least to the greatest, which must be finite.
+    pub fn histogram(&self, array: &Value, bins: i32) -> Result<Histogram> {
+        self.check_converts(array.into(), DType::F32)?;
+        if array.size() == 0 {
+            return self.histogram_within(array, bins, Number::Float(0.0), Number::Float(1.0));
+        }
+        let wide = self.with_type(array, if array.dtype() == DType::F16 { DType::F32 } else { array.dtype() })?;
+        array.will_reread();
+        let [least, greatest] = self.computed([self.min(&wide, &[])?, self.max(&wide, &[])?])?;
+        self.histogram_within(array, bins, self.numbers(&least)?[0], self.numbers(&greatest)?[0])
+    }
+
+    fn count(&self, keys: &Value, weights: Option<Value>, least: i64) -> Result<Value> {
+        if keys.dtype().is_inexact() {
+            return Err(Error::argument(format!("bincount takes integers, not {}", keys.dtype())));
+        }
+        checked_size(&[least])?;
+        let (dtype, deposit) =
+            if weights.is_some() { (self.widest_float(), Deposit::Add) } else { (DType::I64, Deposit::Count) };
+        if keys.size() == 0 {
+            return Ok(Value::of(self.allocate(dtype, least, true)?, &[least]));
+        }
+        // Finding the greatest key first would take a pass of its own. So this guesses, and counts again if it was wrong.
+        let mut room = if least > 0 { least } else { local_bins(if weights.is_some() { dtype } else { DType::U32 }) };
+        loop {
+            let tally = Tally { dtype, length: room, deposit, finds_greatest: true };
+            let [counts, greatest] =
+                self.computed(self.tally(tally, [keys.clone()].into_iter().chain(weights.clone()))?)?;
+            let greatest = self.numbers(&greatest)?[0].integer() as i64;
+            if greatest < 0 {
+                return Err(Error::argument(format!("bincount takes no negative numbers, and found {greatest}")));
+            }
+            let length = checked_size(&[least.max(greatest.saturating_add(1))])?;
+            if length <= room {
+                return Ok(counts.along(0, 0, length, 1));
+            }
+            room = length;
+        }
+    }
+}
+
+impl Graph<'_> {
+    /// Counts the elements from `low` to `high` in equal bins, and ignores the rest. The last bin has both of its edges.
+    #[doc(alias = "histogram")]
+    pub fn histogram_within(&self, array: &Value, bins: i32, low: Number, high: Number) -> Result<Histogram> {
+        let (dtype, bins, low, high) =
+            (self.mean_type(array.dtype()).promote(DType::F32), i64::from(bins), low.real(), high.real());
+        self.check_converts(array.into(), dtype.real())?;
+        if bins < 1 || !(low <= high && (high - low).is_finite()) {
+            return Err(Error::argument(format!("no histogram has {bins} bins from {low:?} to {high:?}")));
+        }
+        let [low, high] = if low == high { [low - 0.5, high + 0.5] } else { [low, high] };
+        let (edges, x) = (self.linspace(low, high, bins + 1, dtype)?, self.with_type(array, dtype)?);
+        let inside =
+            self.binary(Op::And, &self.binary(Op::GreaterEqual, &x, low)?, &self.binary(Op::LessEqual, &x, high)?)?;
+        let bin = if can_scale(low, high, bins, dtype) {
+            self.bin_by_scaling(&self.choose(&inside, &x, low)?, &edges, low, high)?
+        } else {
+            // The range's ends may have been rounded to infinities, which still lie outside it.
+            let bin = self.binary(Op::Subtract, &self.search_sorted_right(&edges, &x)?, 1)?;
+            self.choose(&self.unary(Op::IsFinite, &x)?, &bin, -1)?
+        };
+        let bin = self.choose(&inside, &self.binary(Op::Minimum, &bin, bins - 1)?, -1)?;
+        let [counts, _] = self
+            .tally(Tally { dtype: DType::I64, length: bins, deposit: Deposit::Count, finds_greatest: false }, [bin])?;
+        Ok(Histogram { counts, edges })
+    }
+
+    /// The last edge that each element of the range has reached.
+    fn bin_by_scaling(&self, x: &Value, edges: &Value, low: f64, high: f64) -> Result<Value> {
+        let bins = edges.size() - 1;
+        let scaled = self.binary(Op::Multiply, &self.binary(Op::Subtract, x, low)?, bins as f64 / (high - low))?;
+        let bin = self.binary(Op::Minimum, &self.cast(&scaled, DType::I64)?, bins - 1)?;
+        // Rounding may have put an element that is close to an edge on its wrong side.
+        let is_below = self.binary(Op::Less, x, &self.gather(edges, &bin)?)?;
+        let is_above = self.binary(Op::GreaterEqual, x, &self.gather(edges, &self.binary(Op::Add, &bin, 1)?)?)?;
+        self.binary(Op::Add, &self.binary(Op::Subtract, &bin, &is_below)?, &is_above)
+    }
+}
+
+/// Whether scaling in `dtype` finds each element's bin to within one. It doesn't where the scale or the range overflows,
+/// or where a bin is only a few roundings wide. A search among the edges is always right, but slower.
+fn can_scale(low: f64, high: f64, bins: i64, dtype: DType) -> bool {
+    let (epsilon, least, greatest) = match dtype {
+        DType::F32 => (f32::EPSILON.into(), f32::MIN_POSITIVE.into(), f32::MAX.into()),
+        _ => (f64::EPSILON, f64::MIN_POSITIVE, f64::MAX),
+    };
+    let (width, size) = ((high - low) / bins as f64, low.abs().max(high.abs()));
+    size <= greatest / 16.0 && width >= least && width >= 16.0 * epsilon * size
+}

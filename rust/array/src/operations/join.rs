@@ -1,0 +1,62 @@
+//! Arrays that are pieced together from others.
+
+use ferrogpu_device::{Error, Result};
+use smallvec::smallvec;
+
+use crate::graph::{Algorithm, Outputs};
+use crate::layout::{Dims, Layout, axis_in, checked_size};
+use crate::schedule::Scheduler;
+use crate::{DType, Graph, Value};
+
+/// Writes its inputs one after the other along an axis of that shape.
+struct Concat {
+    dtype: DType,
+    shape: Dims,
+    axis: usize,
+}
+
+impl Graph<'_> {
+    /// Joins values along an axis that they have.
+    pub fn concat(&self, parts: &[Value], axis: i32) -> Result<Value> {
+        let first = parts.first().ok_or_else(|| Error::argument("there are no arrays to join"))?;
+        let axis = axis_in(axis, first.rank())?;
+        let mut shape = Dims::from_slice(first.shape());
+        shape[axis] = 0;
+        for part in parts {
+            if part.rank() != shape.len() || (0..shape.len()).any(|at| at != axis && part.shape()[at] != shape[at]) {
+                let (a, b) = (first.shape(), part.shape());
+                return Err(Error::argument(format!("the shapes {a:?} and {b:?} can't be joined along axis {axis}")));
+            }
+            shape[axis] = shape[axis].saturating_add(part.shape()[axis]);
+        }
+        checked_size(&shape)?;
+        let dtype = parts.iter().map(Value::dtype).fold(DType::Bool, DType::promote);
+        let inputs = parts.iter().filter(|part| part.size() > 0).cloned();
+        self.output(Concat { dtype, shape: shape.clone(), axis }, inputs, dtype, &shape)
+    }
+
+    /// Joins values of one shape along a new axis.
+    pub fn stack(&self, parts: &[Value], axis: i32) -> Result<Value> {
+        let expanded = |part: &Value| {
+            let (first, own) = (parts[0].shape(), part.shape());
+            if own != first {
+                return Err(Error::argument(format!("the shapes {first:?} and {own:?} can't be stacked")));
+            }
+            Ok(part.with_new_axis(axis_in(axis, part.rank() + 1)?))
+        };
+        self.concat(&parts.iter().map(expanded).collect::<Result<Vec<_>>>()?, axis)
+    }
+}
+
+impl Algorithm for Concat {
+    fn schedule(&self, scheduler: &mut Scheduler, inputs: &[Value]) -> Outputs {
+        let (whole, mut done) = (Layout::dense(&self.shape), 0);
+        let output = scheduler.allocate(self.dtype, whole.size());
+        for part in inputs {
+            let (fusion, length) = (scheduler.fuse(part.shape(), &[part.operand(self.dtype)]), part.shape()[self.axis]);
+            scheduler.map(fusion.writing(output, whole.along(self.axis, done, length, 1)));
+            done += length;
+        }
+        smallvec![output]
+    }
+}

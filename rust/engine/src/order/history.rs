@@ -1,0 +1,191 @@
+//! What writes have overwritten in one memory, for as long as a snapshot needs it. Databases call this an undo log.
+//!
+//! Snapshots fall into *epochs*. An epoch knows what its snapshots read, and holds what has been saved from its start
+//! until the next epoch. So a snapshot's bytes are the present ones, with all that its own and the later epochs hold put
+//! back, the latest first. A write saves only bytes that some epoch reads and that no write has saved for it yet.
+
+use std::any::Any;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use rangemap::RangeSet;
+use smallvec::{SmallVec, smallvec};
+
+use super::{Access, Footprint};
+use crate::Memory;
+use crate::pool::GRANULE;
+
+/// Beyond so many epochs a snapshot joins the last one if it can, though that blurs what each of them reads.
+const MOST_SEPARATE: usize = 16;
+/// A write looks at so many epochs, and takes the earlier ones to need its bytes. That keeps its cost flat.
+const MOST_VISITED: usize = 2 * MOST_SEPARATE;
+/// Each range costs a copy of its own, so more than these are saved as one.
+const MOST_RANGES: usize = 8;
+
+type Ranges = SmallVec<[Range<usize>; 2]>;
+
+/// Equal patterns stand for the very same bytes. The writer decides how to spell them.
+pub type Pattern = Arc<[i64]>;
+
+/// What one write has overwritten.
+#[derive(Clone)]
+pub struct Saved {
+    pub footprint: Footprint,
+    pub contents: Contents,
+}
+
+#[derive(Clone)]
+pub enum Contents {
+    /// A copy of the footprint's whole range.
+    Range(Arc<Memory>),
+    /// Single elements, which take so many `bytes`. The writer has saved them, and knows how to put them back.
+    Elements { elements: Arc<dyn Any + Send + Sync>, bytes: usize, pattern: Option<Pattern> },
+}
+
+/// How a write of scattered elements is to see to the snapshots of its memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Saving {
+    /// No snapshot needs what it overwrites.
+    Nothing,
+    /// It leaves that to the engine, which saves ranges of bytes.
+    Ranges,
+    /// It saves the elements itself, since those are fewer.
+    Elements,
+}
+
+pub(super) struct History {
+    pub memory: Weak<Memory>,
+    /// Where the memory starts in its resource. All other ranges here count from there.
+    start: usize,
+    /// The hull of all that has been read.
+    reach: Range<usize>,
+    /// By the serial of their first snapshots.
+    epochs: BTreeMap<u64, Epoch>,
+}
+
+struct Epoch {
+    snapshots: usize,
+    read: Footprint,
+    /// In the order of the writes, and each with its writer's serial.
+    saved: Vec<(u64, Saved)>,
+    saved_ranges: RangeSet<usize>,
+    saved_patterns: HashSet<Pattern>,
+    saved_element_bytes: usize,
+}
+
+fn intersection(a: &Range<usize>, b: &Range<usize>) -> Option<Range<usize>> {
+    Some(a.start.max(b.start)..a.end.min(b.end)).filter(|common| !common.is_empty())
+}
+
+impl History {
+    pub fn new(memory: Weak<Memory>, start: usize, first_read: &Footprint) -> Self {
+        Self { memory, start, reach: first_read.range.clone(), epochs: BTreeMap::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.epochs.is_empty()
+    }
+
+    /// Notes a snapshot, and gives its epoch. While `writes_are_under_way`, the last epoch may be from before them.
+    pub fn add_snapshot(&mut self, serial: u64, read: &Footprint, writes_are_under_way: bool) -> u64 {
+        self.reach = self.reach.start.min(read.range.start)..self.reach.end.max(read.range.end);
+        let has_many = self.epochs.len() >= MOST_SEPARATE;
+        if let Some((&first_serial, last)) = self.epochs.iter_mut().next_back()
+            && last.saved.is_empty()
+            && !writes_are_under_way
+            && (has_many || last.read == *read)
+        {
+            last.snapshots += 1;
+            last.read = last.read.hull(read);
+            return first_serial;
+        }
+        let (saved, saved_ranges, saved_patterns, saved_element_bytes) = Default::default();
+        let epoch =
+            Epoch { snapshots: 1, read: read.clone(), saved, saved_ranges, saved_patterns, saved_element_bytes };
+        self.epochs.insert(serial, epoch);
+        serial
+    }
+
+    /// Forgets one snapshot of an epoch, and gives what no other snapshot needs.
+    pub fn remove_snapshot(&mut self, epoch: u64) -> Vec<Saved> {
+        let left = self.epochs.get_mut(&epoch).map(|epoch| {
+            epoch.snapshots -= 1;
+            epoch.snapshots
+        });
+        let ended = if left == Some(0) { self.epochs.remove(&epoch) } else { None };
+        let saved = ended.into_iter().flat_map(|ended| ended.saved);
+        saved.filter_map(|(writer, saved)| self.keep(writer, saved)).collect()
+    }
+
+    /// Keeps what the command with that serial has saved. Gives it back if no snapshot needs it.
+    pub fn keep(&mut self, writer: u64, saved: Saved) -> Option<Saved> {
+        let pattern = if let Contents::Elements { pattern, .. } = &saved.contents { pattern.as_ref() } else { None };
+        let is_needed = !self.unsaved(&saved.footprint, pattern, writer).is_empty();
+        let Some((_, epoch)) = self.epochs.range_mut(..writer).next_back().filter(|_| is_needed) else {
+            return Some(saved);
+        };
+        match &saved.contents {
+            Contents::Range(_) => epoch.saved_ranges.insert(saved.footprint.range.clone()),
+            Contents::Elements { bytes, pattern, .. } => {
+                epoch.saved_element_bytes += bytes.max(&GRANULE);
+                epoch.saved_patterns.extend(pattern.clone());
+            }
+        }
+        epoch.saved.push((writer, saved));
+        None
+    }
+
+    /// What has been saved since an epoch began, the oldest first and each with its writer's serial.
+    pub fn saved_since(&self, epoch: u64) -> impl Iterator<Item = &(u64, Saved)> {
+        self.epochs.range(epoch..).flat_map(|(_, epoch)| &epoch.saved)
+    }
+
+    /// The ranges of this memory that the command with that serial must save before it makes this access.
+    pub fn bytes_to_save(&self, access: &Access, writer: u64) -> Ranges {
+        let own = |byte: usize| byte.saturating_sub(self.start);
+        self.unsaved(&(own(access.written.start)..own(access.written.end)).into(), None, writer)
+    }
+
+    /// How a write of so many `bytes` within a footprint should save them.
+    pub fn saving(&self, written: &Footprint, bytes: usize, pattern: Option<&Pattern>) -> Saving {
+        if self.unsaved(written, pattern, u64::MAX).is_empty() {
+            return Saving::Nothing;
+        }
+        let in_ranges = self.unsaved(&written.range.clone().into(), None, u64::MAX).iter().map(Range::len).sum();
+        // Nobody knows whether scattered elements have been saved before. So they would pile up without end behind a
+        // snapshot that lives long, where a range is saved only once.
+        let piles_up = |epoch: &Epoch| epoch.saved_element_bytes > 2 * epoch.read.range.len().max(in_ranges);
+        if in_ranges <= bytes || self.epochs.values().rev().take(MOST_VISITED).any(piles_up) {
+            Saving::Ranges
+        } else {
+            Saving::Elements
+        }
+    }
+
+    /// The parts of a footprint's range that snapshots from before `writer` need, and that have not been saved for them.
+    fn unsaved(&self, written: &Footprint, pattern: Option<&Pattern>, writer: u64) -> Ranges {
+        let mut open: Ranges = intersection(&written.range, &self.reach).into_iter().collect();
+        let mut needed = RangeSet::new();
+        // What an epoch has saved serves all earlier epochs too.
+        for (visited, (_, epoch)) in self.epochs.range(..writer).rev().enumerate() {
+            if open.is_empty() || pattern.is_some_and(|pattern| epoch.saved_patterns.contains(pattern)) {
+                break;
+            }
+            if visited == MOST_VISITED {
+                needed.extend(open);
+                break;
+            }
+            if !epoch.saved_ranges.is_empty() {
+                open = open.iter().flat_map(|range| epoch.saved_ranges.gaps(range)).collect();
+            }
+            if written.may_overlap(&epoch.read) {
+                needed.extend(open.iter().filter_map(|range| intersection(range, &epoch.read.range)));
+            }
+        }
+        match needed.first().zip(needed.last()) {
+            Some((first, last)) if needed.len() > MOST_RANGES => smallvec![first.start..last.end],
+            _ => needed.into_iter().collect(),
+        }
+    }
+}

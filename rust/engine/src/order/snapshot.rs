@@ -1,0 +1,145 @@
+//! Reads that have their place in the order, and are queued later or never, as those of lazy expressions are.
+
+use std::sync::Arc;
+
+use ferrogpu_device::Result;
+use ferrogpu_device::wait::Waiter;
+use smallvec::SmallVec;
+
+use super::history::History;
+use super::log::Log;
+use super::{Access, Contents, Footprint, Pattern, Reservation, Saved, Saving};
+use crate::copy::DeviceCopy;
+use crate::queue::OpenQueue;
+use crate::{Memory, Region};
+
+/// Some bytes of a memory as they were at one moment. Taking one copies nothing.
+pub struct Snapshot {
+    memory: Arc<Memory>,
+    epoch: u64,
+    footprint: Footprint,
+}
+
+/// A command's place among the writes that snapshots see.
+#[derive(Clone, Copy)]
+pub struct Moment(u64);
+
+impl Moment {
+    /// After every write that has taken its place.
+    pub const NOW: Self = Self(u64::MAX);
+}
+
+impl Log {
+    fn history_index(&self, memory: &Memory) -> Option<usize> {
+        self.histories.iter().position(|history| std::ptr::eq(history.memory.as_ptr(), memory))
+    }
+}
+
+impl Memory {
+    /// `None` if the memory has no snapshots. `visit` runs under the order's lock, so it must not drop any memory.
+    fn with_history<T>(&self, visit: impl FnOnce(&mut History) -> T) -> Option<T> {
+        self.resource().with_log(|log| log.history_index(self).map(|index| visit(&mut log.histories[index])))
+    }
+
+    /// How a write of so many `bytes` within a footprint should see to this memory's snapshots, as things are now.
+    pub fn saving(&self, written: &Footprint, bytes: usize, pattern: Option<&Pattern>) -> Saving {
+        self.with_history(|history| history.saving(written, bytes, pattern)).unwrap_or(Saving::Nothing)
+    }
+}
+
+impl Snapshot {
+    /// Takes them all at one moment. The memories must be of one Gpu, and no footprint may be empty.
+    pub fn of_each(reads: impl IntoIterator<Item = (Arc<Memory>, Footprint)>) -> SmallVec<[Self; 2]> {
+        let reads: SmallVec<[_; 2]> = reads.into_iter().collect();
+        let Some(order) = reads.first().map(|(memory, _)| memory.resource().order.clone()) else {
+            return SmallVec::new();
+        };
+        let mut state = order.state.lock();
+        let take = |(memory, footprint): (Arc<Memory>, Footprint)| {
+            let serial = state.next_serial();
+            let log = &mut state.logs[memory.resource().index as usize];
+            let index = log.history_index(&memory).unwrap_or_else(|| {
+                log.histories.push(History::new(Arc::downgrade(&memory), memory.start_in_resource(), &footprint));
+                log.histories.len() - 1
+            });
+            let writes_are_under_way = log.claims.iter().any(|claim| claim.write);
+            let epoch = log.histories[index].add_snapshot(serial, &footprint, writes_are_under_way);
+            Self { memory, epoch, footprint }
+        };
+        reads.into_iter().map(take).collect()
+    }
+
+    pub fn footprint(&self) -> &Footprint {
+        &self.footprint
+    }
+
+    /// Whether a command at that moment finds the snapshot's bytes in the memory itself.
+    pub fn is_intact(&self, moment: Moment) -> bool {
+        let spoils =
+            |(writer, saved): &(u64, Saved)| *writer < moment.0 && saved.footprint.may_overlap(&self.footprint);
+        self.memory.with_history(|history| history.saved_since(self.epoch).any(spoils)) != Some(true)
+    }
+
+    /// Snapshots of one memory that have the same version can be restored together.
+    pub fn version(&self) -> Option<u64> {
+        self.memory.with_history(|history| history.saved_since(self.epoch).next().map(|&(writer, _)| writer)).flatten()
+    }
+
+    /// What has been overwritten within a footprint since this was taken, the oldest first. Putting it back into a copy
+    /// of the memory, in reverse, gives the snapshot's bytes. The copy must have been queued before this call.
+    pub fn overwritten(&self, within: &Footprint) -> Vec<Saved> {
+        let list = |history: &mut History| {
+            let all = history.saved_since(self.epoch).map(|(_, saved)| saved);
+            all.filter(|saved| saved.footprint.may_overlap(within)).cloned().collect()
+        };
+        self.memory.with_history(list).unwrap_or_default()
+    }
+}
+
+impl Drop for Snapshot {
+    fn drop(&mut self) {
+        // Freeing memory takes the order's lock, so that happens after this has let go of it.
+        let _unneeded = self.memory.resource().with_log(|log| {
+            let index = log.history_index(&self.memory)?;
+            let unneeded = log.histories[index].remove_snapshot(self.epoch);
+            if log.histories[index].is_empty() {
+                log.histories.swap_remove(index);
+            }
+            Some(unneeded)
+        });
+    }
+}
+
+impl Reservation {
+    pub fn moment(&self) -> Moment {
+        Moment(self.serial)
+    }
+
+    /// Queues copies of the bytes that `access` will overwrite, and that earlier snapshots need.
+    pub(super) fn save_for_snapshots(&self, access: &Access, queue: &OpenQueue, waiter: &Waiter) -> Result<()> {
+        if access.written.is_empty() {
+            return Ok(());
+        }
+        let mut due = SmallVec::<[_; 1]>::new();
+        for history in &self.order.state.lock().logs[access.resource as usize].histories {
+            let ranges = history.bytes_to_save(access, self.serial);
+            if !ranges.is_empty() {
+                due.extend(history.memory.upgrade().map(|memory| (memory, ranges)));
+            }
+        }
+        for (memory, range) in due.iter().flat_map(|(memory, ranges)| ranges.iter().map(move |range| (memory, range))) {
+            let old = Memory::uninitialized(&memory.gpu, range.len(), waiter)?.collectable();
+            let copy = DeviceCopy::plan(&Region::all_of(&old)?, &Region::of_range(memory, range.clone())?, waiter)?;
+            // SAFETY: both memories are held here, and the queue is of their context.
+            self.submit(queue, &copy.accesses, |commands| unsafe { copy.queue(&memory.gpu, commands.raw()) })?;
+            self.keep(memory, Saved { footprint: range.clone().into(), contents: Contents::Range(old) });
+        }
+        Ok(())
+    }
+
+    /// Hands the memory's history what this command is about to overwrite. The work that saves it has been queued.
+    pub fn keep(&self, memory: &Memory, saved: Saved) {
+        // The clone is never the last one, so nothing is freed under the lock.
+        memory.with_history(|history| history.keep(self.serial, saved.clone()));
+    }
+}

@@ -1,0 +1,80 @@
+//! What Java has lost without closing it. Its collector feels no pressure from native memory, so `gauge` says when a
+//! collection is due, and `tracked` finds the arrays that one has found unreachable. `Collector.java` runs it.
+
+mod gauge;
+mod tracked;
+
+use ferrogpu_device::host_use::HostUse;
+use ferrogpu_engine::collectable::{self, WHOLE_DEVICE};
+use gauge::{Allowance, Gauge, Level};
+pub use tracked::{live_arrays, sweep, track};
+
+use crate::formats::Pressure;
+use crate::handles::Handle;
+
+const DEVICE_MEMORY: Allowance =
+    Allowance { usual: WHOLE_DEVICE / 16, high: WHOLE_DEVICE / 4, scoped: WHOLE_DEVICE / 2 };
+/// Even an array without elements takes most of a kilobyte of the host's memory.
+const OBJECTS: Allowance = Allowance { usual: 1 << 16, high: 3 << 16, scoped: 1 << 20 };
+/// With so many times the high allowance of objects, threads wait for a collection however long that takes.
+const CRITICAL_OBJECTS: u64 = 16;
+
+static LARGE_BUFFERS: Gauge = Gauge::new(collectable::large_buffers);
+static SMALL_BUFFERS: Gauge = Gauge::new(collectable::small_buffers);
+static HANDLES: Gauge = Gauge::new(|| Handle::count() as u64);
+/// Pinned memory, streams, and memory on devices that share the host's.
+static HOST_BYTES: Gauge = Gauge::new(|| HostUse::total_bytes() as u64);
+
+/// What a call that may have made a handle should do. One that is `scoped` makes what a scope or a block will close.
+pub fn pressure_of_objects(scoped: bool) -> Pressure {
+    match HANDLES.level(OBJECTS, scoped) {
+        Level::High if HANDLES.growth() > CRITICAL_OBJECTS * OBJECTS.high => Pressure::Critical,
+        level => small(level),
+    }
+}
+
+/// The same for a call on arrays, which may have allocated buffers too.
+pub fn pressure_of_arrays(scoped: bool) -> Pressure {
+    let large = match LARGE_BUFFERS.level(DEVICE_MEMORY, scoped) {
+        Level::Low => Pressure::None,
+        Level::Raised => Pressure::Large,
+        Level::High => Pressure::LargeHigh,
+    };
+    large.max(small(SMALL_BUFFERS.level(DEVICE_MEMORY, scoped))).max(pressure_of_objects(scoped))
+}
+
+/// The same for a call that makes an object which its user is to close. Those may take so many bytes of the host.
+pub fn pressure_of_resources(allowed_bytes: u64) -> Pressure {
+    let allowance = Allowance { usual: allowed_bytes, high: allowed_bytes, scoped: allowed_bytes };
+    if HOST_BYTES.level(allowance, false) == Level::High { Pressure::Critical } else { pressure_of_objects(false) }
+}
+
+fn small(level: Level) -> Pressure {
+    match level {
+        Level::Low => Pressure::None,
+        Level::Raised => Pressure::Small,
+        Level::High => Pressure::SmallHigh,
+    }
+}
+
+/// Whether the device memory that may be garbage lies mostly in small buffers.
+pub fn is_mostly_small() -> bool {
+    SMALL_BUFFERS.growth() > LARGE_BUFFERS.growth()
+}
+
+/// Runs `free`, which closes what a collection has found, and adjusts the gauges to what that gave. If the collection was
+/// not `asked_for`, what it left may well be garbage too.
+pub fn freeing<T>(asked_for: bool, free: impl FnOnce() -> T) -> T {
+    let gauges = [(&LARGE_BUFFERS, DEVICE_MEMORY), (&SMALL_BUFFERS, DEVICE_MEMORY), (&HANDLES, OBJECTS)];
+    let before = gauges.map(|(gauge, _)| gauge.amount());
+    let result = free();
+    for ((gauge, allowance), before) in gauges.into_iter().zip(before) {
+        gauge.note_collection(before.saturating_sub(gauge.amount()) >= allowance.usual / 4, asked_for);
+    }
+    result
+}
+
+/// Notes that the Cleaner has closed the resources that a collection found.
+pub fn note_resources_closed() {
+    [&HOST_BYTES, &HANDLES].iter().for_each(|gauge| gauge.note_collection(true, true));
+}

@@ -1,0 +1,49 @@
+//! What `Collector.java` and `Shortage.java` need. A pressure is one of `Wire.Pressure`.
+
+use ferrogpu_device::Result;
+use ferrogpu_device::wait::Waiter;
+
+use crate::convert::Object;
+use crate::env::Env;
+use crate::garbage;
+use crate::handles::Handle;
+
+/// Has a later sweep close the handle `id`, if `array` is unreachable by then.
+pub fn track(env: &Env, array: Object, id: i64) -> Result<()> {
+    garbage::track(env, array, Handle(id))
+}
+
+pub fn pressure_of_objects(scoped: bool) -> i32 {
+    garbage::pressure_of_objects(scoped) as i32
+}
+
+pub fn pressure_of_arrays(scoped: bool) -> i32 {
+    garbage::pressure_of_arrays(scoped) as i32
+}
+
+pub fn pressure_of_resources(allowed_bytes: usize) -> i32 {
+    garbage::pressure_of_resources(allowed_bytes as u64) as i32
+}
+
+pub fn is_mostly_small() -> bool {
+    garbage::is_mostly_small()
+}
+
+/// Closes the arrays that a collection has found unreachable. Gives how many those were, and how many are left.
+pub fn sweep(env: &Env, asked_for: bool) -> Vec<i64> {
+    garbage::freeing(asked_for, || garbage::sweep(env)).map(|count| count as i64).into()
+}
+
+pub fn note_resources_closed() {
+    garbage::note_resources_closed();
+}
+
+/// Computes the pending arrays that hold more memory than they would take.
+pub fn compute_to_free_memory() {
+    ferrogpu_array::compute_to_free_memory(&garbage::live_arrays(), &Waiter::PATIENT);
+}
+
+/// Gives the drivers all memory that is pooled or closed.
+pub fn free_reserves(env: &Env) -> Result<()> {
+    env.waiting(ferrogpu_engine::free_reserves)
+}
