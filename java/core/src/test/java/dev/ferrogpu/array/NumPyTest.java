@@ -1,6 +1,7 @@
 package dev.ferrogpu.array;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.junit.GpuTest;
@@ -9,22 +10,28 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Seeded random programs give NumPy's results. Each compiles kernels of its own, so by default
- * there are few. {@code -Darrays.cases}, {@code .size}, {@code .seed} and {@code .families} ask for
- * others.
+ * Seeded random programs give NumPy's results. Each compiles kernels of its own, so by default each
+ * family has one. {@code -Darrays.cases}, {@code .size}, {@code .seed} and {@code .families} ask
+ * for others.
+ *
+ * <p>Hundreds of cases outlast the usual timeout, so the limit that counts grows with their number.
  */
+@Timeout(value = 2, unit = TimeUnit.HOURS)
 class NumPyTest {
   private static final String PYTHON =
       System.getenv().getOrDefault("FERROGPU_TEST_NUMPY_PYTHON", "python3");
 
   @GpuTest(fp64 = true)
   void eachFamilyAgrees(Gpu gpu, @TempDir Path folder) throws IOException {
-    compare(GpuArrays.of(gpu), folder, 20, "");
+    compare(GpuArrays.of(gpu), folder, "");
   }
 
   /**
@@ -32,25 +39,26 @@ class NumPyTest {
    */
   @GpuTest(fp64 = true)
   void theKernelsOfAnyGpuAgree(Gpu gpu, @TempDir Path folder) throws IOException {
-    compare(GpuArrays.asOnAnyGpu(gpu), folder, 4, "sums filtering bincount matmul");
+    compare(GpuArrays.asOnAnyGpu(gpu), folder, "sums filtering bincount matmul");
   }
 
-  private static void compare(GpuArrays arrays, Path folder, int usualCases, String usualFamilies)
+  private static void compare(GpuArrays arrays, Path folder, String usualFamilies)
       throws IOException {
     Oracles.require(Oracles.works(PYTHON, "-c", "import numpy.exceptions"), "NumPy 2");
     Path script = folder.resolve("numpy_cases.py");
     Files.writeString(script, Oracles.resource(NumPyTest.class, "numpy_cases.py"));
-    int cases = Integer.getInteger("arrays.cases", usualCases);
     String settings =
         String.join(
             " ",
             System.getProperty("arrays.seed", "1"),
-            Integer.toString(cases),
+            System.getProperty("arrays.cases", "each"),
             System.getProperty("arrays.size", "50000"),
             System.getProperty("arrays.families", usualFamilies).replace(',', ' '));
 
-    python(script, "write", settings);
-    IntStream.range(0, cases).parallel().forEach(number -> run(arrays, folder, number));
+    int cases = Integer.parseInt(python(script, "write", settings).strip());
+    assertTimeoutPreemptively(
+        Duration.ofSeconds(Math.max(120, 5L * cases)),
+        () -> IntStream.range(0, cases).parallel().forEach(number -> run(arrays, folder, number)));
     assertEquals("", python(script, "check", settings));
   }
 

@@ -1,7 +1,9 @@
 """Seeded random programs of array calls, and what NumPy makes of them.
 
-    write FOLDER SEED COUNT SIZE FAMILY...   writes each case's inputs, and its calls as N.txt
+    write FOLDER SEED COUNT SIZE FAMILY...   writes each case's inputs, and its calls as N.txt, and prints how many there are
     check FOLDER SEED COUNT SIZE FAMILY...   compares the results that Java saved, and prints each that differs
+
+The families take turns, and a COUNT of "each" gives every family one case. If none is named, all take part.
 
 A line of calls is a GpuArray method, its receiver and its arguments; its result gets the next number. Steps that IEEE 754
 defines exactly must give NumPy's very bits. Any other step comes last, with a tolerance.
@@ -161,6 +163,10 @@ class Case:
         others = [] if name in EXACT_UNARY else [self.pick(earlier) if self.chance(0.3) else self.partner(x, dtypes)]
         if any(np.iscomplexobj(data(v)) for v in [x] + others) and name not in EXACT_ON_COMPLEX:
             raise TypeError
+        # An earlier column and a later row broadcast to the square of their length, which may not fit the host's memory.
+        # An empty axis counts as 1, since a partner may have 1 there, or be a view of an array with a margin.
+        if math.prod(max(n, 1) for n in np.broadcast(x.data, *map(data, others)).shape) > 8 * self.size:
+            raise ValueError
         result = {**EXACT_UNARY, **EXACT_BINARY}[name](x.data, *map(data, others))
         # Which of two zeros is the lesser is left open, and a later division would show it.
         if name in ("minimum", "maximum") and result.dtype.kind == "f":
@@ -173,7 +179,7 @@ class Case:
         for _ in range(self.pick([0, 0, 1, 3]) if steps is None else steps):
             try:
                 x = self.step(earlier[-1], earlier, dtypes)
-                if len(x.shape) >= least_rank and x.dtype.name in dtypes and (empty or x.data.size) and x.data.size <= 8 * self.size:
+                if len(x.shape) >= least_rank and x.dtype.name in dtypes and (empty or x.data.size):
                     earlier.append(x)
             except (TypeError, ValueError, OverflowError):
                 pass
@@ -419,7 +425,10 @@ def difference(case, actual):
 
 def main(action, folder, seed, count, size, *names):
     families = [family for family in FAMILIES if not names or family.__name__ in names]
-    for number in range(int(count)):
+    count = len(families) if count == "each" else int(count)
+    if action == "write":
+        print(count)
+    for number in range(count):
         family = families[number % len(families)]
         case, path = make(family, [int(seed), number], int(size)), lambda suffix: Path(folder, f"{number}{suffix}")
         if action == "write":
