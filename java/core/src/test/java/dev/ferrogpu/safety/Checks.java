@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.testkit.CudaDouble;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,6 +37,11 @@ final class Checks {
   /** An interpreter runs a thousand times slower, so it gets less to do. */
   static boolean isInterpreted(Gpu gpu) {
     return gpu.device().name().contains("Oclgrind");
+  }
+
+  /** The CUDA double runs no generated kernel, and an interpreter takes too long over them. */
+  static boolean runsArrays(Gpu gpu) {
+    return !CudaDouble.isInstalled() && !isInterpreted(gpu);
   }
 
   static long residentMebibytes() throws IOException {

@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -30,14 +31,18 @@ final class Contender {
   static final int BLOCKS = 2;
   static final int CELLS_IN_BLOCK = 4;
 
-  /** What the threads of one round share. The blocks are new, and so should read as zeros. */
+  /**
+   * What the threads of one round share. The blocks are new, and so should read as zeros. Each cell
+   * holds one value throughout, unless an interrupted upload has set {@code mayBeTorn}.
+   */
   record Shared(
       Gpu gpu,
       Kernels kernels,
       List<Stream> streams,
       int cellLength,
       List<IntMemory> blocks,
-      AtomicLong clock) {
+      AtomicLong clock,
+      AtomicBoolean mayBeTorn) {
     Shared(Gpu gpu, Kernels kernels, List<Stream> streams, int cellLength) {
       this(
           gpu,
@@ -45,12 +50,13 @@ final class Contender {
           streams,
           cellLength,
           IntStream.range(0, BLOCKS).mapToObj(i -> gpu.ints(CELLS_IN_BLOCK * cellLength)).toList(),
-          new AtomicLong());
+          new AtomicLong(),
+          new AtomicBoolean());
     }
   }
 
   /** Cells of one block, numbered across all blocks. */
-  private record Cells(int first, int count) {
+  record Cells(int first, int count) {
     boolean overlap(Cells other) {
       return first < other.first + other.count && other.first < first + count;
     }
@@ -91,15 +97,20 @@ final class Contender {
     this.random = random;
   }
 
-  /** Makes that many calls, and returns them once all that they download has arrived. */
-  List<Call> contend(int count) {
+  /**
+   * Makes that many calls, and returns them once all that they download has arrived. It chooses
+   * among its own operations and {@code further} ones.
+   */
+  List<Call> contend(int count, List<Runnable> further) {
+    List<Runnable> choices = new ArrayList<>(operations);
+    choices.addAll(further);
     while (calls.size() < count) {
       streamIndex = random.nextInt(shared.streams.size());
       if (random.nextInt(5) == 0) {
         // It changes nothing, and makes the calls that follow it wait side by side.
         shared.kernels.spin(stream(), 1 + random.nextInt(3), memory(cells()));
       }
-      operations.get(random.nextInt(operations.size())).run();
+      choices.get(random.nextInt(choices.size())).run();
     }
     finishing.forEach(Runnable::run);
     return calls;
@@ -117,11 +128,14 @@ final class Contender {
     long start = shared.clock.getAndIncrement();
     Effect effect = call.get();
     long end = shared.clock.getAndIncrement();
+    if (effect instanceof PartialWrite) {
+      shared.mayBeTorn.set(true);
+    }
     String note = effect instanceof PartialWrite ? ", interrupted" : "";
     calls.add(new Call("stream " + streamIndex + ": " + text + note, start, end, effect));
   }
 
-  private void call(String text, Runnable call, Effect effect) {
+  void call(String text, Runnable call, Effect effect) {
     call(
         text,
         () -> {
@@ -134,11 +148,11 @@ final class Contender {
     return shared.streams.get(streamIndex);
   }
 
-  private Cells cells() {
+  Cells cells() {
     return cells(random.nextInt(3) == 0 ? CELLS_IN_BLOCK : 1 + random.nextInt(CELLS_IN_BLOCK));
   }
 
-  private Cells cells(int count) {
+  Cells cells(int count) {
     int block = random.nextInt(BLOCKS);
     return new Cells(block * CELLS_IN_BLOCK + random.nextInt(CELLS_IN_BLOCK - count + 1), count);
   }
@@ -153,13 +167,13 @@ final class Contender {
     return cells.count * shared.cellLength;
   }
 
-  private IntMemory memory(Cells cells) {
+  IntMemory memory(Cells cells) {
     IntMemory block = shared.blocks.get(cells.first / CELLS_IN_BLOCK);
     long offset = (long) (cells.first % CELLS_IN_BLOCK) * shared.cellLength;
     return block.slice(offset, length(cells)).on(stream());
   }
 
-  private int value() {
+  int value() {
     return 1 + random.nextInt(9999);
   }
 
@@ -243,8 +257,13 @@ final class Contender {
         () -> reading(from, seen, ends(() -> memory(from).download(seen), interrupt)));
   }
 
+  /** Runs the work after this thread's last call. */
+  void finishLater(Runnable work) {
+    finishing.add(work);
+  }
+
   private void finishLater(CompletableFuture<?> future) {
-    finishing.add(() -> await(future));
+    finishLater(() -> await(future));
   }
 
   private void uploadAsync() {

@@ -7,8 +7,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * The calls that several threads made on shared memory, and a search for an order that explains
@@ -58,9 +60,43 @@ final class History {
     }
   }
 
+  /** A write of elements that may differ from lane to lane. */
+  @SuppressWarnings("ArrayRecordComponent") // Effects are never compared.
+  record Write(int firstCell, int cellLength, int[] elements) implements Effect {
+    @Override
+    public List<int[]> after(int[] cells, int lane) {
+      int[] changed = cells.clone();
+      int[] values = laneOf(elements, cellLength, lane);
+      System.arraycopy(values, 0, changed, firstCell, values.length);
+      return List.of(changed);
+    }
+  }
+
+  /** A call that changes nothing, and whose outcome has rows as long as a cell. */
+  sealed interface Observation extends Effect {
+    int cellLength();
+
+    int[] seen();
+  }
+
+  /** What a call computed. {@code explains} gets one lane of the cells and of what was seen. */
+  @SuppressWarnings("ArrayRecordComponent") // Effects are never compared.
+  record Result(int cellLength, int[] seen, BiPredicate<int[], int[]> explains)
+      implements Observation {
+    @Override
+    public List<int[]> after(int[] cells, int lane) {
+      return explains.test(cells, laneOf(seen, cellLength, lane)) ? List.of(cells) : List.of();
+    }
+
+    @Override
+    public String toString() {
+      return runsOf(this, 0);
+    }
+  }
+
   /** A download. One that was interrupted may have left elements {@link #UNWRITTEN}. */
   @SuppressWarnings("ArrayRecordComponent") // Effects are never compared.
-  record Read(int firstCell, int cellLength, int[] seen, boolean whole) implements Effect {
+  record Read(int firstCell, int cellLength, int[] seen, boolean whole) implements Observation {
     @Override
     public List<int[]> after(int[] cells, int lane) {
       for (int i = lane; i < seen.length; i += cellLength) {
@@ -71,23 +107,9 @@ final class History {
       return List.of(cells);
     }
 
-    private void addLanesThatDiffer(Set<Integer> lanes) {
-      for (int i = 1; i < seen.length && lanes.size() < MOST_LANES; i++) {
-        if (seen[i] != seen[i - 1]) {
-          lanes.add(i % cellLength);
-        }
-      }
-    }
-
     @Override
     public String toString() {
-      List<String> runs = new ArrayList<>();
-      for (int i = 0; i < seen.length && runs.size() < 12; i++) {
-        if (i == 0 || seen[i] != seen[i - 1]) {
-          runs.add(seen[i] + " from " + (firstCell + i / cellLength) + "+" + i % cellLength);
-        }
-      }
-      return runs.toString();
+      return runsOf(this, firstCell);
     }
   }
 
@@ -96,7 +118,7 @@ final class History {
     @Override
     public String toString() {
       return "%3d..%-3d %s%s"
-          .formatted(start, end, text, effect instanceof Read ? " " + effect : "");
+          .formatted(start, end, text, effect instanceof Observation ? " " + effect : "");
     }
   }
 
@@ -118,12 +140,39 @@ final class History {
     SortedSet<Integer> distinct = new TreeSet<>(Set.of(0));
     for (List<Call> calls : threads) {
       for (Call call : calls) {
-        if (call.effect instanceof Read read) {
-          read.addLanesThatDiffer(distinct);
+        if (call.effect instanceof Observation observation) {
+          addLanesThatDiffer(observation, distinct);
         }
       }
     }
     lanes = List.copyOf(distinct);
+  }
+
+  private static void addLanesThatDiffer(Observation observation, Set<Integer> lanes) {
+    int[] seen = observation.seen();
+    for (int i = 1; i < seen.length && lanes.size() < MOST_LANES; i++) {
+      if (seen[i] != seen[i - 1]) {
+        lanes.add(i % observation.cellLength());
+      }
+    }
+  }
+
+  private static int[] laneOf(int[] elements, int cellLength, int lane) {
+    return IntStream.range(0, elements.length / cellLength)
+        .map(row -> elements[row * cellLength + lane])
+        .toArray();
+  }
+
+  private static String runsOf(Observation observation, int firstRow) {
+    int[] seen = observation.seen();
+    int length = observation.cellLength();
+    List<String> runs = new ArrayList<>();
+    for (int i = 0; i < seen.length && runs.size() < 12; i++) {
+      if (i == 0 || seen[i] != seen[i - 1]) {
+        runs.add(seen[i] + " from " + (firstRow + i / length) + "+" + i % length);
+      }
+    }
+    return runs.toString();
   }
 
   boolean fitsSomeOrder() {

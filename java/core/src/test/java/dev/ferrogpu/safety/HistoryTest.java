@@ -22,6 +22,15 @@ class HistoryTest {
     return new Call("download", start, end, new History.Read(0, 2, seen, true));
   }
 
+  private static Call doubled(int start, int end, int... seen) {
+    History.Result result = new History.Result(2, seen, (cells, lane) -> lane[0] == 2 * cells[0]);
+    return new Call("times", start, end, result);
+  }
+
+  private static Call write(int start, int end, int... elements) {
+    return new Call("assign", start, end, new History.Write(0, 2, elements));
+  }
+
   private static boolean fit(Call... calls) {
     return new History(1, Arrays.stream(calls).map(List::of).toList()).fitsSomeOrder();
   }
@@ -41,6 +50,19 @@ class HistoryTest {
   @Test
   void aTornCopyFitsNoOrder() {
     assertFalse(fit(fill(0, 3, 7), read(1, 2, 0, 7)));
+  }
+
+  @Test
+  void aResultShowsOneStateFromWithinItsCall() {
+    assertTrue(fit(fill(0, 3, 7), doubled(1, 2, 14, 14)));
+    assertFalse(fit(fill(0, 3, 7), doubled(1, 2, 0, 14)));
+    assertFalse(fit(doubled(0, 1, 14, 14), fill(2, 3, 7)));
+  }
+
+  @Test
+  void aWriteGivesEachLaneItsOwnElement() {
+    assertTrue(fit(write(0, 1, 3, 4), doubled(2, 3, 6, 8)));
+    assertFalse(fit(write(0, 1, 3, 4), doubled(2, 3, 8, 6)));
   }
 
   @Test

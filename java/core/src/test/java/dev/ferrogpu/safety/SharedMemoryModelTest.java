@@ -2,9 +2,11 @@ package dev.ferrogpu.safety;
 
 import static dev.ferrogpu.safety.Checks.await;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Stream;
+import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.safety.History.Call;
 import dev.ferrogpu.testkit.Tags;
@@ -20,7 +22,8 @@ import org.junit.jupiter.api.Tag;
  * Threads make random calls on the same memory at once, and all that they see must fit one order of
  * those calls. {@code ferrogpu.test.rounds} and {@code .seed} set the run.
  *
- * <p>Cells have odd lengths, so that nearly every slice is unaligned.
+ * <p>Cells have odd lengths, so that nearly every slice is unaligned. Where arrays take part the
+ * lengths are multiples of 16, since each alignment of each operand needs a kernel of its own.
  */
 @Tag(Tags.UNCHECKED_JNI)
 class SharedMemoryModelTest {
@@ -39,7 +42,25 @@ class SharedMemoryModelTest {
     contend(gpu, Checks.NEW_THREAD, ROUNDS, 40_001, 150_001, 600_001);
   }
 
+  /** In checked mode each launch waits, which would keep array calls from queuing side by side. */
+  @GpuTest(checked = false)
+  void arrayCallsAmongTheOthers(Gpu gpu) {
+    assumeTrue(Checks.runsArrays(gpu), "this device runs no array kernels");
+    contendWithArrays(gpu, Checks.NEW_THREAD, 10 * ROUNDS);
+  }
+
   static void contend(Gpu gpu, Executor threads, int rounds, int... cellLengths) {
+    contend(gpu, threads, rounds, cellLengths, /* withArrays= */ false);
+  }
+
+  /** Every fifth round has cells that are copied in many pieces. */
+  static void contendWithArrays(Gpu gpu, Executor threads, int rounds) {
+    int[] cellLengths = {1040, 1040, 4112, 4112, 150_000};
+    contend(gpu, threads, rounds, cellLengths, /* withArrays= */ true);
+  }
+
+  private static void contend(
+      Gpu gpu, Executor threads, int rounds, int[] cellLengths, boolean withArrays) {
     SplittableRandom random = new SplittableRandom(SEED);
     try (Gpu scope = gpu.scope()) {
       Kernels kernels = new Kernels(scope);
@@ -48,8 +69,8 @@ class SharedMemoryModelTest {
         int cellLength = cellLengths[round % cellLengths.length];
         // The next round of this size gets these blocks from the pool, with their old contents.
         try (Gpu memory = scope.scope()) {
-          History history =
-              play(new Contender.Shared(memory, kernels, streams, cellLength), threads, random);
+          Contender.Shared shared = new Contender.Shared(memory, kernels, streams, cellLength);
+          History history = play(shared, withArrays, threads, random);
           String place = "seed " + SEED + ", round " + round + ", cells of " + cellLength + " ints";
           assertTrue(history.fitsSomeOrder(), () -> place + ": no order explains\n" + history);
         }
@@ -57,16 +78,21 @@ class SharedMemoryModelTest {
     }
   }
 
-  private static History play(Contender.Shared shared, Executor threads, SplittableRandom random) {
+  private static History play(
+      Contender.Shared shared, boolean withArrays, Executor threads, SplittableRandom random) {
+    List<GpuArray> blocks = withArrays ? ArrayContender.wrapBlocks(shared) : List.of();
     Phaser start = new Phaser(THREADS);
     List<CompletableFuture<List<Call>>> running = new ArrayList<>();
     for (int i = 0; i < THREADS; i++) {
-      Contender contender = new Contender(shared, random.split());
+      SplittableRandom own = random.split();
+      Contender contender = new Contender(shared, own);
+      List<Runnable> operations =
+          withArrays ? new ArrayContender(contender, shared, blocks, own).operations() : List.of();
       running.add(
           CompletableFuture.supplyAsync(
               () -> {
                 start.arriveAndAwaitAdvance();
-                return contender.contend(CALLS);
+                return contender.contend(CALLS, operations);
               },
               threads));
     }
