@@ -14,7 +14,7 @@ class ModelTest {
 
   static void walk(Gpu gpu, Executor executor, int threads, long operations) {
     try (Gpu scope = gpu.scope()) {
-      Walker.World world = new Walker.World(scope);
+      Walker.World world = new Walker.World(scope, Checks.runsArrays(gpu));
       Checks.inParallel(
           executor, threads, i -> new Walker(world, 100 * SEED + i).walk(operations / threads));
     }

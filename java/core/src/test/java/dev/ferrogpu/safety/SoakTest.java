@@ -4,8 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.Program;
 import dev.ferrogpu.Source;
+import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.GpuArrays;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.Child;
 import dev.ferrogpu.testkit.ChildJvm;
@@ -47,6 +50,8 @@ class SoakTest {
   private record Footprint(long resident, long device, int threads, int descriptors) {
     static Footprint of(Gpu gpu) throws IOException, InterruptedException {
       System.gc();
+      // Another thread frees the forgotten arrays, and only then can their memory be trimmed.
+      Thread.sleep(100);
       gpu.synchronize();
       gpu.trim();
       Thread.sleep(200);
@@ -131,9 +136,33 @@ class SoakTest {
     try (Gpu scope = number % 4 == 0 ? Gpu.open(gpu.device()) : gpu.scope()) {
       int[] large = Checks.randomInts(number, 2 << 20);
       assertArrayEquals(large, scope.upload(large).download());
-      Walker.World world = new Walker.World(scope);
+      // A short run would spend all its time on compiling the walkers' array kernels.
+      Walker.World world = new Walker.World(scope, SECONDS >= 30);
       Checks.inParallel(2, thread -> new Walker(world, 2 * number + thread).walk(300));
     }
     new Everything(gpu).runJob();
+    useArrays(gpu, number).forEach(GpuArray::release);
+    try (Gpu scope = gpu.scope()) {
+      useArrays(scope, number);
+    }
+    useArrays(gpu, number);
+  }
+
+  /**
+   * Returns arrays of each kind that holds memory: uploaded, wrapped, stored, and still pending
+   * over elements that have since been overwritten.
+   */
+  private static List<GpuArray> useArrays(Gpu gpu, long seed) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    int[] values = Checks.randomInts(seed, 1 << 20);
+    try (IntMemory memory = gpu.ints(values.length)) {
+      GpuArray uploaded = arrays.array(values);
+      GpuArray wrapped = arrays.wrap(memory);
+      GpuArray stored = uploaded.minus(wrapped);
+      GpuArray pending = wrapped.minus(uploaded);
+      memory.fill(1);
+      assertArrayEquals(values, stored.eval().toInts());
+      return List.of(uploaded, wrapped, stored, pending);
+    }
   }
 }

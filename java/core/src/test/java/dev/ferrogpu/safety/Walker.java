@@ -39,19 +39,21 @@ final class Walker {
   /** What the walkers of one run share. Memory passes between them with its work still queued. */
   static final class World {
     private final Gpu gpu;
+    private final boolean withArrays;
     private final Kernels kernels;
     private final List<Stream> streams;
     private final Queue<Mirror> handedOver = new ConcurrentLinkedQueue<>();
 
-    World(Gpu gpu) {
+    World(Gpu gpu, boolean withArrays) {
       this.gpu = gpu;
+      this.withArrays = withArrays;
       kernels = new Kernels(gpu);
       streams = List.of(gpu.stream(), gpu.newStream(), gpu.newStream());
     }
   }
 
   /** A range of device memory, and of the array that it should equal. */
-  private static final class Mirror {
+  static final class Mirror {
     final IntMemory memory;
     final int[] model;
     final int offset;
@@ -79,6 +81,9 @@ final class Walker {
 
   private static final int MIRRORS = 6;
   private static final int SIDE = 24;
+
+  /** Array calls come on top of the other steps, and cost several launches each. */
+  private static final int STEPS_PER_ARRAY_CALL = 8;
 
   private final World world;
   private final Gpu gpu;
@@ -127,16 +132,23 @@ final class Walker {
 
   /** Makes that many random calls, then checks all that it holds. */
   void walk(long steps) {
+    ArrayWalker arrays = world.withArrays ? new ArrayWalker(gpu, random, this::any) : null;
     long step = 0;
     try {
       for (; step < steps; step++) {
         operations.get(random.nextInt(operations.size())).run();
+        if (arrays != null && random.nextInt(STEPS_PER_ARRAY_CALL) == 0) {
+          arrays.step();
+        }
         if (laterChecks.size() > 4) {
           laterChecks.remove().run();
         }
       }
       while (!laterChecks.isEmpty()) {
         laterChecks.remove().run();
+      }
+      if (arrays != null) {
+        arrays.checkAllResults();
       }
       mirrors.forEach(Walker::check);
     } catch (RuntimeException | AssertionError e) {
