@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.IntMemory;
+import dev.ferrogpu.array.DType;
+import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.GpuArrays;
 import dev.ferrogpu.junit.GpuTest;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,11 +18,19 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** A virtual thread that waits for room to queue its work leaves its carrier to others. */
+/**
+ * A virtual thread that waits for the device, or for room to queue its work, leaves its carrier to
+ * others.
+ */
 class CarrierTest {
   @GpuTest
   void uploadsAndPacedLaunchesFreeTheirCarriers(Gpu gpu) {
     NewerJdkTest.runOnNewerJdks(CarrierTest.class, gpu);
+  }
+
+  @GpuTest
+  void arrayCallsFreeTheirCarriers(Gpu gpu) {
+    NewerJdkTest.runOnNewerJdks(ArrayWaits.class, gpu);
   }
 
   public static void main(String[] args) throws Exception {
@@ -42,18 +53,67 @@ class CarrierTest {
       }
       for (Map.Entry<String, Runnable> call : calls.entrySet()) {
         hold.start();
-        List<CompletableFuture<Void>> threads =
-            IntStream.range(0, 3)
-                .mapToObj(i -> CompletableFuture.runAsync(call.getValue(), virtual))
-                .toList();
-        Thread.sleep(50);
-        boolean waited = await(CompletableFuture.supplyAsync(hold::hasEnded, virtual));
-        assertFalse(waited, call.getKey() + " kept all carriers");
-        hold.release();
-        threads.forEach(Checks::await);
+        assertFreesCarriers(call.getKey(), call.getValue(), hold, virtual);
       }
       copyBehindAParkedDownload(hold, virtual);
       SharedMemoryModelTest.contend(gpu, virtual, 9, 3, 4099, 300_001);
+    }
+  }
+
+  /** Makes the call on more threads than there are carriers, and then releases the hold. */
+  private static void assertFreesCarriers(String name, Runnable call, Hold hold, Executor virtual)
+      throws InterruptedException {
+    List<CompletableFuture<Void>> threads =
+        IntStream.range(0, 3).mapToObj(i -> CompletableFuture.runAsync(call, virtual)).toList();
+    Thread.sleep(50);
+    boolean waited = await(CompletableFuture.supplyAsync(hold::hasEnded, virtual));
+    assertFalse(waited, name + " kept all carriers");
+    hold.release();
+    threads.forEach(Checks::await);
+  }
+
+  /** Array calls on elements that a fill behind the held kernel has yet to write. */
+  static final class ArrayWaits {
+    private ArrayWaits() {}
+
+    public static void main(String[] args) throws Exception {
+      Executor virtual = NewerJdkTest.virtualThreads();
+      try (Gpu gpu = Gpu.open(args[0]);
+          Hold hold = new Hold(gpu)) {
+        IntMemory memory = gpu.ints(1 << 14).on(hold.stream);
+        for (Map.Entry<String, Runnable> call : callsOn(GpuArrays.of(gpu), memory).entrySet()) {
+          // A compile keeps its carrier, so this first call does the compiling.
+          memory.fill(1);
+          call.getValue().run();
+          gpu.synchronize();
+          hold.start();
+          memory.fill(1);
+          assertFreesCarriers(call.getKey(), call.getValue(), hold, virtual);
+        }
+        SharedMemoryModelTest.contendWithArrays(gpu, virtual, 10);
+      }
+    }
+
+    /** The memory is also the mask and the indices, so no call can know its outcome in advance. */
+    private static Map<String, Runnable> callsOn(GpuArrays arrays, IntMemory memory) {
+      long length = memory.length();
+      GpuArray x = arrays.wrap(memory);
+      GpuArray floats = arrays.wrap(memory.asFloats());
+      GpuArray mask = arrays.wrap(memory.slice(0, length / Integer.BYTES), DType.BOOL, length);
+      GpuArray other = arrays.array(new int[(int) length]);
+      Map<String, Runnable> calls = new LinkedHashMap<>();
+      calls.put("toFloats", floats::toFloats);
+      calls.put("toInts of a pending step", () -> x.minus(other).toInts());
+      calls.put("toDouble", () -> x.max().toDouble());
+      calls.put("toLong", () -> x.get(0).toLong());
+      calls.put("preview", x::preview);
+      calls.put("filter", () -> x.filter(mask));
+      calls.put("take", () -> other.take(x, 0));
+      calls.put("bincount", x::bincount);
+      calls.put("histogram", () -> x.histogram(4));
+      calls.put("scatter", () -> other.scatter(x, x));
+      calls.put("more assigns than can be queued", times(500, () -> x.assign(1)));
+      return calls;
     }
   }
 
