@@ -121,8 +121,12 @@ impl Reservation {
         let mut due = SmallVec::<[(u32, _, usize); 4]>::new();
         let state = self.order.state.lock();
         for access in &self.accesses {
-            let Some(new) = &state.logs[access.resource as usize].uninitialized else { continue };
-            if self.accesses.iter().all(|other| !other.same_resource(access) || other.overwrites_all) {
+            let log = &state.logs[access.resource as usize];
+            let Some(new) = &log.uninitialized else { continue };
+            // A snapshot of new memory has seen zeros, so those must be there to be saved.
+            if log.histories.is_empty()
+                && self.accesses.iter().all(|other| !other.same_resource(access) || other.overwrites_all)
+            {
                 self.overwritten.push(access.resource);
             } else if due.iter().all(|&(resource, ..)| resource != access.resource) {
                 due.push((access.resource, new.buffer, new.bytes));
