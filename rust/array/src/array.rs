@@ -19,6 +19,7 @@ pub(crate) type Values = SmallVec<[Value; 2]>;
 pub struct Array {
     storage: Arc<Storage>,
     pub(crate) layout: Layout,
+    is_view: bool,
 }
 
 /// What all views of an array share.
@@ -42,7 +43,8 @@ impl Array {
     /// No other array may have the value's node.
     pub(crate) fn of(device: &Arc<Device>, value: Value, refusal: Option<&'static str>) -> Self {
         let (dtype, contents) = (value.dtype(), Mutex::new(Contents::Constant(value.node, None)));
-        Self { storage: Arc::new(Storage { device: device.clone(), dtype, refusal, contents }), layout: value.layout }
+        let storage = Arc::new(Storage { device: device.clone(), dtype, refusal, contents });
+        Self { storage, layout: value.layout, is_view: false }
     }
 
     pub fn device(&self) -> &Arc<Device> {
@@ -61,8 +63,13 @@ impl Array {
         self.layout.size()
     }
 
+    /// Whether this was made to share the elements of another array.
+    pub fn is_view(&self) -> bool {
+        self.is_view
+    }
+
     pub(crate) fn view(&self, layout: Layout) -> Self {
-        Self { storage: self.storage.clone(), layout }
+        Self { storage: self.storage.clone(), layout, is_view: true }
     }
 
     pub(crate) fn contents(&self) -> Contents {
@@ -140,7 +147,7 @@ impl Arrays<'_> {
         let contents =
             Mutex::new(Contents::Writable(Buffer { memory, dtype, start: (bytes.start / each) as i64, length }));
         let storage = Storage { device: self.device.clone(), dtype, refusal: None, contents };
-        Ok(Array { storage: Arc::new(storage), layout: Layout::dense(shape) })
+        Ok(Array { storage: Arc::new(storage), layout: Layout::dense(shape), is_view: false })
     }
 
     /// Queues the work that puts the array's elements in memory, if they are not there yet.

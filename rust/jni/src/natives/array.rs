@@ -143,3 +143,7 @@ pub unsafe fn download(env: &Env, id: i64, dtype: i32, sides: Vec<i64>, host: Ob
 pub fn save(env: &Env, id: i64, path: String, resume: Resume) -> Result<()> {
     with(env, resume, id, |arrays, array| arrays.save(array, Path::new(&path)))
 }
+
+pub fn is_view(id: i64) -> bool {
+    find(id).is_ok_and(|found| found.array.is_view())
+}

@@ -44,11 +44,40 @@ operator fun GpuArray.get(vararg indices: Any): GpuArray = get(*Array(indices.si
 operator fun GpuArray.set(vararg indices: Any, value: Any) {
     val selector = indices.singleOrNull()
     when {
-        selector !is GpuArray -> get(*indices).let { if (value is Number) it.assign(value) else it.assign(value as GpuArray) }
-        selector.dtype() != DType.BOOL -> scatter(selector, value)
-        else -> dev.ferrogpu.jupyter.Subscripts.assignWhere(this, selector, value)
+        selector is GpuArray -> set(selector, value)
+        value is Number -> get(*indices).assign(value)
+        else -> get(*indices).assign(value as GpuArray)
     }
 }
+
+// Kotlin's own `2 until 0` is `2..-1`, which as an index would run to the end. These ranges are as empty, and say so.
+infix fun Int.until(end: Int): IntRange = if (this >= 0 && end == 0) IntRange.EMPTY else this..<end
+infix fun Long.until(end: Long): LongRange = if (this >= 0 && end == 0L) LongRange.EMPTY else this..<end
+infix fun Int.until(end: Long): LongRange = toLong() until end
+infix fun Long.until(end: Int): LongRange = this until end.toLong()
+
+// ViewUpdates puts these on the left of `+=` and its kin.
+class FerrogpuTarget(private val array: GpuArray) {
+    private fun update(operand: Any, byNumber: (GpuArray, Number) -> GpuArray, byArray: (GpuArray, GpuArray) -> GpuArray) =
+        dev.ferrogpu.jupyter.ViewUpdates.write(array, if (operand is Number) byNumber(array, operand) else byArray(array, operand as GpuArray))
+    operator fun plusAssign(operand: Any) = update(operand, GpuArray::plus, GpuArray::plus)
+    operator fun minusAssign(operand: Any) = update(operand, GpuArray::minus, GpuArray::minus)
+    operator fun timesAssign(operand: Any) = update(operand, GpuArray::times, GpuArray::times)
+    operator fun divAssign(operand: Any) = update(operand, GpuArray::div, GpuArray::div)
+    operator fun remAssign(operand: Any) = update(operand, GpuArray::rem, GpuArray::rem)
+}
+fun ferrogpuTarget(array: GpuArray) = FerrogpuTarget(array)
+fun <T> ferrogpuTarget(other: T) = other
+
+class FerrogpuVariable<T>(private val read: () -> T, private val rebind: (T) -> Unit) {
+    var value: T
+        get() = read()
+        set(updated) = read().let {
+            if (dev.ferrogpu.jupyter.ViewUpdates.isView(it)) dev.ferrogpu.jupyter.ViewUpdates.write(it as GpuArray, updated as GpuArray)
+            else rebind(updated)
+        }
+}
+fun <T> ferrogpuVariable(read: () -> T, rebind: (T) -> Unit) = FerrogpuVariable(read, rebind)
 
 /** Arrays of [height, width] or [height, width, channels] as pictures side by side, each with its caption. */
 fun pictures(vararg arrays: Pair<String, GpuArray>) = MimeTypedResult(dev.ferrogpu.jupyter.Renderer.pictures(mapOf(*arrays)))

@@ -84,6 +84,15 @@ public final class GpuArray extends Operations {
     return Words.size(shape());
   }
 
+  /** Whether this is a view of another array's elements. A released array is none. */
+  public boolean isView() {
+    try {
+      return ArrayNatives.isView(id);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
   /** Queues the work that puts the elements in device memory, unless they are there already. */
   public GpuArray eval() {
     return run(this, ArrayNatives::evaluate);

@@ -45,13 +45,11 @@ public final class Session implements AutoCloseable {
     return gpu;
   }
 
-  /**
-   * Compiles a cell of kernels, and returns Kotlin that binds them. Other cells stay as they are.
-   */
+  /** The Kotlin to run for a cell. For one of kernels, this compiles them, and that binds them. */
   public String translate(String code) {
     KernelCell cell = KernelCell.parse(code);
     if (cell == null) {
-      return code;
+      return ViewUpdates.rewrite(code, variables.values());
     }
     try {
       Program program =

@@ -1,8 +1,6 @@
 package dev.ferrogpu.jupyter;
 
-import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.Index;
-import java.util.Arrays;
 
 /** What Kotlin's square brackets do with an array. */
 public final class Subscripts {
@@ -10,38 +8,19 @@ public final class Subscripts {
 
   /** The positions of a Kotlin range, which has its last. Negative ones count from the end. */
   public static Index slice(long first, long last, long step) {
-    if (step > 0 ? first > last : first < last) {
-      return Index.range(0, 0);
-    }
-    if ((first < 0) != (last < 0)) {
+    // These are also what 0..n - 1 and n - 1 downTo 0 become when n is 0.
+    if (step > 0 ? first == 0 && last == -1 : first == -1 && last == 0) {
       throw new IllegalArgumentException(
-          "the range from %d to %d counts from both ends; use Index.range".formatted(first, last));
+          "the range from %d to %d may mean all elements or none; write %s, or a range with until"
+              .formatted(first, last, step > 0 ? "Index.ALL" : "Index.ALL.step(-1)"));
+    }
+    // Kotlin moves the end of such a range to a whole number of steps, as if it ran through 0.
+    if (Math.abs(step) > 1 && (first < 0) != (last < 0) && (first < last) == (step > 0)) {
+      throw new IllegalArgumentException(
+          "the range from %d in steps of %d counts from both ends; use Index.range and its step"
+              .formatted(first, step));
     }
     long stop = last + Long.signum(step);
     return ((stop < 0) == (last < 0) ? Index.range(first, stop) : Index.from(first)).step(step);
-  }
-
-  /** Sets what {@code array.filter(mask)} would give, from an array or a number. */
-  public static void assignWhere(GpuArray array, GpuArray mask, Object value) {
-    long[] shape = array.shape();
-    if (!Arrays.equals(mask.shape(), Arrays.copyOf(shape, Math.min(shape.length, mask.rank())))) {
-      throw new IllegalArgumentException(mask + " can't select from " + array);
-    }
-    long[] joined = Arrays.copyOfRange(shape, Math.max(0, mask.rank() - 1), shape.length);
-    if (value instanceof GpuArray && mask.rank() > 0) {
-      joined[0] = mask.size();
-      GpuArray changed = array.copy().reshape(joined).scatter(mask.flatNonzero(), value);
-      array.assign(changed.reshape(shape));
-      return;
-    }
-    GpuArray spread = mask;
-    while (spread.rank() < shape.length) {
-      spread = spread.expandDims(-1);
-    }
-    Object converted =
-        value instanceof Number number
-            ? array.arrays().full(array.dtype(), number, 1).get(0)
-            : value;
-    array.assign(spread.where(converted, array));
   }
 }

@@ -75,6 +75,13 @@ class NotebookTest {
   }
 
   @Test
+  void updatesWriteThroughViewsAndLeaveOtherValuesToKotlin() {
+    assertEquals("", cell("views").error());
+    assertEquals("inner += [-1, 11, 24, 126, 14, 3] [0] 6 [[1, 2]]\n", cell("views").printed());
+    assertEquals("[-2, 1, 4, 6, 4, 6]", cell("views of an earlier cell").text());
+  }
+
+  @Test
   void theTutorialShowsBothFilters() throws IOException {
     List<BufferedImage> filters = Pictures.in(tutorial("Filter.values").html());
     BufferedImage letter = Pictures.in(tutorial("val letter").html()).get(0);

@@ -1,0 +1,102 @@
+package dev.ferrogpu.jupyter;
+
+import dev.ferrogpu.array.DType;
+import dev.ferrogpu.array.GpuArray;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes {@code +=} and its kin write through a variable that holds a view.
+ *
+ * <p>Kotlin turns {@code v += 1} into {@code v = v + 1}, which leaves the viewed array as it was. A
+ * {@code plusAssign} for arrays is no cure, since {@code m[0] += 1} and every {@code var} would
+ * then be ambiguous. So the cell's text is changed, where a variable may hold a view. The new text
+ * means the same as the old for every other value.
+ */
+public final class ViewUpdates {
+  private static final String NAME = "[\\p{L}_][\\p{L}\\d_]*+";
+
+  /** Comments and literals come first, so that nothing within them is taken for code. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          String.join(
+              "|",
+              "//.*+|/\\*[\\s\\S]*?\\*/|\"\"\"[\\s\\S]*?\"\"\"",
+              "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)'|[{}]",
+              "(?<keyword>va[lr])\\s++(?<declared>"
+                  + NAME
+                  + ")(?=(?<rest>\\s*+[^\\n;=]*+=?\\s*+[^\\n;]*+))",
+              "(?<updated>" + NAME + ")(?=\\s*+[-+*/%]=)",
+              "(?:\\.\\s*+)?" + NAME));
+
+  private static final Pattern MAKES_A_VIEW =
+      Pattern.compile("\\[|\\.(get|reshape|flatten|transpose|expandDims)\\(");
+
+  /** What stands for a variable on the left of an update. The functions are the notebook's. */
+  private enum Target {
+    UNCHANGED("%1$s"),
+    VAL("ferrogpuTarget(%1$s)"),
+    VAR("ferrogpuVariable({ %1$s }) { %1$s = it }.value");
+
+    private final String format;
+
+    Target(String format) {
+      this.format = format;
+    }
+  }
+
+  private ViewUpdates() {}
+
+  /** {@code earlier} has the values of the variables that earlier cells have declared. */
+  static String rewrite(String code, Map<String, Object> earlier) {
+    Deque<Map<String, Target>> scopes = new ArrayDeque<>();
+    scopes.push(new HashMap<>());
+    Matcher token = TOKEN.matcher(code);
+    StringBuilder text = new StringBuilder();
+    while (token.find()) {
+      String updated = token.group("updated");
+      if (token.group().equals("{")) {
+        scopes.push(new HashMap<>());
+      } else if (token.group().equals("}") && scopes.size() > 1) {
+        scopes.pop();
+      } else if (token.group("declared") != null) {
+        Target ifView = token.group("keyword").equals("val") ? Target.VAL : Target.VAR;
+        boolean mayBeView = MAKES_A_VIEW.matcher(token.group("rest")).find();
+        scopes.element().put(token.group("declared"), mayBeView ? ifView : Target.UNCHANGED);
+      } else if (updated != null) {
+        Target target =
+            scopes.stream()
+                .filter(scope -> scope.containsKey(updated))
+                .map(scope -> scope.get(updated))
+                .findFirst()
+                .orElse(isView(earlier.get(updated)) ? Target.VAL : Target.UNCHANGED);
+        token.appendReplacement(text, target.format.formatted(updated));
+      }
+    }
+    return token.appendTail(text).toString();
+  }
+
+  /** Whether an update of a variable with this value writes through. */
+  public static boolean isView(@Nullable Object value) {
+    return value instanceof GpuArray array && array.isView();
+  }
+
+  /** Gives a view its updated elements. As in NumPy, floats don't become integers on the way. */
+  public static void write(GpuArray view, GpuArray updated) {
+    if (hasFractions(updated.dtype()) && !hasFractions(view.dtype())) {
+      throw new IllegalArgumentException(
+          "the update gives %s, which a view of %s can't hold; use assign to convert it"
+              .formatted(updated.dtype(), view.dtype()));
+    }
+    view.assign(updated);
+  }
+
+  private static boolean hasFractions(DType dtype) {
+    return dtype.isComplex() || dtype.toString().startsWith("float");
+  }
+}

@@ -1,0 +1,35 @@
+package dev.ferrogpu.jupyter;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.GpuArrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ViewUpdatesTest {
+  @Test
+  void onlyUpdatesOfWhatMayBeAViewChange() {
+    String unchanged =
+        """
+        val v = x[0]; var n = 0; var interval = 1
+        n += 1; model.v += 1; model?.v += 1; vv += 1; v[0] += 1; interval += x[0]
+        println("v += \\"1"); /* v += 1 */ // v += 1
+        run { var v = 2; v += '}'.code; v += 1 }
+        """;
+    assertEquals(
+        unchanged + "if (n > 0) ferrogpuTarget(v) *= 2",
+        ViewUpdates.rewrite(unchanged + "if (n > 0) v *= 2", Map.of()));
+  }
+
+  @Test
+  void aViewOfIntegersRefusesFractions() {
+    try (Gpu gpu = Gpu.open()) {
+      GpuArray view = GpuArrays.of(gpu).array(new int[] {3, 4}).get(0);
+      assertThrows(IllegalArgumentException.class, () -> ViewUpdates.write(view, view.div(2)));
+      assertEquals(3, view.toLong());
+    }
+  }
+}
