@@ -2,12 +2,14 @@ package dev.ferrogpu.array;
 
 import static dev.ferrogpu.array.DType.BOOL;
 import static dev.ferrogpu.array.DType.COMPLEX64;
+import static dev.ferrogpu.array.DType.FLOAT16;
 import static dev.ferrogpu.array.DType.FLOAT32;
 import static dev.ferrogpu.array.DType.FLOAT64;
 import static dev.ferrogpu.array.DType.INT32;
 import static dev.ferrogpu.array.DType.INT64;
 import static dev.ferrogpu.array.DType.INT8;
 import static dev.ferrogpu.array.DType.UINT8;
+import static dev.ferrogpu.array.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -31,22 +33,15 @@ import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the comparison with NumPy can't show: lifetimes, order, errors, and the ways in and out. */
 class ArraysTest {
   private static final Source ADD_ONE =
       Source.portable("KERNEL void bump(GLOBAL float *x) { x[GLOBAL_ID(0)] += 1; }");
-
-  private static void assertRefused(Executable call, String... words) {
-    String message = assertThrows(IllegalArgumentException.class, call).getMessage();
-    for (String word : words) {
-      assertTrue(message.contains(word), message);
-    }
-  }
 
   @GpuTest
   void theFirstExamplePricesACall(Gpu gpu) {
@@ -219,6 +214,83 @@ class ArraysTest {
     assertTrue(mistake.getMessage().contains("nonsense"), mistake.getMessage());
     assertRefused(() -> leaky.apply(x), "x, slope", "1 operands");
     assertRefused(() -> Formula.of("1", "a b"), "a b");
+  }
+
+  @GpuTest(fp64 = true)
+  void aFormulaHasTheTypeOfItsExpression(Gpu gpu) {
+    GpuArray bytes = GpuArrays.of(gpu).array(new byte[] {0, 51, -1}).astype(UINT8);
+    assertArrayEquals(
+        new float[] {0, 0.2f, 1}, Formula.of("x / 255.0f", "x").apply(bytes).toFloats(), 1e-6f);
+    assertArrayEquals(
+        new int[] {51, 255}, bytes.get(Formula.of("x > 1", "x").apply(bytes)).toInts());
+    Map<String, DType> types =
+        Map.of(
+            "x", UINT8,
+            "x + x", INT32,
+            "(char)x", INT8,
+            "x * 3L", INT64,
+            "x * 0.5", FLOAT64,
+            "sqrt((float)x) // of a byte", FLOAT32,
+            "x > 1 ? x : -1", INT32,
+            "isnan((float)x) || !x", BOOL);
+    types.forEach(
+        (text, type) -> assertEquals(type, Formula.of(text, "x").apply(bytes).dtype(), text));
+    assertEquals(FLOAT16, Formula.of("x * x", "x").apply(bytes.astype(FLOAT16)).dtype());
+    assertEquals(INT8, Formula.of("x > 1", "x").returning(INT8).apply(bytes).dtype());
+  }
+
+  @GpuTest
+  void aHistogramCountsEveryElementOfAnyRange(Gpu gpu) {
+    float most = Float.MAX_VALUE;
+    float[][] cases = {
+      {0, 1e-37f, 2e-37f, 4e-37f}, {0, 1e-44f, 2e-44f, 1e-38f}, {-most, 0, 1, most}, {1e20f, 1e20f}
+    };
+    for (float[] values : cases) {
+      GpuArray counts = GpuArrays.of(gpu).array(values).histogram(256).counts();
+      assertEquals(values.length, counts.sum().toLong(), Arrays.toString(values));
+    }
+  }
+
+  @GpuTest
+  void wideRandomIntegersAreUnbiased(Gpu gpu) {
+    GpuArray integers = GpuArrays.of(gpu).random(5).integers(INT64, 0, 3L << 61, 1 << 20);
+    for (long count : integers.rem(3).bincount().toLongs()) {
+      assertEquals(1 / 3.0, count * 0x1p-20, 0.003);
+    }
+  }
+
+  /** The two halves of each dot product cancel, and each alone is beyond float16. */
+  @GpuTest
+  void aProductOfHalvesAddsInFloat32(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    for (int[] shape :
+        new int[][] {{16, 4096}, {16, 65536}, {32, 16384}, {64, 8192}, {33, 20002}}) {
+      int depth = shape[1];
+      GpuArray row = arrays.arange(INT32, depth).less(depth / 2).where(64, -64).astype(FLOAT16);
+      GpuArray left = row.broadcastTo(shape).copy();
+      GpuArray product = left.matmul(arrays.full(FLOAT16, 64, depth, shape[0]));
+      assertTrue(product.equal(0).all().toBoolean(), Arrays.toString(shape));
+    }
+  }
+
+  /** Sampling by a search in these sums must never pick a weight of 0. */
+  @GpuTest
+  void aCumsumRisesOnlyWhereAWeightIsPositive(Gpu gpu) {
+    GpuArrays device = GpuArrays.of(gpu);
+    for (GpuArrays arrays : List.of(device, GpuArrays.asOnAnyGpu(gpu))) {
+      long many = arrays == device ? 3_000_017 : 100_003;
+      for (long[] shape : new long[][] {{many, 1}, {1, many}, {7, 9001}, {9001, 7}, {300, 300}}) {
+        GpuArray uniform = arrays.random(3).uniform(FLOAT32, shape);
+        GpuArray weights = uniform.less(0.5).where(0, uniform.pow(8)).eval();
+        int axis = shape[0] > shape[1] ? 0 : 1;
+        int[] order = {axis, 1 - axis};
+        GpuArray sums = weights.cumsum(axis).transpose(order);
+        GpuArray rises = sums.get(Index.from(1)).minus(sums.get(Index.until(-1)));
+        GpuArray isZero = weights.transpose(order).get(Index.from(1)).equal(0);
+        GpuArray wrong = rises.less(0).or(isZero.and(rises.notEqual(0)));
+        assertEquals(0, wrong.sum().toLong(), Arrays.toString(shape));
+      }
+    }
   }
 
   @GpuTest

@@ -33,6 +33,9 @@ final class Fork implements InvocationInterceptor {
             .args(call.getTargetClass().getName(), call.getExecutable().getName());
     call.getArguments().forEach(argument -> child.args(toText(argument)));
     find(call, InChildJvm.class).ifPresent(found -> child.flags(found.value()));
+    find(call, InChildJvm.class)
+        .filter(InChildJvm::smallPocl)
+        .ifPresent(unused -> child.env("POCL_MEMORY_LIMIT", "1"));
     find(call, OnCudaDouble.class).ifPresent(found -> CudaDouble.install(child, found.value()));
     Child.Result result = child.run();
     if (result.exitCode() == ABORTED) {

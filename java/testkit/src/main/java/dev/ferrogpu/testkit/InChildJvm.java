@@ -18,4 +18,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 public @interface InChildJvm {
   /** Options for the child JVM. */
   String[] value() default {};
+
+  /**
+   * Whether PoCL's device has just 1 GiB, so that filling it doesn't depend on the host's state.
+   */
+  boolean smallPocl() default false;
 }

@@ -1,0 +1,190 @@
+package dev.ferrogpu.array;
+
+import static dev.ferrogpu.array.DType.FLOAT32;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.ferrogpu.DeviceInfo;
+import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.FloatMemory;
+import dev.ferrogpu.Gpu;
+import dev.ferrogpu.OutOfDeviceMemoryException;
+import dev.ferrogpu.junit.GpuTest;
+import dev.ferrogpu.testkit.InChildJvm;
+import dev.ferrogpu.testkit.Tags;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+
+/** Programs whose live arrays are few never run out of memory, and seldom stop the JVM. */
+@Tag(Tags.ALONE)
+@Tag(Tags.UNCHECKED_JNI)
+class ArrayMemoryTest {
+  /** What a crowded device has left. */
+  private static final int ROOM = 128 << 20;
+
+  /** So many floats take a 32nd of that. */
+  private static final int LENGTH = ROOM / 32 / Float.BYTES;
+
+  /** Stands for another program, which takes all of the device's memory but {@link #ROOM}. */
+  private static void crowd(Gpu gpu, List<DeviceMemory> taken) {
+    DeviceMemory room = gpu.bytes(ROOM);
+    long piece = Math.min(gpu.device().maxAllocation(), gpu.device().totalMemory() / 8);
+    while (piece >= ROOM / 16) {
+      try {
+        taken.add(gpu.bytes(piece));
+      } catch (OutOfDeviceMemoryException e) {
+        piece /= 4;
+      }
+    }
+    room.close();
+  }
+
+  /** The kernels are compiled while there is room, since a driver needs some to load them. */
+  private static void onACrowdedDevice(Gpu gpu, IntConsumer rounds) {
+    rounds.accept(3);
+    List<DeviceMemory> taken = new ArrayList<>();
+    try {
+      crowd(gpu, taken);
+      rounds.accept(100);
+    } finally {
+      taken.forEach(DeviceMemory::close);
+    }
+  }
+
+  private static GpuArray batch(Gpu gpu, int value) {
+    return GpuArrays.of(gpu).full(FLOAT32, value, LENGTH).eval();
+  }
+
+  private static long collections(String names) {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .filter(collector -> collector.getName().matches(names))
+        .mapToLong(GarbageCollectorMXBean::getCollectionCount)
+        .sum();
+  }
+
+  /** Each round stores a batch, and keeps little of it. */
+  private static void sumAndSample(Gpu gpu, int rounds, boolean releasing) {
+    GpuArray sum = GpuArrays.of(gpu).zeros(FLOAT32, LENGTH);
+    List<GpuArray> samples = new ArrayList<>();
+    for (int round = 0; round < rounds; round++) {
+      GpuArray batch = batch(gpu, round);
+      GpuArray head = batch.get(Index.until(10));
+      List<GpuArray> dead = List.of(sum, batch, head);
+      sum = sum.plus(batch);
+      samples.add(head.copy());
+      if (releasing) {
+        dead.forEach(GpuArray::release);
+      }
+    }
+    assertEquals(rounds * (rounds - 1) / 2, sum.get(-1).toLong());
+    IntStream.range(0, rounds).forEach(i -> assertEquals(i, samples.get(i).get(9).toLong()));
+    sum.release();
+  }
+
+  @GpuTest
+  @InChildJvm(smallPocl = true)
+  void pendingStepsDoNotPinTheirBatches(Gpu gpu) {
+    onACrowdedDevice(gpu, rounds -> sumAndSample(gpu, rounds, false));
+  }
+
+  /** ZGC has no young collections on JDK 17, so nothing here can cause any. */
+  @GpuTest
+  @InChildJvm(
+      value = {"-XX:+UseZGC", "-XX:+DisableExplicitGC", "-Xms1g", "-Xmx1g"},
+      smallPocl = true)
+  void releaseScopesAndComputeNeedNoCollector(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    onACrowdedDevice(
+        gpu,
+        rounds -> {
+          sumAndSample(gpu, rounds, true);
+          for (int round = 0; round < rounds; round++) {
+            try (Gpu scope = gpu.scope()) {
+              assertEquals(round, batch(scope, round).max().toLong());
+            }
+            assertEquals(7, arrays.compute(() -> batch(gpu, 7).max().toLong()));
+          }
+        });
+  }
+
+  @GpuTest
+  @InChildJvm(smallPocl = true)
+  void threadsThatMakeGarbageLeaveEachOtherRoom(Gpu gpu) {
+    onACrowdedDevice(
+        gpu,
+        rounds -> {
+          Runnable work =
+              () -> {
+                for (int round = 0; round < rounds; round++) {
+                  assertEquals(round, batch(gpu, round).max().toLong());
+                  if (round % 25 == 0) {
+                    gpu.floats(2L * LENGTH).close();
+                  }
+                }
+              };
+          CompletableFuture.allOf(
+                  IntStream.range(0, 4)
+                      .mapToObj(i -> CompletableFuture.runAsync(work, it -> new Thread(it).start()))
+                      .toArray(CompletableFuture<?>[]::new))
+              .join();
+        });
+  }
+
+  @GpuTest
+  @InChildJvm(smallPocl = true)
+  void aForgottenStepCannotMakeAWriteRunOutOfMemory(Gpu gpu) {
+    onACrowdedDevice(
+        gpu,
+        rounds -> {
+          try (FloatMemory field = gpu.floats(20L * LENGTH)) {
+            for (int round = 0; round < 3; round++) {
+              assertEquals(field.length(), GpuArrays.of(gpu).wrap(field).square().size());
+              field.fill(round);
+            }
+          }
+        });
+  }
+
+  @GpuTest
+  @InChildJvm({"-XX:+UseG1GC", "-Xms1g", "-Xmx1g", "-Xmn600m"})
+  void closingInAnyWayCausesNoCollection(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    GpuArray x = arrays.array(new float[16]);
+    long before = collections(".*");
+    for (int job = 0; job < 2000; job++) {
+      try (Gpu scope = gpu.scope()) {
+        GpuArray y = GpuArrays.of(scope).zeros(FLOAT32, 16);
+        for (int step = 0; step < 100; step++) {
+          assertEquals(1, y.plus(step).rank());
+          x.plus(step).release();
+          assertEquals(1, arrays.compute(() -> x.plus(1).rank()));
+        }
+      }
+    }
+    assertEquals(before, collections(".*"));
+  }
+
+  @GpuTest
+  @InChildJvm({"-XX:+UseG1GC", "-Xmx256m"})
+  void smallArraysCauseNoFullCollection(Gpu gpu) {
+    GpuArray x = GpuArrays.of(gpu).array(new float[1024]);
+    long before = collections("G1 Old.*");
+    int rounds = gpu.device().kind() == DeviceInfo.Kind.CPU ? 10_000 : 100_000;
+    for (int round = 0; round < rounds; round++) {
+      GpuArray y = x;
+      for (int step = 0; step < 30; step++) {
+        y = y.plus(1);
+      }
+      x = y.eval();
+    }
+    assertEquals(30L * rounds, x.get(0).toLong());
+    assertEquals(before, collections("G1 Old.*"));
+    assertTrue(collections("G1 Young.*") > 0);
+  }
+}
