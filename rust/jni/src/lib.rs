@@ -13,6 +13,11 @@ mod natives;
 mod waits;
 mod wire;
 
+/// Arrays are many small objects, which one thread makes and the collector's frees. With glibc's allocator, the two would
+/// fight over one lock. This serves only our own Rust code, and replaces nothing in the process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[allow(non_snake_case, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod exports {
     use jni::sys::*;

@@ -15,6 +15,8 @@ use crate::handles::Handle;
 
 /// Entries of closed arrays are dropped once the list has so many, and twice as many as the last time.
 const LEAST_PRUNED: usize = 1024;
+/// Few enough that no other thread has to sleep while it waits for the handle table.
+const CLOSED_AT_ONCE: usize = 32;
 
 struct Entry {
     handle: Handle,
@@ -49,19 +51,20 @@ pub fn track(env: &Env, object: Object, handle: Handle) -> Result<()> {
 /// Closes the arrays whose objects a collection has found unreachable. Gives how many it closed, and how many are left.
 pub fn sweep(env: &Env) -> [usize; 2] {
     let _sweeping = SWEEPING.lock();
-    let (mut list, mut closed) = (std::mem::take(&mut ENTRIES.lock().list), 0);
+    let mut list = std::mem::take(&mut ENTRIES.lock().list);
     // SAFETY: the reference is the entry's own, and has not been deleted.
     let is_lost = |entry: &mut Entry| unsafe { jni!(env, IsSameObject, entry.object, std::ptr::null_mut()) };
-    for lost in list.extract_if(.., |entry| !entry.handle.is_open() || is_lost(entry)) {
-        closed += usize::from(lost.handle.is_open());
-        // Memory that the array has lent may still be reachable, and passes to the Gpu.
-        lost.handle.close();
-        lost.delete(env);
+    let mut lost = Vec::new();
+    for entry in list.extract_if(.., |entry| !entry.handle.is_open() || is_lost(entry)) {
+        lost.extend(entry.handle.is_open().then_some(entry.handle));
+        entry.delete(env);
     }
+    // Memory that an array has lent may still be reachable, and passes to the Gpu.
+    lost.chunks(CLOSED_AT_ONCE).for_each(Handle::close_each);
     let entries = &mut *ENTRIES.lock();
     list.append(&mut entries.list);
     entries.list = list;
-    [closed, entries.list.len()]
+    [lost.len(), entries.list.len()]
 }
 
 /// All arrays that are open.

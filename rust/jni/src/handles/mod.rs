@@ -12,6 +12,7 @@ pub use borrow::Borrower;
 use ferrogpu_device::{Error, Result};
 use jni::sys::jlong;
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use crate::convert::{FromJava, IntoJava};
 use crate::env::Env;
@@ -194,13 +195,19 @@ impl Handle {
 
     /// Ends this handle alone; its children pass to its owner. Does nothing the second time.
     pub fn close(self) {
-        let mut owners = OWNERS.lock();
-        if self.is_open() {
-            let (owner, (value, children)) = (owners.detach(self.index()), owners.vacate(self.index()));
+        Self::close_each(&[self]);
+    }
+
+    /// Closes a few handles under one hold of the lock, which other threads need for each new handle.
+    pub fn close_each(handles: &[Self]) {
+        let (mut owners, mut values) = (OWNERS.lock(), SmallVec::<[_; 1]>::with_capacity(handles.len()));
+        for handle in handles.iter().filter(|handle| handle.is_open()) {
+            let (owner, (value, children)) = (owners.detach(handle.index()), owners.vacate(handle.index()));
             children.into_iter().for_each(|child| owners.attach(child, owner));
-            // Dropping an object calls the driver.
-            drop((owners, value));
+            values.push(value);
         }
+        // Dropping an object calls the driver.
+        drop((owners, values));
     }
 
     /// Ends this handle and all below it. Each object goes before its owner's.
