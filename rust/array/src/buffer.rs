@@ -56,8 +56,7 @@ impl Buffer {
 impl Arrays<'_> {
     /// Unless it is to hold `zeros`, the caller writes every byte that is later read.
     pub(crate) fn allocate_bytes(&self, bytes: usize, zeros: bool) -> Result<Arc<Memory>> {
-        let allocate = if zeros { Memory::new } else { Memory::uninitialized };
-        allocate(&self.device.gpu, bytes, self.waiter).map(Memory::collectable)
+        Memory::for_collector(&self.device.gpu, bytes, zeros, self.waiter)
     }
 
     pub(crate) fn allocate(&self, dtype: DType, length: i64, zeros: bool) -> Result<Buffer> {

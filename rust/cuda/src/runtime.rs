@@ -20,6 +20,12 @@ impl Runtime for CudaBackend {
         self.capacity
     }
 
+    fn free_memory(&self) -> Option<usize> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: writes the two numbers.
+        unsafe { self.enter().ok()?.cuMemGetInfo(&mut free, &mut total).check().ok().map(|()| free) }
+    }
+
     fn has_addresses(&self) -> bool {
         true
     }

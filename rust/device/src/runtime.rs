@@ -18,6 +18,11 @@ pub trait Runtime: Backend {
     /// The device's memory in bytes.
     fn capacity(&self) -> usize;
 
+    /// The bytes that no process has allocated, if the driver tells.
+    fn free_memory(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether a buffer is a range of addresses, as on CUDA. A kernel can then be given any part of one, and two queues
     /// may write different parts at once. OpenCL defines neither.
     fn has_addresses(&self) -> bool;

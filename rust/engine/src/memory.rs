@@ -55,24 +55,32 @@ pub(crate) struct Fill {
 impl Memory {
     /// Memory that reads as zeros.
     pub fn new(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
-        let reuse = gpu.reuse();
+        Self::cut(gpu, bytes, waiter)?.map_or_else(|| Self::pooled(gpu, bytes, gpu.reuse(), waiter), Ok)
+    }
+
+    /// Memory that nobody has to close, such as an array's. Unless it is to hold `zeros`, the caller writes every byte that
+    /// is later read.
+    pub fn for_collector(gpu: &Arc<Gpu>, bytes: usize, zeros: bool, waiter: &Waiter) -> Result<Arc<Self>> {
+        gpu.pool.note_short_lived(bytes);
+        let memory = match Self::cut(gpu, bytes, waiter)? {
+            Some(part) => part,
+            None if zeros => Self::pooled(gpu, bytes, gpu.reuse(), waiter)?,
+            None => Self::uninitialized(gpu, bytes, waiter)?,
+        };
+        Ok(memory.collectable())
+    }
+
+    /// A part of a slab, which reads as zeros, if that is the better way to get so many bytes.
+    fn cut(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Option<Self>> {
         // A slab's parts wait for one fill, which would tie unrelated streams together.
-        if reuse == Reuse::Busy
-            && bytes > 0
-            && let Some((slab, offset)) = gpu.pool.cut(bytes, waiter)?
-        {
-            return Ok(Self::at(
-                gpu,
-                slab.block().buffer.raw().value + offset as u64,
-                bytes,
-                Origin::Part(slab, offset),
-            ));
-        }
-        Self::pooled(gpu, bytes, reuse, waiter)
+        let part = if gpu.reuse() == Reuse::Busy && bytes > 0 { gpu.pool.cut(bytes, waiter)? } else { None };
+        Ok(part.map(|(slab, offset)| {
+            Self::at(gpu, slab.block().buffer.raw().value + offset as u64, bytes, Origin::Part(slab, offset))
+        }))
     }
 
     /// Memory that holds any bytes, for a caller that writes all that is later read.
-    pub fn uninitialized(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
+    pub(crate) fn uninitialized(gpu: &Arc<Gpu>, bytes: usize, waiter: &Waiter) -> Result<Self> {
         Self::pooled(gpu, bytes, gpu.reuse(), waiter).inspect(|memory| memory.resource().assume_initialized())
     }
 
@@ -114,7 +122,7 @@ impl Memory {
     }
 
     /// Counts this as memory that nobody has to close, so that a garbage collector is run once there is much of it.
-    pub fn collectable(mut self) -> Arc<Self> {
+    pub(crate) fn collectable(mut self) -> Arc<Self> {
         self._charge = Some(Charge::new(&self.gpu, self.bytes));
         Arc::new(self)
     }

@@ -125,6 +125,16 @@ impl Pool {
         self.slabs.as_ref().map_or(Ok(None), |slabs| slabs.cut(self, bytes, waiter))
     }
 
+    /// Notes an allocation that has been closed or will soon be, of which many make slabs worth their memory.
+    pub fn note_short_lived(&self, bytes: usize) {
+        self.slabs.as_ref().inspect(|slabs| slabs.note_short_lived(bytes));
+    }
+
+    /// How much more this pool could lend, as far as the driver tells.
+    pub fn available_bytes(&self) -> usize {
+        self.context.runtime.free_memory().unwrap_or(0) + self.spare_bytes()
+    }
+
     /// Drivers for CPUs promise any amount, and the kernel then kills the process that uses it.
     pub fn check_fits(&self, bytes: usize, held: usize) -> Result<()> {
         let capacity = self.capacity;
@@ -164,7 +174,7 @@ impl Pool {
     /// Takes a block back. One that is `shared` with other code may have work that no log knows, so it isn't reused.
     pub fn put(self: &Arc<Self>, mut block: Box<Block>, shared: bool) {
         let work = block.resource.recycle(block.contents(None));
-        self.slabs.as_ref().inspect(|slabs| slabs.note_closed(block.bytes));
+        self.note_short_lived(block.bytes);
         let mut stock = self.stock.lock();
         stock.lent_bytes -= block.bytes;
         if shared || self.exact_sizes {

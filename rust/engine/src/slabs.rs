@@ -1,5 +1,5 @@
 //! Small allocations that come one after another are cut from a larger block, so that one fill clears them all. A fill
-//! costs a GPU's driver nearly as much as a launch.
+//! costs a GPU's driver nearly as much as a launch, and so does a new allocation.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -13,9 +13,9 @@ use crate::pool::{Block, GRANULE, Pool, Reuse};
 
 const SLAB_BYTES: usize = 1 << 20;
 const LARGEST_PART: usize = SLAB_BYTES / 16;
-/// A part that lives long keeps its whole slab, so only this many may be out.
-const MOST_SLABS: usize = 64;
-/// How many small blocks must have been closed since the pool's last sweep, before slabs are worth their memory.
+/// A part that lives long keeps its whole slab, so slabs may take only this share of the memory that is free.
+const FREE_SHARE: usize = 32;
+/// How many short-lived small blocks there must have been since the pool's last sweep, before slabs are worth their memory.
 const BUSY: usize = 64;
 
 pub struct Slab {
@@ -38,7 +38,9 @@ pub struct Slabs {
 struct State {
     /// The slab that is being cut, and how much of it is gone. No part is given out twice.
     current: Option<(Arc<Slab>, usize)>,
-    closed: usize,
+    short_lived: usize,
+    /// How many slabs may be out, once the driver has been asked.
+    most_slabs: Option<usize>,
 }
 
 impl Slab {
@@ -56,10 +58,10 @@ impl Drop for Slab {
 }
 
 impl Slabs {
-    /// Notes that an ordinary block of that size was closed.
-    pub fn note_closed(&self, bytes: usize) {
+    /// Notes an allocation of that size which has been closed, or is likely to be garbage soon.
+    pub fn note_short_lived(&self, bytes: usize) {
         if bytes <= LARGEST_PART {
-            self.state.lock().closed += 1;
+            self.state.lock().short_lived += 1;
         }
     }
 
@@ -75,9 +77,19 @@ impl Slabs {
             }
             _ => {}
         }
-        let (spent, wanted) = (state.current.take(), state.closed >= BUSY);
+        let (spent, wanted, most_slabs) = (state.current.take(), state.short_lived >= BUSY, state.most_slabs);
         drop((state, spent));
-        if !wanted || Arc::strong_count(&self.count) > MOST_SLABS {
+        if !wanted {
+            return Ok(None);
+        }
+        let most_slabs = most_slabs.unwrap_or_else(|| {
+            let most_slabs = pool.available_bytes() / FREE_SHARE / SLAB_BYTES;
+            self.state.lock().most_slabs = Some(most_slabs);
+            // The next sweep forgets the answer.
+            pool.keep_sweeping();
+            most_slabs
+        });
+        if Arc::strong_count(&self.count) > most_slabs {
             return Ok(None);
         }
         let block = match pool.take(SLAB_BYTES, Reuse::Busy, waiter) {
