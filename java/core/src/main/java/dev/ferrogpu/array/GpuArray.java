@@ -336,8 +336,12 @@ public final class GpuArray extends Operations {
 
   @Override
   GpuArray[] callForSeveral(int operation, Object... arguments) {
-    long[] ids = ArrayNatives.callForSeveral(operation, Words.operands(arguments));
-    Reference.reachabilityFence(arguments);
+    long[] ids;
+    try {
+      ids = ArrayNatives.callForSeveral(operation, Words.operands(arguments));
+    } finally {
+      Reference.reachabilityFence(arguments);
+    }
     GpuArray[] results = new GpuArray[ids.length];
     Arrays.setAll(results, i -> new GpuArray(arrays, ids[i]));
     arrays.afterAllocating();

@@ -158,7 +158,7 @@ public final class Collector {
     boolean isCheap = depth == Depth.CHEAPEST && heap.prefersFull();
     boolean isFull = depth == Depth.FULL || isCheap || !heap.hasYoung() || heap.hasOnlyYoung();
     boolean isBrief =
-        isFull && !heap.hasOnlyYoung()
+        (isFull && !heap.hasOnlyYoung())
             ? isCheap && !heap.isConcurrent()
             : heap.youngNanos() < Heap.LONGEST_PAUSE;
     Round round = new Round(isFull, isBrief, resources, new CompletableFuture<>());

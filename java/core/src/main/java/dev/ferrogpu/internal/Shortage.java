@@ -57,6 +57,7 @@ final class Shortage {
   }
 
   /** Waits while another thread needs the memory that this one might take next. */
+  @SuppressWarnings("LockNotBeforeTry") // Nothing is done under the lock.
   static void yieldToExclusive() {
     if (EXCLUSIVE.isLocked()) {
       EXCLUSIVE.lock();
@@ -65,6 +66,7 @@ final class Shortage {
   }
 
   /** Returns the remedy to try after this one. */
+  @SuppressWarnings("LockNotBeforeTry") // The lock is held until the call ends.
   private Remedy apply(Remedy remedy) {
     Depth cheap = CollectorNatives.isMostlySmall() ? Depth.YOUNG : Depth.CHEAPEST;
     switch (remedy) {

@@ -22,6 +22,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
 /** What a write changes, what it leaves as it was, and what it costs. */
+@SuppressWarnings("ArrayRecordComponent") // No record here is compared.
 class ArrayWritesTest {
   private static final int SIDE = 48;
 

@@ -243,7 +243,10 @@ class ArraysTest {
   void aHistogramCountsEveryElementOfAnyRange(Gpu gpu) {
     float most = Float.MAX_VALUE;
     float[][] cases = {
-      {0, 1e-37f, 2e-37f, 4e-37f}, {0, 1e-44f, 2e-44f, 1e-38f}, {-most, 0, 1, most}, {1e20f, 1e20f}
+      {0, 1e-37f, 2e-37f, 4e-37f},
+      {0, 0x1p-146f, 0x1p-145f, 1e-38f},
+      {-most, 0, 1, most},
+      {1e20f, 1e20f}
     };
     for (float[] values : cases) {
       GpuArray counts = GpuArrays.of(gpu).array(values).histogram(256).counts();

@@ -65,6 +65,7 @@ final class ArrayContender {
         this::assignAPendingStep,
         this::scatter,
         this::scatterAdd,
+        this::setByAMask,
         this::download,
         this::copy,
         this::copy,
@@ -191,6 +192,25 @@ final class ArrayContender {
             + from,
         adding ? () -> target.scatterAdd(indices, values) : () -> target.scatter(indices, values),
         depositing(to, positions, from, adding));
+  }
+
+  private void setByAMask() {
+    Cells to = wholeBlock();
+    int[] positions = Arrays.stream(positions(3)).distinct().sorted().toArray();
+    Cells from = contender.cells(positions.length);
+    GpuArray target = array(to);
+    GpuArray mask = mask(positions);
+    GpuArray values = array(from);
+    contender.call(
+        "set " + to + " at " + Arrays.toString(positions) + " from " + from,
+        () -> target.set(mask, values),
+        depositing(to, positions, from, false));
+  }
+
+  private GpuArray mask(int[] positions) {
+    boolean[] chosen = new boolean[CELLS_IN_BLOCK];
+    Arrays.stream(positions).forEach(position -> chosen[position] = true);
+    return arrays.array(chosen);
   }
 
   private int[] rows(int count) {
@@ -332,10 +352,8 @@ final class ArrayContender {
   private void filter() {
     Cells from = wholeBlock();
     int[] positions = Arrays.stream(positions(3)).distinct().sorted().toArray();
-    boolean[] kept = new boolean[CELLS_IN_BLOCK];
-    Arrays.stream(positions).forEach(position -> kept[position] = true);
     GpuArray source = array(from);
-    GpuArray mask = arrays.array(kept);
+    GpuArray mask = mask(positions);
     compute(
         "filter " + Arrays.toString(positions) + " of " + from,
         () -> source.filter(mask),
