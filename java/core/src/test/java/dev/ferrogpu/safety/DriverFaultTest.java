@@ -113,9 +113,8 @@ class DriverFaultTest {
     } catch (RuntimeException | AssertionError e) {
       throw new AssertionError("call " + nth + ", " + CudaDouble.lastFailed(), e);
     }
-    Outcome outcome = new Outcome(CudaDouble.lastFailed(), thrown);
-    CudaDouble.restore();
-    return outcome;
+    // These are one command, since a free in the background could fail unnoticed between two.
+    return new Outcome(CudaDouble.command("failed; restore"), thrown);
   }
 
   @Test
