@@ -155,6 +155,14 @@ impl Arrays<'_> {
         if let Contents::Constant(node, _) = array.contents() { self.store(&[&node]) } else { Ok(()) }
     }
 
+    /// The same, unless the array is only a part of a pending value, which may be far larger.
+    pub fn evaluate_unless_part(&self, array: &Array) -> Result<()> {
+        match array.contents() {
+            Contents::Constant(node, _) if array.layout.distinct_size() == node.length => self.store(&[&node]),
+            _ => Ok(()),
+        }
+    }
+
     /// The buffer that holds the array's elements for as long as it lives. With `to_write`, anything may write it from now on.
     pub(crate) fn buffer(&self, array: &Array, to_write: bool) -> Result<Buffer> {
         loop {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ferrogpu_device::Result;
 use ferrogpu_device::wait::Waiter;
+use ferrogpu_device::{ErrorKind, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -87,7 +87,7 @@ fn make_lasting(node: &Arc<Node>, due: &mut SmallVec<[Arc<Node>; 2]>) {
 }
 
 /// Computes each pending array that keeps more memory from being freed than it would take itself, such as a few
-/// elements of a batch that has been released. `arrays` are all that the program has.
+/// elements of a batch that has been released. `arrays` are all that the program has. This gives up once `waiter` does.
 pub fn compute_to_free_memory(arrays: &[Array], waiter: &Waiter) {
     let (mut in_use, mut pending) = (FxHashSet::default(), FxHashMap::default());
     for array in arrays {
@@ -100,20 +100,23 @@ pub fn compute_to_free_memory(arrays: &[Array], waiter: &Waiter) {
                 node.as_stored().map(|stored| stored.buffer)
             }
         };
-        in_use.extend(buffer.map(|buffer| Arc::as_ptr(&buffer.memory).addr()));
+        in_use.extend(buffer.map(|buffer| (Arc::as_ptr(&buffer.memory).addr(), None)));
     }
     // Memory that several pending arrays hold counts for each of them in part.
-    let mut holders = FxHashMap::<usize, i64>::default();
-    for held in pending.values().flat_map(|(_, _, memories)| memories).filter(|held| !in_use.contains(&held.address)) {
-        *holders.entry(held.address).or_default() += 1;
+    let mut holders = FxHashMap::<_, i64>::default();
+    for held in pending.values().flat_map(|(_, _, memories)| memories).filter(|held| !in_use.contains(&held.key)) {
+        *holders.entry(held.key).or_default() += 1;
     }
     let mut pending: Vec<_> = pending.into_values().collect();
     pending.sort_unstable_by_key(|&(_, bytes, _)| bytes);
     for (array, bytes, memories) in pending {
-        let freed: i64 = memories.iter().filter_map(|held| Some(held.bytes / holders.get(&held.address)?)).sum();
+        let freed: i64 = memories.iter().filter_map(|held| Some(held.bytes / holders.get(&held.key)?)).sum();
         if freed > bytes.max(WORTH_A_KERNEL) {
             // One that fails stays pending, and reports the failure to whoever needs it.
-            _ = Arrays::new(array.device(), waiter).evaluate(array);
+            let result = Arrays::new(array.device(), waiter).evaluate(array);
+            if result.is_err_and(|error| matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Interrupted)) {
+                return;
+            }
         }
     }
 }

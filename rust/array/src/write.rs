@@ -288,10 +288,11 @@ impl Graph<'_> {
     fn scattering(&self, target: &Value, indices: &Value, source: Input, adding: bool) -> Result<Write> {
         let (dtype, axis) = (target.dtype(), axis_in(0, target.rank())?);
         let verdict = self.worst_index(indices, axis, target.shape()[axis])?;
-        let mut positions = self.addresses(target, indices, axis)?;
-        if let Some(worst) = &verdict {
-            positions = self.choose(worst, NOWHERE, &positions)?;
-        }
+        let positions_in = |view: &Value| {
+            let positions = self.addresses(view, indices, axis)?;
+            if let Some(worst) = &verdict { self.choose(worst, NOWHERE, &positions) } else { Ok(positions) }
+        };
+        let positions = positions_in(target)?;
         let values = self.spread(source, dtype, positions.shape())?;
         let (positions, values, deposit) = match dtype {
             _ if !adding || positions.size() == 0 => (positions, values, Deposit::Write),
@@ -305,9 +306,9 @@ impl Graph<'_> {
             }
             // Smaller numbers are added in wider copies, which are then written back.
             _ if dtype.bytes() < 4 => {
-                let (wide, span) = (if dtype.is_inexact() { DType::F32 } else { DType::I32 }, span(target, dtype));
-                let places = self.binary(Op::Subtract, &positions, span.offset)?;
-                let tally = Tally { dtype: wide, length: span.size(), deposit: Deposit::Add, finds_greatest: false };
+                let wide = if dtype.is_inexact() { DType::F32 } else { DType::I32 };
+                let places = positions_in(&target.view(Layout::dense(target.shape())))?;
+                let tally = Tally { dtype: wide, length: target.size(), deposit: Deposit::Add, finds_greatest: false };
                 let [sums, _] = self.tally(tally, [places.clone(), values, self.gather(target, &positions)?])?;
                 (positions, self.cast(&self.gather(&sums, &places)?, dtype)?, Deposit::Write)
             }

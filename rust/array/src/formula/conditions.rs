@@ -46,7 +46,9 @@ impl Reader<'_> {
         let operators = outer_operators(text);
         let find =
             |wanted: &[&str]| operators.iter().find(|(_, operator)| wanted.contains(operator)).map(|&(at, _)| at);
-        if let Some(question) = find(&["?"]) {
+        if let Some(comma) = find(&[","]).filter(|&comma| find(&["?"]).is_none_or(|question| comma < question)) {
+            inner(&text[comma + 1..])
+        } else if let Some(question) = find(&["?"]) {
             let mut open = 0;
             let closes = |&&(_, operator): &&(usize, &str)| {
                 open += i32::from(operator == "?") - i32::from(operator == ":");
@@ -90,12 +92,14 @@ mod tests {
             "isnan(x * 2)",
             "(x > 0) & mask | y < 2",
             "mask",
+            "x, y > 1",
             "x ? y > 1 : y ? mask : false",
             "x /* + */ < 1 // ?",
         ];
         let numbers = [
             "x",
             "x >> 1",
+            "x > 1, y",
             "x > 0 ? x : -x",
             "(x > 0) * y",
             "!x + 1",

@@ -64,7 +64,7 @@ impl Arrays<'_> {
         let operands = inputs.iter().zip(&types).map(|(input, &dtype)| input.operand(dtype, &shape));
         let operands = operands.collect::<Result<Operands>>()?;
         // A mistake in the text must show here, and not where the value is first needed. So this is always asked.
-        let own = match self.type_of_expression(formula, types)? {
+        let own = match self.waiter.once(|| self.type_of_expression(formula, types))? {
             // A float16 is computed as a float, as it is by every other step.
             DType::F32 if common == DType::F16 => DType::F16,
             own => own,
@@ -77,7 +77,7 @@ impl Arrays<'_> {
         if let Some(&known) = self.device.formula_types.lock().get(&key) {
             return Ok(known);
         }
-        let compiled = self.blocking(|arrays| arrays.ask_compiler(formula, &key.1))?;
+        let compiled = self.ask_compiler(formula, &key.1)?;
         let is_bool = |name: &str| formula.parameters.iter().zip(&key.1).any(|it| it.0 == name && *it.1 == DType::Bool);
         let dtype = if conditions::is_condition(&formula.expression, &is_bool) { DType::Bool } else { compiled };
         let mut known = self.device.formula_types.lock();

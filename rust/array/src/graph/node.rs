@@ -179,11 +179,22 @@ pub(crate) struct Reach {
     pub memories: SmallVec<[HeldMemory; 8]>,
 }
 
+/// A memory, or what has been saved of it for an overwritten snapshot.
 pub(crate) struct HeldMemory {
-    pub address: usize,
+    /// The memory's address, and the snapshot's version if it is overwritten.
+    pub key: (usize, Option<u64>),
     pub bytes: i64,
     /// The most that one step reads of it.
     read_bytes: i64,
+}
+
+impl HeldMemory {
+    fn new(Stored { buffer, snapshot }: &Stored, read_bytes: i64) -> Self {
+        let overwritten = snapshot.as_ref().filter(|snapshot| !snapshot.is_intact(Moment::NOW));
+        let key = (Arc::as_ptr(&buffer.memory).addr(), overwritten.and_then(|snapshot| snapshot.version()));
+        let bytes = overwritten.map_or(buffer.memory.bytes(), |snapshot| snapshot.footprint().range.len());
+        Self { key, bytes: bytes as i64, read_bytes }
+    }
 }
 
 impl Reach {
@@ -194,11 +205,11 @@ impl Reach {
                     self.steps.push(Arc::as_ptr(node));
                     self.add_inputs(&input);
                 }
-                State::Stored(Stored { buffer: Buffer { memory, .. }, .. }) => {
-                    let (address, read_bytes) = (Arc::as_ptr(&memory).addr(), operand.bytes());
-                    match self.memories.iter_mut().find(|held| held.address == address) {
-                        Some(held) => held.read_bytes = held.read_bytes.max(read_bytes),
-                        None => self.memories.push(HeldMemory { address, bytes: memory.bytes() as i64, read_bytes }),
+                State::Stored(stored) => {
+                    let new = HeldMemory::new(&stored, operand.bytes());
+                    match self.memories.iter_mut().find(|held| held.key == new.key) {
+                        Some(held) => held.read_bytes = held.read_bytes.max(new.read_bytes),
+                        None => self.memories.push(new),
                     }
                 }
                 _ => {}

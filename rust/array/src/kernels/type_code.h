@@ -19,6 +19,9 @@ TYPE_TAG(float, FloatTag, 11)
 TYPE_TAG(double, DoubleTag, 12)
 #endif
 #ifdef FERROGPU_CUDA
-// In C++, `sizeof` and `lrint` give types of their own, which have the bits of those above.
-TYPE_TAG(size_t, SizeTag, 9)
+// C++ has further types with the bits of those above, as `sizeof`, `lrint` and long literals give.
+template <typename T> struct OtherTag {
+  uchar room[T(1) / 2 > 0 ? 12 : (sizeof(T) < 4 ? 2 * sizeof(T) : 4 + sizeof(T) / 2) + (T(0) < T(-1))];
+};
+template <typename T> __device__ OtherTag<T> type_tag(T value);
 #endif

@@ -16,6 +16,8 @@ use crate::{Arrays, Op, Value};
 
 /// A copy starts at a multiple of so many bytes of its original, so that elements of every type lie whole in it.
 const ALIGNMENT: usize = 16;
+/// Gaps of these sizes are left out of a copy. Smaller ones take longer to skip than to copy, and drivers refuse larger ones.
+const SKIPPED_GAPS: Range<usize> = 4 << 10..1 << 30;
 
 /// The elements that a write with gaps has overwritten.
 pub(crate) struct SavedElements {
@@ -50,8 +52,8 @@ impl Overwritten<'_> {
 
     /// Moves to what one write has saved, if that is all of the snapshot. Most are overwritten whole, and need no more.
     fn move_to_saved_range(&self) -> bool {
-        let saved = self.snapshot.overwritten(self.snapshot.footprint());
-        let Some(Saved { footprint: Footprint { range, .. }, contents: Contents::Range(copy) }) = saved.first() else {
+        let saved = self.snapshot.first_overwritten();
+        let Some(Saved { footprint: Footprint { range, .. }, contents: Contents::Range(copy) }) = &saved else {
             return false;
         };
         let holds_all = range.start <= self.range().start
@@ -83,7 +85,7 @@ impl Arrays<'_> {
                 ..hull.range.end.next_multiple_of(ALIGNMENT).min(memory.bytes());
 
             let copy = self.allocate_bytes(range.len(), false)?;
-            self.copy_bytes(&copy, 0, &memory, range.clone())?;
+            self.copy_footprint(&copy, range.start, &memory, &hull)?;
             // A write that was under way until that copy may have come between two of the snapshots.
             let version = first.snapshot.version();
             let (others, apart): (Vec<_>, Vec<_>) = others.into_iter().partition(|it| it.snapshot.version() == version);
@@ -94,6 +96,19 @@ impl Arrays<'_> {
             others.iter().chain([&first]).for_each(|it| it.move_to(&copy, range.start));
         }
         Ok(())
+    }
+
+    /// Copies a footprint into `copy`, which stands for the memory from its byte `first` on.
+    fn copy_footprint(&self, copy: &Memory, first: usize, from: &Memory, footprint: &Footprint) -> Result<()> {
+        let Footprint { ref range, period, width } = *footprint;
+        let has_gaps = SKIPPED_GAPS.contains(&period.saturating_sub(width)) && width < SKIPPED_GAPS.end;
+        let rows = if has_gaps { (range.len() - 1) / period } else { 0 };
+        if rows > 0 {
+            let region = |memory, offset| Region::of_memory(memory, offset, width, rows, period);
+            self.device.stream.copy(&region(copy, range.start - first)?, &region(from, range.start)?, self.waiter)?;
+        }
+        let rest = range.start + rows * period..range.end;
+        self.copy_bytes(copy, rest.start - first, from, rest)
     }
 
     fn copy_bytes(&self, to: &Memory, at: usize, from: &Memory, range: Range<usize>) -> Result<()> {

@@ -60,25 +60,35 @@ impl Stream {
             });
         }
 
-        let command = self.order().begin(&self.open, &accesses, true, waiter)?;
+        // A join of many views reads one memory many times, and each access is compared with other threads'.
+        let merged = Access::merged(accesses.to_vec());
+        let command = self.order().begin(&self.open, &merged, true, waiter)?;
         if !is_valid(command.moment()) {
             return Ok(false);
         }
+        // The stream runs its work in order. So the accesses need declaring only for the start of the command, which
+        // then waits for other streams, and for its end, which they wait for.
+        let declare = || command.submit(&self.open, &merged, |_| Ok(()));
+        declare()?;
         let runs = steps.chunk_by(|a, b| !needs_reservation(a) && !needs_reservation(b));
-        for (index, run) in runs.flat_map(|run| run.chunks(MOST_AT_ONCE)).enumerate() {
+        let queued = runs.flat_map(|run| run.chunks(MOST_AT_ONCE)).enumerate().try_for_each(|(index, run)| {
             if index > 0 {
                 self.open.queue.pace(&waiter.blocking())?;
             }
             match run {
-                [Step::Keep { memory, saved }] => command.keep(memory, saved.clone()),
-                &[Step::Launch { program, grid, arguments }] if self.gpu.has_guards() => {
-                    self.launch_between_guards(program, grid, arguments, &accesses, &command, &waiter.blocking())?;
+                [Step::Keep { memory, saved }] => {
+                    command.keep(memory, saved.clone());
+                    Ok(())
                 }
-                _ => command.submit_locked(self.open.lock().of_calls(run.len()), &accesses, |commands| {
+                &[Step::Launch { program, grid, arguments }] if self.gpu.has_guards() => {
+                    self.launch_between_guards(program, grid, arguments, &accesses, &command, &waiter.blocking())
+                }
+                _ => command.submit_locked(self.open.lock().of_calls(run.len()), &[], |commands| {
                     queue_all(run, commands.raw())
-                })?,
+                }),
             }
-        }
+        });
+        queued.and(declare())?;
         command.finish();
         Ok(true)
     }

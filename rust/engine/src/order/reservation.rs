@@ -106,8 +106,8 @@ impl Reservation {
     /// The latest earlier reservation that conflicts with this one on some resource.
     fn predecessor(&self) -> Option<Arc<Signals>> {
         let state = self.order.state.lock();
-        self.accesses.iter().find_map(|access| {
-            let claims = &state.logs[access.resource as usize].claims;
+        self.accesses.chunk_by(Access::same_resource).find_map(|accesses| {
+            let claims = &state.logs[accesses[0].resource as usize].claims;
             let first = claims.partition_point(|claim| claim.serial < self.serial);
             let own = || claims.range(first..).take_while(|claim| claim.serial == self.serial);
             let conflicts = |other: &&Claim| {

@@ -85,6 +85,15 @@ impl Snapshot {
         self.memory.with_history(|history| history.saved_since(self.epoch).next().map(|&(writer, _)| writer)).flatten()
     }
 
+    /// What the first write to the snapshot's bytes has saved.
+    pub fn first_overwritten(&self) -> Option<Saved> {
+        let first = |history: &mut History| {
+            let mut all = history.saved_since(self.epoch).map(|(_, saved)| saved);
+            all.find(|saved| saved.footprint.may_overlap(&self.footprint)).cloned()
+        };
+        self.memory.with_history(first).flatten()
+    }
+
     /// What has been overwritten within a footprint since this was taken, the oldest first. Putting it back into a copy
     /// of the memory, in reverse, gives the snapshot's bytes. The copy must have been queued before this call.
     pub fn overwritten(&self, within: &Footprint) -> Vec<Saved> {

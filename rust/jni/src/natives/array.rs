@@ -97,6 +97,10 @@ pub fn evaluate(env: &Env, id: i64, resume: Resume) -> Result<()> {
     with(env, resume, id, |arrays, array| arrays.evaluate(array))
 }
 
+pub fn evaluate_unless_part(env: &Env, id: i64, resume: Resume) -> Result<()> {
+    with(env, resume, id, |arrays, array| arrays.evaluate_unless_part(array))
+}
+
 /// A new handle of the memory that holds the elements, which ends with the array's.
 pub fn memory(env: &Env, id: i64, resume: Resume) -> Result<Handle> {
     Handle(id).adopt(with(env, resume, id, |arrays, array| arrays.memory(array))?.0)

@@ -1,12 +1,15 @@
 //! What `Collector.java` and `Shortage.java` need. A pressure is one of `Wire.Pressure`.
 
+use std::time::Duration;
+
 use ferrogpu_device::Result;
-use ferrogpu_device::wait::Waiter;
 
 use crate::convert::Object;
 use crate::env::Env;
 use crate::garbage;
 use crate::handles::Handle;
+
+const BRIEF_WAIT: Duration = Duration::from_millis(50);
 
 /// Has a later sweep close the handle `id`, if `array` is unreachable by then.
 pub fn track(env: &Env, array: Object, id: i64) -> Result<()> {
@@ -38,9 +41,14 @@ pub fn note_resources_closed() {
     garbage::note_resources_closed();
 }
 
-/// Computes the pending arrays that hold more memory than they would take.
-pub fn compute_to_free_memory() {
-    ferrogpu_array::compute_to_free_memory(&garbage::live_arrays(), &Waiter::PATIENT);
+/// Computes the pending arrays that hold more memory than they would take. Unless this `may_wait`, it leaves those on a
+/// device that is too busy to take more work.
+pub fn compute_to_free_memory(env: &Env, may_wait: bool) -> Result<()> {
+    let arrays = garbage::live_arrays();
+    env.waiting(|&waiter| {
+        ferrogpu_array::compute_to_free_memory(&arrays, &if may_wait { waiter } else { waiter.within(BRIEF_WAIT) });
+        Ok(())
+    })
 }
 
 /// Gives the drivers all memory that is pooled or closed.

@@ -63,7 +63,7 @@ final class Block {
       result = work.get();
       List<GpuArray> own = Contents.arraysIn(result).stream().filter(block::owns).toList();
       // A pending result would hold on to the temporaries that it is made of.
-      own.forEach(GpuArray::eval);
+      own.forEach(GpuArray::evalUnlessPart);
       kept = own;
     } finally {
       CURRENT.set(block.outer);

@@ -45,6 +45,7 @@ public final class Formula {
   /**
    * Applies this to each element. The operands are arrays, which broadcast and keep their own
    * types, and numbers, which take the common type. At least one is an array, and none is complex.
+   * The first call with some types waits for the device, which reports the type of the result.
    *
    * @throws CompileException if the expression is not valid for these types
    */

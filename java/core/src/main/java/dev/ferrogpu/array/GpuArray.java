@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * <p>{@linkplain Elementwise Element-wise steps} are fused into the reduction, scan, filter or copy
  * that needs them. A result is always what running each step at its call would have given, even if
  * something writes an operand later. Only methods that return values to Java wait for the device,
- * and those whose result's shape or validity depends on the elements.
+ * those whose result's shape or validity depends on the elements, and a {@link Formula} when it
+ * meets new types.
  *
  * <p>A bad axis, index, shape or type throws {@link IllegalArgumentException} at the call. A
  * contiguous array can be a kernel's argument. Nothing needs closing, though {@link
@@ -96,6 +97,11 @@ public final class GpuArray extends Operations {
   /** Queues the work that puts the elements in device memory, unless they are there already. */
   public GpuArray eval() {
     return run(this, ArrayNatives::evaluate);
+  }
+
+  /** The same, but leaves a part of a pending array alone, since all of that would be computed. */
+  void evalUnlessPart() {
+    run(this, ArrayNatives::evaluateUnlessPart);
   }
 
   /**

@@ -83,8 +83,9 @@ public final class GpuArrays {
    *
    * <p>The result may be an array, null or any other value. Arrays within it are kept too if they
    * lie in Java arrays, collections, the values of maps, optionals, records, or Kotlin's pairs and
-   * data classes, to any depth. Kept arrays are computed before this returns. A later use of any
-   * other throws {@link IllegalStateException}. Calls may be nested.
+   * data classes, to any depth. Kept arrays are computed before this returns, unless they are only
+   * parts of pending ones. A later use of any other throws {@link IllegalStateException}. Calls may
+   * be nested.
    */
   public <T extends @Nullable Object> T compute(Supplier<T> work) {
     return Block.run(Objects.requireNonNull(work, "work"));

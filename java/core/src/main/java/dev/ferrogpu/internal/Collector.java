@@ -21,10 +21,18 @@ public final class Collector {
   /** The JDK gives direct buffers as much before it collects. */
   private static final long HOST_BYTES = Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
 
+  /** An array takes about a kilobyte of native memory, but next to none of the heap. */
+  private static final long MOST_OLD_ARRAYS = HOST_BYTES >> 10;
+
   private static final PauseBudget BUDGET = new PauseBudget();
   private static final AtomicReference<@Nullable Round> RUNNING = new AtomicReference<>();
   private static final AtomicBoolean WATCHING = new AtomicBoolean();
   private static final AtomicLong SWEPT = new AtomicLong();
+
+  /** How many arrays the last round has left, and how many the last full one has. */
+  private static volatile long leftByLast;
+
+  private static volatile long leftByFull;
 
   /** Asking the JVM about its heap takes tens of milliseconds, which most programs never need. */
   private static final class Lazy {
@@ -145,7 +153,10 @@ public final class Collector {
       if (!isAllowed && !urgent && pressure != Pressure.CRITICAL) {
         return;
       }
-      round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);
+      // Arrays that die in the old generation hardly fill it, so the JVM might never look there.
+      boolean pileUp = leftByLast > 2 * leftByFull + MOST_OLD_ARRAYS;
+      Depth depth = isSmall ? Depth.YOUNG : Depth.CHEAPEST;
+      round = start(pileUp ? Depth.FULL : depth, resources, present);
     }
     if (pressure == Pressure.CRITICAL || (isHigh && round.isBrief)) {
       round.end.join();
@@ -179,7 +190,8 @@ public final class Collector {
     try {
       if (depth != Depth.YOUNG) {
         // What a program has released may be held only by pending arrays, and need no collection.
-        CollectorNatives.computeToFreeMemory();
+        // Threads of all devices may be waiting for this round, so it must not wait for one device.
+        CollectorNatives.computeToFreeMemory(false);
       }
       if (pressure.getAsInt() == Pressure.NONE) {
         return;
@@ -190,7 +202,10 @@ public final class Collector {
             long start = System.nanoTime();
             long pause = round.isFull ? Lazy.HEAP.collectFully() : Lazy.HEAP.collectYoung();
             BUDGET.spend(pause, System.nanoTime() - start);
-            sweep(true);
+            leftByLast = sweep(true);
+            if (round.isFull) {
+              leftByFull = leftByLast;
+            }
           };
       if (round.closesResources) {
         Handle.closeForgotten(collection);
@@ -215,17 +230,17 @@ public final class Collector {
           () -> {
             WATCHING.set(false);
             // A round does its own sweep, from which it learns how much was garbage.
-            if (RUNNING.get() != null || sweep(false)) {
+            if (RUNNING.get() != null || sweep(false) > 0) {
               watch();
             }
           });
     }
   }
 
-  /** Says whether any arrays are left. */
-  private static boolean sweep(boolean askedFor) {
+  /** Returns how many arrays are left. */
+  private static long sweep(boolean askedFor) {
     long[] closedAndLeft = CollectorNatives.sweep(askedFor);
     SWEPT.addAndGet(closedAndLeft[0]);
-    return closedAndLeft[1] > 0;
+    return closedAndLeft[1];
   }
 }

@@ -45,7 +45,7 @@ final class Shortage {
       throw failure;
     }
     shortage.next = shortage.apply(shortage.next);
-    CollectorNatives.computeToFreeMemory();
+    CollectorNatives.computeToFreeMemory(true);
     return shortage;
   }
 

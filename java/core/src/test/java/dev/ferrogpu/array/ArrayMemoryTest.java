@@ -9,6 +9,7 @@ import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.FloatMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.OutOfDeviceMemoryException;
+import dev.ferrogpu.internal.HandleNatives;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.testkit.InChildJvm;
 import dev.ferrogpu.testkit.Tags;
@@ -91,6 +92,30 @@ class ArrayMemoryTest {
   @InChildJvm(smallPocl = true)
   void pendingStepsDoNotPinTheirBatches(Gpu gpu) {
     onACrowdedDevice(gpu, rounds -> sumAndSample(gpu, rounds, false));
+  }
+
+  /** Each write saves the batch before it, which the pending steps would keep. */
+  @GpuTest
+  @InChildJvm(smallPocl = true)
+  void pendingStepsDoNotPinWhatABufferOnceHeld(Gpu gpu) {
+    onACrowdedDevice(
+        gpu,
+        rounds -> {
+          try (FloatMemory buffer = gpu.floats(LENGTH)) {
+            GpuArray batch = GpuArrays.of(gpu).wrap(buffer);
+            GpuArray sum = GpuArrays.of(gpu).zeros(FLOAT32, LENGTH);
+            List<GpuArray> samples = new ArrayList<>();
+            for (int round = 0; round < rounds; round++) {
+              buffer.fill(round);
+              sum = sum.plus(batch);
+              samples.add(batch.plus(1).get(Index.until(10)).copy());
+            }
+            assertEquals(rounds * (rounds - 1) / 2, sum.get(-1).toLong());
+            for (int round = 0; round < rounds; round++) {
+              assertEquals(round + 1, samples.get(round).get(9).toLong());
+            }
+          }
+        });
   }
 
   /** ZGC has no young collections on JDK 17, so nothing here can cause any. */
@@ -186,5 +211,24 @@ class ArrayMemoryTest {
     assertEquals(30L * rounds, x.get(0).toLong());
     assertEquals(before, collections("G1 Old.*"));
     assertTrue(collections("G1 Young.*") > 0);
+  }
+
+  @GpuTest
+  @InChildJvm({
+    "-XX:+UseParallelGC",
+    "-Xms512m",
+    "-Xmx512m",
+    "-Xmn8m",
+    "-XX:MaxTenuringThreshold=0"
+  })
+  void smallArraysThatDieOldDoNotPileUp(Gpu gpu) {
+    GpuArray x = GpuArrays.of(gpu).array(new float[16]);
+    GpuArray[] recent = new GpuArray[200_000];
+    long most = 0;
+    for (int i = 0; i < 5_000_000; i++) {
+      recent[i % recent.length] = x.get(i % 16);
+      most = i % 1000 == 0 ? Math.max(most, HandleNatives.count()) : most;
+    }
+    assertTrue(most < 3_000_000, most + " arrays were open at once");
   }
 }

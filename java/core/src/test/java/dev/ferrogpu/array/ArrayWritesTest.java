@@ -122,6 +122,17 @@ class ArrayWritesTest {
     assertTrue(before.equal(7).all().toBoolean());
   }
 
+  @GpuTest(checked = false)
+  void aStepOverAnOverwrittenColumnCopiesLittleOfTheRest(Gpu gpu) {
+    int side = 2048;
+    GpuArray m = GpuArrays.of(gpu).arange(INT32, side * side).reshape(side, side).eval();
+    GpuArray step = m.get(Index.ALL, Index.range(3, 5)).plus(1);
+    m.get(Index.ALL, Index.at(3)).assign(0);
+    int[] expected = IntStream.range(0, 2 * side).map(i -> i / 2 * side + i % 2 + 4).toArray();
+    long copied = bytesCopied(gpu, () -> assertArrayEquals(expected, step.toInts()));
+    assertTrue(copied <= 2L * side * Integer.BYTES, copied + " bytes were copied");
+  }
+
   @GpuTest(leakCheck = false, checked = false)
   void readingCopiesNothingAndAWriteCostsOtherMemoryNothing(Gpu gpu) {
     GpuArrays arrays = GpuArrays.of(gpu);

@@ -8,6 +8,7 @@ import static dev.ferrogpu.array.DType.FLOAT64;
 import static dev.ferrogpu.array.DType.INT32;
 import static dev.ferrogpu.array.DType.INT64;
 import static dev.ferrogpu.array.DType.INT8;
+import static dev.ferrogpu.array.DType.UINT64;
 import static dev.ferrogpu.array.DType.UINT8;
 import static dev.ferrogpu.array.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -229,6 +230,8 @@ class ArraysTest {
             "x + x", INT32,
             "(char)x", INT8,
             "x * 3L", INT64,
+            "x + 5000000000", INT64,
+            "x + 0x8000000000000000", UINT64,
             "x * 0.5", FLOAT64,
             "sqrt((float)x) // of a byte", FLOAT32,
             "x > 1 ? x : -1", INT32,

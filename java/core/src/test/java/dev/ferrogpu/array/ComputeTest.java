@@ -35,6 +35,13 @@ class ComputeTest {
   }
 
   @GpuTest
+  void aPartOfAPendingArrayDoesNotComputeAllOfIt(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    GpuArray head = arrays.compute(() -> arrays.zeros(FLOAT32, 1L << 40).get(Index.until(3)));
+    assertEquals(3, head.plus(1).sum().toDouble());
+  }
+
+  @GpuTest
   void arraysWithinTheResultStay(Gpu gpu) {
     GpuArrays arrays = GpuArrays.of(gpu);
     GpuArray x = arrays.array(new float[] {1, 3});

@@ -49,7 +49,7 @@ public final class Session implements AutoCloseable {
   public String translate(String code) {
     KernelCell cell = KernelCell.parse(code);
     if (cell == null) {
-      return ViewUpdates.rewrite(code, variables.values());
+      return ViewUpdates.rewrite(code, variables.values(), variables::isVar);
     }
     try {
       Program program =

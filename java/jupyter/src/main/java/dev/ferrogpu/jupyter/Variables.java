@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -78,6 +79,13 @@ final class Variables {
       }
     }
     return values;
+  }
+
+  /** Whether a new cell could assign that variable. */
+  boolean isVar(String name) {
+    return visibleAfter(cells.size() - 1).stream()
+        .filter(member -> member.key.equals(name))
+        .anyMatch(member -> member.field != null && !Modifier.isFinal(member.field.getModifiers()));
   }
 
   private Set<Member> reachable() {

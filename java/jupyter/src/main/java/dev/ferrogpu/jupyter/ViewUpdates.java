@@ -5,9 +5,12 @@ import dev.ferrogpu.array.GpuArray;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Kotlin turns {@code v += 1} into {@code v = v + 1}, which leaves the viewed array as it was. A
  * {@code plusAssign} for arrays is no cure, since {@code m[0] += 1} and every {@code var} would
- * then be ambiguous. So the cell's text is changed, where a variable may hold a view. The new text
- * means the same as the old for every other value.
+ * then be ambiguous. So the cell's text is changed, where a variable may hold a view. For any other
+ * value the new text does what the old one did.
  */
 public final class ViewUpdates {
   private static final String NAME = "[\\p{L}_][\\p{L}\\d_]*+";
@@ -37,6 +40,10 @@ public final class ViewUpdates {
   private static final Pattern MAKES_A_VIEW =
       Pattern.compile("\\[|\\.(get|reshape|flatten|transpose|expandDims)\\(");
 
+  /** What follows a name where a test, or a declared type, leads to a smart cast. */
+  private static final String SMART_CAST =
+      "\\s*+(?:!!|\\?:|[!=]==?\\s*+null|\\b(?:is|as)\\b|!is\\b|:\\s*+(?:Any\\b|[\\w.<>]++\\?))";
+
   /** What stands for a variable on the left of an update. The functions are the notebook's. */
   private enum Target {
     UNCHANGED("%1$s"),
@@ -52,33 +59,56 @@ public final class ViewUpdates {
 
   private ViewUpdates() {}
 
-  /** {@code earlier} has the values of the variables that earlier cells have declared. */
-  static String rewrite(String code, Map<String, Object> earlier) {
-    Deque<Map<String, Target>> scopes = new ArrayDeque<>();
-    scopes.push(new HashMap<>());
+  /**
+   * {@code earlier} has the values of the variables that earlier cells have declared, and {@code
+   * isVar} says which of those can be assigned.
+   */
+  static String rewrite(String code, Map<String, Object> earlier, Predicate<String> isVar) {
+    Map<String, Target> outermost = new HashMap<>();
+    earlier.forEach(
+        (name, value) -> {
+          if (isView(value) || (value instanceof GpuArray && isVar.test(name))) {
+            outermost.put(name, targetOf(name, isVar.test(name), code));
+          }
+        });
+    Deque<Map<String, Target>> scopes = new ArrayDeque<>(List.of(outermost));
     Matcher token = TOKEN.matcher(code);
     StringBuilder text = new StringBuilder();
     while (token.find()) {
+      String declared = token.group("declared");
       String updated = token.group("updated");
       if (token.group().equals("{")) {
         scopes.push(new HashMap<>());
       } else if (token.group().equals("}") && scopes.size() > 1) {
         scopes.pop();
-      } else if (token.group("declared") != null) {
-        Target ifView = token.group("keyword").equals("val") ? Target.VAL : Target.VAR;
-        boolean mayBeView = MAKES_A_VIEW.matcher(token.group("rest")).find();
-        scopes.element().put(token.group("declared"), mayBeView ? ifView : Target.UNCHANGED);
+      } else if (declared != null) {
+        String rest = token.group("rest");
+        String value = rest.substring(rest.indexOf('=') + 1).strip();
+        boolean mayBeView =
+            MAKES_A_VIEW.matcher(rest).find() || find(scopes, value) != Target.UNCHANGED;
+        Target ifView = targetOf(declared, token.group("keyword").equals("var"), code);
+        scopes.element().put(declared, mayBeView ? ifView : Target.UNCHANGED);
       } else if (updated != null) {
-        Target target =
-            scopes.stream()
-                .filter(scope -> scope.containsKey(updated))
-                .map(scope -> scope.get(updated))
-                .findFirst()
-                .orElse(isView(earlier.get(updated)) ? Target.VAL : Target.UNCHANGED);
-        token.appendReplacement(text, target.format.formatted(updated));
+        token.appendReplacement(text, find(scopes, updated).format.formatted(updated));
       }
     }
     return token.appendTail(text).toString();
+  }
+
+  private static Target find(Deque<Map<String, Target>> scopes, String name) {
+    return scopes.stream()
+        .flatMap(scope -> Stream.ofNullable(scope.get(name)))
+        .findFirst()
+        .orElse(Target.UNCHANGED);
+  }
+
+  /** Kotlin makes no smart cast of a variable that a lambda assigns, as {@code VAR}'s does. */
+  private static Target targetOf(String name, boolean isVar, String code) {
+    if (!isVar) {
+      return Target.VAL;
+    }
+    Pattern test = Pattern.compile("(?<![\\p{L}\\d_])" + Pattern.quote(name) + SMART_CAST);
+    return test.matcher(code).find() ? Target.UNCHANGED : Target.VAR;
   }
 
   /** Whether an update of a variable with this value writes through. */

@@ -18,10 +18,12 @@ class ViewUpdatesTest {
         n += 1; model.v += 1; model?.v += 1; vv += 1; v[0] += 1; interval += x[0]
         println("v += \\"1"); /* v += 1 */ // v += 1
         run { var v = 2; v += '}'.code; v += 1 }
+        var best = scores["a"]; if (best != null) best += 1
+        var sum: Double? = xs[0]; sum = 1.0; sum += 2
         """;
     assertEquals(
         unchanged + "if (n > 0) ferrogpuTarget(v) *= 2",
-        ViewUpdates.rewrite(unchanged + "if (n > 0) v *= 2", Map.of()));
+        ViewUpdates.rewrite(unchanged + "if (n > 0) v *= 2", Map.of(), name -> false));
   }
 
   @Test
