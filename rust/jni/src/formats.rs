@@ -216,6 +216,8 @@ pub enum Pressure {
     Large,
     SmallHigh,
     LargeHigh,
+    /// They are about to crowd out other programs.
+    LargeUrgent,
     /// The host's own memory is filling, which has no limit to run into.
     Critical,
 }

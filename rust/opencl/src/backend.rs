@@ -101,6 +101,19 @@ impl Backend for OpenClBackend {
                 {
                     enqueue!(clEnqueueCopyBuffer(from.0 as _, to.0 as _, offset, at, bytes))
                 }
+                (Buffer { buffer: to, offset: at, pitch }, Buffer { buffer: from, offset, pitch: source }) => {
+                    enqueue!(clEnqueueCopyBufferRect(
+                        from.0 as _,
+                        to.0 as _,
+                        [offset, 0, 0].as_ptr(),
+                        [at, 0, 0].as_ptr(),
+                        region.as_ptr(),
+                        source.row,
+                        slice(source),
+                        pitch.row,
+                        slice(pitch)
+                    ))
+                }
                 (Image { image, origin, texel_bytes }, Host { address, pitch }) => enqueue!(clEnqueueWriteImage(
                     image.0 as _,
                     CL_FALSE,

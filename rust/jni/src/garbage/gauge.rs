@@ -22,12 +22,14 @@ pub struct Allowance {
     pub scoped: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Low,
     /// A collection is worth it if collections have taken little time of late.
     Raised,
     High,
+    /// Half as much again.
+    Urgent,
 }
 
 impl Gauge {
@@ -46,7 +48,10 @@ impl Gauge {
     /// The allowances grow with what is in use, so that a program that only grows pays for few collections.
     pub fn level(&self, allowance: Allowance, scoped: bool) -> Level {
         let (growth, in_use, has_garbage) = (self.growth(), self.in_use.load(Relaxed), self.has_garbage.load(Relaxed));
-        if growth > in_use.max(if scoped && !has_garbage { allowance.scoped } else { allowance.high }) {
+        let high = in_use.max(if scoped && !has_garbage { allowance.scoped } else { allowance.high });
+        if growth > high + high / 2 {
+            Level::Urgent
+        } else if growth > high {
             Level::High
         } else if has_garbage && !scoped && growth > allowance.usual.max(in_use / 2) {
             Level::Raised
@@ -88,8 +93,8 @@ mod tests {
         assert_eq!([level_at(0, false), level_at(100, false), level_at(4, false)], [Level::Low; 3]);
         gauge.note_collection(true, true);
         assert_eq!(
-            [level_at(15, false), level_at(15, true), level_at(45, true)],
-            [Level::Raised, Level::Low, Level::High]
+            [level_at(15, false), level_at(15, true), level_at(45, true), level_at(65, true)],
+            [Level::Raised, Level::Low, Level::High, Level::Urgent]
         );
     }
 }

@@ -28,7 +28,7 @@ static HOST_BYTES: Gauge = Gauge::new(|| HostUse::total_bytes() as u64);
 /// What a call that may have made a handle should do. One that is `scoped` makes what a scope or a block will close.
 pub fn pressure_of_objects(scoped: bool) -> Pressure {
     match HANDLES.level(OBJECTS, scoped) {
-        Level::High if HANDLES.growth() > CRITICAL_OBJECTS * OBJECTS.high => Pressure::Critical,
+        Level::High | Level::Urgent if HANDLES.growth() > CRITICAL_OBJECTS * OBJECTS.high => Pressure::Critical,
         level => small(level),
     }
 }
@@ -39,6 +39,7 @@ pub fn pressure_of_arrays(scoped: bool) -> Pressure {
         Level::Low => Pressure::None,
         Level::Raised => Pressure::Large,
         Level::High => Pressure::LargeHigh,
+        Level::Urgent => Pressure::LargeUrgent,
     };
     large.max(small(SMALL_BUFFERS.level(DEVICE_MEMORY, scoped))).max(pressure_of_objects(scoped))
 }
@@ -46,14 +47,14 @@ pub fn pressure_of_arrays(scoped: bool) -> Pressure {
 /// The same for a call that makes an object which its user is to close. Those may take so many bytes of the host.
 pub fn pressure_of_resources(allowed_bytes: u64) -> Pressure {
     let allowance = Allowance { usual: allowed_bytes, high: allowed_bytes, scoped: allowed_bytes };
-    if HOST_BYTES.level(allowance, false) == Level::High { Pressure::Critical } else { pressure_of_objects(false) }
+    if HOST_BYTES.level(allowance, false) >= Level::High { Pressure::Critical } else { pressure_of_objects(false) }
 }
 
 fn small(level: Level) -> Pressure {
     match level {
         Level::Low => Pressure::None,
         Level::Raised => Pressure::Small,
-        Level::High => Pressure::SmallHigh,
+        Level::High | Level::Urgent => Pressure::SmallHigh,
     }
 }
 

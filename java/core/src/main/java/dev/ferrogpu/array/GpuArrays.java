@@ -1,6 +1,5 @@
 package dev.ferrogpu.array;
 
-import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.internal.ArrayNatives;
@@ -255,7 +254,7 @@ public final class GpuArrays {
 
   /** Starts a collection if forgotten arrays may have piled up. */
   void afterAllocating() {
-    Collector.afterAllocating(isScoped(), gpu.device().kind() == DeviceInfo.Kind.CPU);
+    Collector.afterAllocating(isScoped());
   }
 
   private GpuArray upload(HostRange from, DType dtype, long[] shape) {

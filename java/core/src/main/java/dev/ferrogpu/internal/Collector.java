@@ -29,9 +29,7 @@ public final class Collector {
   private static final AtomicBoolean WATCHING = new AtomicBoolean();
   private static final AtomicLong SWEPT = new AtomicLong();
 
-  /** How many arrays the last round has left, and how many the last full one has. */
-  private static volatile long leftByLast;
-
+  /** How many arrays the last full collection has left. */
   private static volatile long leftByFull;
 
   /** Asking the JVM about its heap takes tens of milliseconds, which most programs never need. */
@@ -71,14 +69,12 @@ public final class Collector {
    * Follows a call on arrays that may have taken device memory.
    *
    * @param scoped whether a scope or a block will close its results
-   * @param onHost whether that memory is the host's, of which garbage must not take all
    */
-  public static void afterAllocating(boolean scoped, boolean onHost) {
+  public static void afterAllocating(boolean scoped) {
     Shortage.yieldToExclusive();
     int pressure = CollectorNatives.pressureOfArrays(scoped);
     if (pressure != Pressure.NONE) {
-      boolean urgent = onHost && pressure == Pressure.LARGE_HIGH;
-      relieve(pressure, () -> CollectorNatives.pressureOfArrays(scoped), urgent, false);
+      relieve(pressure, () -> CollectorNatives.pressureOfArrays(scoped), false);
     }
   }
 
@@ -86,7 +82,7 @@ public final class Collector {
   public static void afterMakingAView(boolean scoped) {
     int pressure = CollectorNatives.pressureOfObjects(scoped);
     if (pressure != Pressure.NONE) {
-      relieve(pressure, () -> CollectorNatives.pressureOfObjects(scoped), false, false);
+      relieve(pressure, () -> CollectorNatives.pressureOfObjects(scoped), false);
     }
   }
 
@@ -94,7 +90,7 @@ public final class Collector {
   public static Handle make(Supplier<Handle> allocation) {
     int pressure = CollectorNatives.pressureOfResources(HOST_BYTES);
     if (pressure != Pressure.NONE) {
-      relieve(pressure, () -> CollectorNatives.pressureOfResources(HOST_BYTES), false, true);
+      relieve(pressure, () -> CollectorNatives.pressureOfResources(HOST_BYTES), true);
     }
     Shortage shortage = null;
     try {
@@ -141,8 +137,7 @@ public final class Collector {
     }
   }
 
-  private static void relieve(
-      int pressure, IntSupplier present, boolean urgent, boolean resources) {
+  private static void relieve(int pressure, IntSupplier present, boolean resources) {
     boolean isSmall = pressure == Pressure.SMALL || pressure == Pressure.SMALL_HIGH;
     boolean isHigh = pressure >= Pressure.SMALL_HIGH;
     Round round = RUNNING.get();
@@ -150,13 +145,10 @@ public final class Collector {
       // Without young collections, small objects are left alone for as long as they can be.
       boolean isAllowed =
           isHigh ? BUDGET.isInCredit() : BUDGET.hasPlenty() && (!isSmall || Lazy.HEAP.hasYoung());
-      if (!isAllowed && !urgent && pressure != Pressure.CRITICAL) {
+      if (!isAllowed && pressure < Pressure.LARGE_URGENT) {
         return;
       }
-      // Arrays that die in the old generation hardly fill it, so the JVM might never look there.
-      boolean pileUp = leftByLast > 2 * leftByFull + MOST_OLD_ARRAYS;
-      Depth depth = isSmall ? Depth.YOUNG : Depth.CHEAPEST;
-      round = start(pileUp ? Depth.FULL : depth, resources, present);
+      round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);
     }
     if (pressure == Pressure.CRITICAL || (isHigh && round.isBrief)) {
       round.end.join();
@@ -166,7 +158,7 @@ public final class Collector {
   /** Starts a round, unless one is under way. Gives the one that is. */
   private static Round start(Depth depth, boolean resources, IntSupplier pressure) {
     Heap heap = Lazy.HEAP;
-    boolean isCheap = depth == Depth.CHEAPEST && heap.prefersFull();
+    boolean isCheap = depth == Depth.CHEAPEST && heap.prefersFull(BUDGET.isHalfFull());
     boolean isFull = depth == Depth.FULL || isCheap || !heap.hasYoung() || heap.hasOnlyYoung();
     boolean isBrief =
         (isFull && !heap.hasOnlyYoung())
@@ -196,25 +188,28 @@ public final class Collector {
       if (pressure.getAsInt() == Pressure.NONE) {
         return;
       }
-      BUDGET.awaitCredit();
-      Runnable collection =
-          () -> {
-            long start = System.nanoTime();
-            long pause = round.isFull ? Lazy.HEAP.collectFully() : Lazy.HEAP.collectYoung();
-            BUDGET.spend(pause, System.nanoTime() - start);
-            leftByLast = sweep(true);
-            if (round.isFull) {
-              leftByFull = leftByLast;
-            }
-          };
       if (round.closesResources) {
-        Handle.closeForgotten(collection);
+        Handle.closeForgotten(() -> collectAndSweep(round.isFull));
         CollectorNatives.noteResourcesClosed();
       } else {
-        collection.run();
+        collectAndSweep(round.isFull);
       }
     } finally {
       end(round);
+    }
+  }
+
+  private static void collectAndSweep(boolean isFull) {
+    BUDGET.awaitCredit();
+    long start = System.nanoTime();
+    long pause = isFull ? Lazy.HEAP.collectFully() : Lazy.HEAP.collectYoung();
+    BUDGET.spend(pause, System.nanoTime() - start);
+    long left = sweep(true);
+    if (isFull) {
+      leftByFull = left;
+    } else if (left > 2 * leftByFull + MOST_OLD_ARRAYS) {
+      // Arrays that die in the old generation hardly fill it, so the JVM might never look there.
+      collectAndSweep(true);
     }
   }
 

@@ -81,14 +81,19 @@ final class Heap {
     return young != null;
   }
 
-  /** Whether a full collection is brief, and sooner done than a young one. */
-  boolean prefersFull() {
+  /**
+   * Whether a full collection is brief, and sooner done than a young one. Unless there is {@code
+   * spareBudget}, that includes the time in which the budget makes up for its pause.
+   */
+  boolean prefersFull(boolean spareBudget) {
     long bytes = oldBytes();
     boolean hasShrunk = bytes < bytesAfterFull / 2;
     long known = hasShrunk ? 0 : lastFullNanos;
     long unknownBytes = hasShrunk ? bytes : Math.max(0, bytes - bytesAfterFull);
     return known + unknownBytes * fullNanosPerByte < LONGEST_PAUSE
-        && known < 2 * youngNanos() + LONGEST_PAUSE / 8;
+        && (spareBudget || young == null
+            ? known < 2 * youngNanos() + LONGEST_PAUSE / 8
+            : known * PauseBudget.RUNNING < youngNanos());
   }
 
   /** About how long it takes to provoke a young collection. */

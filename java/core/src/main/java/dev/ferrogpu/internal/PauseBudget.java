@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 /** Keeps the collections that we cause to a small share of the time. This is a token bucket. */
 final class PauseBudget {
   /** The threads run so many times longer than they are stopped. */
-  private static final int RUNNING = 12;
+  static final int RUNNING = 12;
 
   /** So much of a pause can be saved up, or owed. */
   private static final long MOST_SAVED = TimeUnit.MILLISECONDS.toNanos(80);
@@ -26,8 +26,11 @@ final class PauseBudget {
 
   /** Whether one that is merely worthwhile may. It leaves half of the budget to the others. */
   boolean hasPlenty() {
-    long now = System.nanoTime();
-    return now - evenAt >= RUNNING * MOST_SAVED / 2 && now - restedAt >= 0;
+    return isHalfFull() && System.nanoTime() - restedAt >= 0;
+  }
+
+  boolean isHalfFull() {
+    return System.nanoTime() - evenAt >= RUNNING * MOST_SAVED / 2;
   }
 
   void awaitCredit() {
