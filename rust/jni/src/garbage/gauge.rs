@@ -45,6 +45,13 @@ impl Gauge {
         self.amount().saturating_sub(self.in_use.load(Relaxed))
     }
 
+    /// Takes the program to make garbage, until a collection finds none.
+    pub fn suspect_garbage(&self) {
+        if !self.has_garbage.load(Relaxed) {
+            self.has_garbage.store(true, Relaxed);
+        }
+    }
+
     /// The allowances grow with what is in use, so that a program that only grows pays for few collections.
     pub fn level(&self, allowance: Allowance, scoped: bool) -> Level {
         let (growth, in_use, has_garbage) = (self.growth(), self.in_use.load(Relaxed), self.has_garbage.load(Relaxed));

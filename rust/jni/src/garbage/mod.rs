@@ -18,6 +18,9 @@ const DEVICE_MEMORY: Allowance =
 const OBJECTS: Allowance = Allowance { usual: 1 << 16, high: 3 << 16, scoped: 1 << 20 };
 /// With so many times the high allowance of objects, threads wait for a collection however long that takes.
 const CRITICAL_OBJECTS: u64 = 16;
+/// A program that closes its arrays seldom adds so many. Until the first collection, each of the other kind's takes a new
+/// buffer, which is slow.
+const SUSPICIOUS_OBJECTS: u64 = 1024;
 
 static LARGE_BUFFERS: Gauge = Gauge::new(collectable::large_buffers);
 static SMALL_BUFFERS: Gauge = Gauge::new(collectable::small_buffers);
@@ -35,6 +38,9 @@ pub fn pressure_of_objects(scoped: bool) -> Pressure {
 
 /// The same for a call on arrays, which may have allocated buffers too.
 pub fn pressure_of_arrays(scoped: bool) -> Pressure {
+    if !scoped && HANDLES.growth() > SUSPICIOUS_OBJECTS {
+        [&LARGE_BUFFERS, &SMALL_BUFFERS, &HANDLES].iter().for_each(|gauge| gauge.suspect_garbage());
+    }
     let large = match LARGE_BUFFERS.level(DEVICE_MEMORY, scoped) {
         Level::Low => Pressure::None,
         Level::Raised => Pressure::Large,

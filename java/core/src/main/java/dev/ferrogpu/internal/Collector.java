@@ -145,7 +145,8 @@ public final class Collector {
       // Without young collections, small objects are left alone for as long as they can be.
       boolean isAllowed =
           isHigh ? BUDGET.isInCredit() : BUDGET.hasPlenty() && (!isSmall || Lazy.HEAP.hasYoung());
-      if (!isAllowed && pressure < Pressure.LARGE_URGENT) {
+      boolean isWanted = isAllowed || pressure == Pressure.LARGE_URGENT;
+      if (pressure != Pressure.CRITICAL && !(isWanted && Lazy.HEAP.canPauseBriefly())) {
         return;
       }
       round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);

@@ -27,13 +27,16 @@ final class Heap {
   private static final int FILLER_BYTES = 64 << 10;
 
   private static final int FILLED_BYTES_PER_NANO = 5;
+  private static final double FULL_SHARE = 0.99;
 
   /** Keeps the compiler from leaving the filler out. */
   @SuppressWarnings("UnusedVariable")
   private volatile byte @Nullable [] filler;
 
+  private final List<GarbageCollectorMXBean> collectors;
   private final @Nullable GarbageCollectorMXBean young;
   private final @Nullable MemoryPoolMXBean eden;
+  private final @Nullable MemoryPoolMXBean old;
   private final boolean isConcurrent;
   private final double fullNanosPerByte;
 
@@ -44,8 +47,7 @@ final class Heap {
   Heap() {
     // A runtime that was linked for a program on the class path may lack the module.
     boolean isKnown = ModuleLayer.boot().findModule("java.management").isPresent();
-    List<GarbageCollectorMXBean> collectors =
-        isKnown ? ManagementFactory.getGarbageCollectorMXBeans() : List.of();
+    collectors = isKnown ? ManagementFactory.getGarbageCollectorMXBeans() : List.of();
     List<MemoryPoolMXBean> pools = isKnown ? ManagementFactory.getMemoryPoolMXBeans() : List.of();
     GarbageCollectorMXBean foundYoung = null;
     boolean foundConcurrent = false;
@@ -54,17 +56,18 @@ final class Heap {
       foundYoung = YOUNG.contains(name) ? collector : foundYoung;
       foundConcurrent |= name.startsWith("ZGC") || name.startsWith("Shenandoah");
     }
-    MemoryPoolMXBean foundEden = null;
-    for (MemoryPoolMXBean pool : pools) {
-      foundEden = pool.getName().contains("Eden") ? pool : foundEden;
-    }
     young = foundYoung;
-    eden = foundEden;
+    eden = named(pools, ".*Eden.*");
+    old = named(pools, "PS Old Gen|Tenured Gen");
     isConcurrent = foundConcurrent;
     // A heap of small objects took 5 ns a byte on 2 cores, and 0.1 ns on 16.
     boolean isSerial = young != null && young.getName().equals("Copy");
     int cores = isSerial ? 1 : Runtime.getRuntime().availableProcessors();
     fullNanosPerByte = Math.max(0.1, Math.min(5, 20.0 / cores / cores));
+  }
+
+  private static @Nullable MemoryPoolMXBean named(List<MemoryPoolMXBean> pools, String name) {
+    return pools.stream().filter(pool -> pool.getName().matches(name)).findAny().orElse(null);
   }
 
   /** Whether a full collection runs beside the program's threads, as ZGC's does. */
@@ -77,8 +80,15 @@ final class Heap {
     return young != null && ignoresFull;
   }
 
+  /** Once their old generation is full, Parallel and Serial make every collection a full one. */
   boolean hasYoung() {
-    return young != null;
+    MemoryUsage usage = old == null ? null : old.getUsage();
+    return young != null && (usage == null || usage.getUsed() < usage.getMax() * FULL_SHARE);
+  }
+
+  /** Whether some collection would stop the threads only briefly. */
+  boolean canPauseBriefly() {
+    return isConcurrent || hasYoung() || prefersFull(true);
   }
 
   /**
@@ -121,15 +131,24 @@ final class Heap {
       return 0;
     }
     long pause = 0;
-    long before = young.getCollectionCount();
+    long before = collections();
     long left = Runtime.getRuntime().maxMemory();
-    for (; left > 0 && young.getCollectionCount() == before; left -= FILLER_BYTES) {
+    for (; left > 0 && collections() == before; left -= FILLER_BYTES) {
       long start = System.nanoTime();
       filler = new byte[FILLER_BYTES];
       pause = Math.max(pause, System.nanoTime() - start);
     }
     filler = null;
     return pause;
+  }
+
+  /** Of all kinds, since the JVM may answer a full young generation with a full collection. */
+  private long collections() {
+    long count = 0;
+    for (GarbageCollectorMXBean collector : collectors) {
+      count += collector.getCollectionCount();
+    }
+    return count;
   }
 
   private long oldBytes() {

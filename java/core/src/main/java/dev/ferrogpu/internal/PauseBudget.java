@@ -15,7 +15,8 @@ final class PauseBudget {
   private volatile long evenAt = System.nanoTime() - RUNNING * MOST_SAVED;
 
   /**
-   * Provoking a collection takes a core, so one that is merely worthwhile waits until this time.
+   * A collection that is merely worthwhile waits until this time. So it leaves the savings to those
+   * that are needed, and provoking it takes only a part of a core.
    */
   private volatile long restedAt = System.nanoTime();
 
@@ -24,9 +25,9 @@ final class PauseBudget {
     return System.nanoTime() - evenAt >= 0;
   }
 
-  /** Whether one that is merely worthwhile may. It leaves half of the budget to the others. */
+  /** Whether one that is merely worthwhile may. */
   boolean hasPlenty() {
-    return isHalfFull() && System.nanoTime() - restedAt >= 0;
+    return isInCredit() && System.nanoTime() - restedAt >= 0;
   }
 
   boolean isHalfFull() {
@@ -46,6 +47,6 @@ final class PauseBudget {
     long now = System.nanoTime();
     long credit = Math.min(now - evenAt, RUNNING * MOST_SAVED) - RUNNING * pause;
     evenAt = now - Math.max(credit, -RUNNING * MOST_SAVED);
-    restedAt = now + 2 * time;
+    restedAt = now + Math.max(2 * time, RUNNING * pause);
   }
 }
