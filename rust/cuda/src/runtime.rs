@@ -1,6 +1,7 @@
 //! The engine's needs on CUDA.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use ferrogpu_compile::{Signature, Source};
 use ferrogpu_device::backend::{RawBuffer, RawFence, RawImage, RawQueue};
@@ -93,6 +94,11 @@ impl Runtime for CudaBackend {
     ) -> Result<()> {
         // SAFETY: the range lies within the buffer, and the stream is of this context.
         unsafe { self.queue_fill(queue.0 as _, buffer.0 + offset as u64, bytes, pattern) }
+    }
+
+    /// On an H100, a copy that is queued within a microsecond of a launch ends 7 µs later than one queued after that.
+    fn download_delay(&self) -> Duration {
+        Duration::from_micros(1)
     }
 
     fn fill_needs_preparing(&self, bytes: usize, pattern: &[u8]) -> bool {

@@ -1,6 +1,7 @@
 //! What the engine needs from a driver, beyond the transfers of [`Backend`].
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::Result;
 use crate::backend::{Backend, RawBuffer, RawFence, RawImage, RawQueue};
@@ -86,6 +87,11 @@ pub trait Runtime: Backend {
         bytes: usize,
         pattern: &[u8],
     ) -> Result<()>;
+
+    /// How long to hold back a small download that has to wait for earlier work anyway, because it then arrives sooner.
+    fn download_delay(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// Whether a fill would be faster after [`prepare_fills`](Self::prepare_fills).
     fn fill_needs_preparing(&self, _bytes: usize, _pattern: &[u8]) -> bool {

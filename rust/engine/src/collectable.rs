@@ -1,5 +1,6 @@
 //! Counts the device memory that only a garbage collector frees, since the collector itself can't see it.
 
+use std::cell::Cell;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -12,6 +13,15 @@ const LARGE_BYTES: usize = 256 << 10;
 
 static SMALL: AtomicU64 = AtomicU64::new(0);
 static LARGE: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    static HAS_MADE_LARGE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread has made a large buffer since it last asked.
+pub fn has_made_large_buffer() -> bool {
+    HAS_MADE_LARGE.take()
+}
 
 /// The share of a device that small buffers take.
 pub fn small_buffers() -> u64 {
@@ -29,7 +39,12 @@ pub(crate) struct Charge(&'static AtomicU64, u64);
 impl Charge {
     pub fn new(gpu: &Gpu, bytes: usize) -> Self {
         let share = (bytes as f64 / gpu.pool.capacity.max(1) as f64 * WHOLE_DEVICE as f64) as u64;
-        let total = if bytes < LARGE_BYTES { &SMALL } else { &LARGE };
+        let total = if bytes < LARGE_BYTES {
+            &SMALL
+        } else {
+            HAS_MADE_LARGE.set(true);
+            &LARGE
+        };
         total.fetch_add(share, Relaxed);
         Self(total, share)
     }

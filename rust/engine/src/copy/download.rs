@@ -3,6 +3,7 @@
 
 use std::slice;
 use std::sync::Arc;
+use std::time::Instant;
 
 use ferrogpu_device::backend::{Completion, Extent};
 use ferrogpu_device::wait::Waiter;
@@ -69,6 +70,12 @@ impl Stream {
         if from.bytes() <= SMALL
             && let Some(mut chunk) = self.gpu.context.staging.early_chunk(from.bytes(), self.open.queue.raw())?
         {
+            if !asynchronous && !self.open.queue.end().known_reached() {
+                let start = Instant::now();
+                while start.elapsed() < self.gpu.runtime.download_delay() {
+                    std::hint::spin_loop();
+                }
+            }
             let end = self.order().enqueue(&self.open, accesses, waiter, |commands| {
                 let end = self.position(commands.number());
                 commands.expect_wait();

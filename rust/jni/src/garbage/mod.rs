@@ -37,11 +37,13 @@ pub fn pressure_of_objects(scoped: bool) -> Pressure {
 }
 
 /// The same for a call on arrays, which may have allocated buffers too.
-pub fn pressure_of_arrays(scoped: bool) -> Pressure {
+pub fn pressure_of_arrays(scoped: bool, adds_large: bool) -> Pressure {
     if !scoped && HANDLES.growth() > SUSPICIOUS_OBJECTS {
         [&LARGE_BUFFERS, &SMALL_BUFFERS, &HANDLES].iter().for_each(|gauge| gauge.suspect_garbage());
     }
     let large = match LARGE_BUFFERS.level(DEVICE_MEMORY, scoped) {
+        // Only the threads that add to large garbage pay for it.
+        _ if !adds_large => Pressure::None,
         Level::Low => Pressure::None,
         Level::Raised => Pressure::Large,
         Level::High => Pressure::LargeHigh,

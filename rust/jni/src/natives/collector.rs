@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use ferrogpu_device::Result;
+use ferrogpu_engine::collectable;
 
 use crate::convert::Object;
 use crate::env::Env;
@@ -20,8 +21,14 @@ pub fn pressure_of_objects(scoped: bool) -> i32 {
     garbage::pressure_of_objects(scoped) as i32
 }
 
+/// For the call that this thread has just made.
 pub fn pressure_of_arrays(scoped: bool) -> i32 {
-    garbage::pressure_of_arrays(scoped) as i32
+    garbage::pressure_of_arrays(scoped, collectable::has_made_large_buffer()) as i32
+}
+
+/// The same, for any call.
+pub fn pressure_of_all_arrays(scoped: bool) -> i32 {
+    garbage::pressure_of_arrays(scoped, true) as i32
 }
 
 pub fn pressure_of_resources(allowed_bytes: usize) -> i32 {

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * memory, so this causes a collection when native code says that one is due.
  *
  * <p>Collections run one at a time, on a thread of ours. A program's thread waits for one only if
- * it is brief, or if memory has run out: see {@link Shortage}.
+ * it is brief, if its own garbage is about to fill the device, or if memory has run out: see {@link
+ * Shortage}.
  */
 public final class Collector {
   /** The JDK gives direct buffers as much before it collects. */
@@ -74,7 +75,7 @@ public final class Collector {
     Shortage.yieldToExclusive();
     int pressure = CollectorNatives.pressureOfArrays(scoped);
     if (pressure != Pressure.NONE) {
-      relieve(pressure, () -> CollectorNatives.pressureOfArrays(scoped), false);
+      relieve(pressure, () -> CollectorNatives.pressureOfAllArrays(scoped), false);
     }
   }
 
@@ -151,7 +152,8 @@ public final class Collector {
       }
       round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);
     }
-    if (pressure == Pressure.CRITICAL || (isHigh && round.isBrief)) {
+    boolean crowdsOthers = pressure == Pressure.LARGE_URGENT && !Lazy.HEAP.isConcurrent();
+    if (pressure == Pressure.CRITICAL || crowdsOthers || (isHigh && round.isBrief)) {
       round.end.join();
     }
   }
