@@ -87,8 +87,11 @@ fn make_lasting(node: &Arc<Node>, due: &mut SmallVec<[Arc<Node>; 2]>) {
 }
 
 /// Computes each pending array that keeps more memory from being freed than it would take itself, such as a few
-/// elements of a batch that has been released. `arrays` are all that the program has. This gives up once `waiter` does.
-pub fn compute_to_free_memory(arrays: &[Array], waiter: &Waiter) {
+/// elements of a batch that has been released. `arrays` are all that the program has.
+///
+/// Each may need a new kernel, so nothing is done unless all together free `least_share` of a device. This gives up once
+/// `waiter` does.
+pub fn compute_to_free_memory(arrays: &[Array], least_share: f64, waiter: &Waiter) {
     let (mut in_use, mut pending) = (FxHashSet::default(), FxHashMap::default());
     for array in arrays {
         let buffer = match array.contents() {
@@ -107,19 +110,26 @@ pub fn compute_to_free_memory(arrays: &[Array], waiter: &Waiter) {
     for held in pending.values().flat_map(|(_, _, memories)| memories).filter(|held| !in_use.contains(&held.key)) {
         *holders.entry(held.key).or_default() += 1;
     }
-    let mut pending: Vec<_> = pending.into_values().collect();
-    pending.sort_unstable_by_key(|&(_, bytes, _)| bytes);
-    for (array, bytes, memories) in pending {
+    let (mut due, mut share) = (Vec::new(), 0.0);
+    for (array, bytes, memories) in pending.into_values() {
         let freed: i64 = memories.iter().filter_map(|held| Some(held.bytes / holders.get(&held.key)?)).sum();
-        if freed > bytes.max(WORTH_A_KERNEL) {
-            // One that fails stays pending, and reports the failure to whoever needs it.
-            let result = Arrays::new(array.device(), waiter).evaluate(array);
-            if result.is_err_and(|error| matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Interrupted)) {
-                return;
-            }
+        if freed > bytes + LEAST_GAIN {
+            share += (freed - bytes) as f64 / array.device().hardware.memory_bytes as f64;
+            due.push((bytes, array));
+        }
+    }
+    if share < least_share {
+        return;
+    }
+    due.sort_unstable_by_key(|&(bytes, _)| bytes);
+    for (_, array) in due {
+        // One that fails stays pending, and reports the failure to whoever needs it.
+        let result = Arrays::new(array.device(), waiter).evaluate(array);
+        if result.is_err_and(|error| matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Interrupted)) {
+            return;
         }
     }
 }
 
-/// The least bytes that computing an array early must free, since the array may never be needed.
-const WORTH_A_KERNEL: i64 = 64 << 10;
+/// The least bytes that computing an array early must gain, since the array may never be needed.
+const LEAST_GAIN: i64 = 4 << 10;

@@ -38,7 +38,9 @@ pub(crate) struct Charge(&'static AtomicU64, u64);
 
 impl Charge {
     pub fn new(gpu: &Gpu, bytes: usize) -> Self {
-        let share = (bytes as f64 / gpu.pool.capacity.max(1) as f64 * WHOLE_DEVICE as f64) as u64;
+        // The host's memory counts twice, since the JVM and other programs need it too.
+        let weight = if gpu.runtime.shares_host_memory() { 2.0 } else { 1.0 };
+        let share = (weight * bytes as f64 / gpu.pool.capacity.max(1) as f64 * WHOLE_DEVICE as f64) as u64;
         let total = if bytes < LARGE_BYTES {
             &SMALL
         } else {

@@ -1,5 +1,6 @@
 //! A node never changes its elements. It only goes from pending to stored.
 
+use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -179,22 +180,13 @@ pub(crate) struct Reach {
     pub memories: SmallVec<[HeldMemory; 8]>,
 }
 
-/// A memory, or what has been saved of it for an overwritten snapshot.
+/// A memory, or what has been saved of it for snapshots.
 pub(crate) struct HeldMemory {
-    /// The memory's address, and the snapshot's version if it is overwritten.
+    /// The memory's address, and for what has been saved the serial of a write that did so.
     pub key: (usize, Option<u64>),
     pub bytes: i64,
     /// The most that one step reads of it.
     read_bytes: i64,
-}
-
-impl HeldMemory {
-    fn new(Stored { buffer, snapshot }: &Stored, read_bytes: i64) -> Self {
-        let overwritten = snapshot.as_ref().filter(|snapshot| !snapshot.is_intact(Moment::NOW));
-        let key = (Arc::as_ptr(&buffer.memory).addr(), overwritten.and_then(|snapshot| snapshot.version()));
-        let bytes = overwritten.map_or(buffer.memory.bytes(), |snapshot| snapshot.footprint().range.len());
-        Self { key, bytes: bytes as i64, read_bytes }
-    }
 }
 
 impl Reach {
@@ -205,15 +197,28 @@ impl Reach {
                     self.steps.push(Arc::as_ptr(node));
                     self.add_inputs(&input);
                 }
-                State::Stored(stored) => {
-                    let new = HeldMemory::new(&stored, operand.bytes());
-                    match self.memories.iter_mut().find(|held| held.key == new.key) {
-                        Some(held) => held.read_bytes = held.read_bytes.max(new.read_bytes),
-                        None => self.memories.push(new),
+                State::Stored(Stored { buffer: Buffer { memory, .. }, snapshot }) => {
+                    let (address, mut read_bytes) = (Arc::as_ptr(&memory).addr(), operand.bytes());
+                    if let Some((snapshot, version)) = snapshot.as_ref().and_then(|it| Some((it, it.version()?))) {
+                        // A version can depend on garbage, and where a chain ends must not.
+                        let writer = snapshot.first_overwritten().map(|(writer, _)| writer);
+                        let read_bytes = if writer.is_some() { take(&mut read_bytes) } else { 0 };
+                        let bytes = snapshot.saved_bytes() as i64;
+                        self.hold(HeldMemory { key: (address, writer.or(Some(version))), bytes, read_bytes });
                     }
+                    self.hold(HeldMemory { key: (address, None), bytes: memory.bytes() as i64, read_bytes });
                 }
                 _ => {}
             }
+        }
+    }
+
+    fn hold(&mut self, new: HeldMemory) {
+        match self.memories.iter_mut().find(|held| held.key == new.key) {
+            Some(held) => {
+                (held.bytes, held.read_bytes) = (held.bytes.max(new.bytes), held.read_bytes.max(new.read_bytes))
+            }
+            None => self.memories.push(new),
         }
     }
 }

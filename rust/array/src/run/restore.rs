@@ -52,7 +52,7 @@ impl Overwritten<'_> {
 
     /// Moves to what one write has saved, if that is all of the snapshot. Most are overwritten whole, and need no more.
     fn move_to_saved_range(&self) -> bool {
-        let saved = self.snapshot.first_overwritten();
+        let saved = self.snapshot.first_overwritten().map(|(_, saved)| saved);
         let Some(Saved { footprint: Footprint { range, .. }, contents: Contents::Range(copy) }) = &saved else {
             return false;
         };

@@ -5,7 +5,8 @@
 //! back, the latest first. A write saves only bytes that some epoch reads and that no write has saved for it yet.
 
 use std::any::Any;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
@@ -62,6 +63,26 @@ pub(super) struct History {
     reach: Range<usize>,
     /// By the serial of their first snapshots.
     epochs: BTreeMap<u64, Epoch>,
+    /// All that the epochs hold, by its site and its writer's serial. A loop writes few sites, many times over.
+    by_site: HashMap<Site, BTreeMap<u64, Saved>>,
+}
+
+/// Equal sites are the very same bytes.
+#[derive(PartialEq, Eq, Hash)]
+enum Site {
+    Range(Range<usize>),
+    Pattern(Pattern),
+    /// What the writer with this serial has scattered to.
+    Scattered(u64),
+}
+
+impl Saved {
+    fn site(&self, writer: u64) -> Site {
+        match &self.contents {
+            Contents::Range(_) => Site::Range(self.footprint.range.clone()),
+            Contents::Elements { pattern, .. } => pattern.clone().map_or(Site::Scattered(writer), Site::Pattern),
+        }
+    }
 }
 
 struct Epoch {
@@ -70,7 +91,7 @@ struct Epoch {
     /// In the order of the writes, and each with its writer's serial.
     saved: Vec<(u64, Saved)>,
     saved_ranges: RangeSet<usize>,
-    saved_patterns: HashSet<Pattern>,
+    saved_range_bytes: usize,
     saved_element_bytes: usize,
 }
 
@@ -80,7 +101,7 @@ fn intersection(a: &Range<usize>, b: &Range<usize>) -> Option<Range<usize>> {
 
 impl History {
     pub fn new(memory: Weak<Memory>, start: usize, first_read: &Footprint) -> Self {
-        Self { memory, start, reach: first_read.range.clone(), epochs: BTreeMap::new() }
+        Self { memory, start, reach: first_read.range.clone(), epochs: BTreeMap::new(), by_site: HashMap::new() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -100,9 +121,9 @@ impl History {
             last.read = last.read.hull(read);
             return first_serial;
         }
-        let (saved, saved_ranges, saved_patterns, saved_element_bytes) = Default::default();
+        let (saved, saved_ranges, saved_range_bytes, saved_element_bytes) = Default::default();
         let epoch =
-            Epoch { snapshots: 1, read: read.clone(), saved, saved_ranges, saved_patterns, saved_element_bytes };
+            Epoch { snapshots: 1, read: read.clone(), saved, saved_ranges, saved_range_bytes, saved_element_bytes };
         self.epochs.insert(serial, epoch);
         serial
     }
@@ -114,8 +135,16 @@ impl History {
             epoch.snapshots
         });
         let ended = if left == Some(0) { self.epochs.remove(&epoch) } else { None };
-        let saved = ended.into_iter().flat_map(|ended| ended.saved);
-        saved.filter_map(|(writer, saved)| self.keep(writer, saved)).collect()
+        let saved = ended.map(|ended| ended.saved).unwrap_or_default();
+        for (writer, saved) in &saved {
+            if let Entry::Occupied(mut site) = self.by_site.entry(saved.site(*writer)) {
+                site.get_mut().remove(writer);
+                if site.get().is_empty() {
+                    site.remove();
+                }
+            }
+        }
+        saved.into_iter().filter_map(|(writer, saved)| self.keep(writer, saved)).collect()
     }
 
     /// Keeps what the command with that serial has saved. Gives it back if no snapshot needs it.
@@ -126,12 +155,13 @@ impl History {
             return Some(saved);
         };
         match &saved.contents {
-            Contents::Range(_) => epoch.saved_ranges.insert(saved.footprint.range.clone()),
-            Contents::Elements { bytes, pattern, .. } => {
-                epoch.saved_element_bytes += bytes.max(&GRANULE);
-                epoch.saved_patterns.extend(pattern.clone());
+            Contents::Range(copy) => {
+                epoch.saved_ranges.insert(saved.footprint.range.clone());
+                epoch.saved_range_bytes += copy.bytes().max(GRANULE);
             }
+            Contents::Elements { bytes, .. } => epoch.saved_element_bytes += bytes.max(&GRANULE),
         }
+        self.by_site.entry(saved.site(writer)).or_default().insert(writer, saved.clone());
         epoch.saved.push((writer, saved));
         None
     }
@@ -139,6 +169,28 @@ impl History {
     /// What has been saved since an epoch began, the oldest first and each with its writer's serial.
     pub fn saved_since(&self, epoch: u64) -> impl Iterator<Item = &(u64, Saved)> {
         self.epochs.range(epoch..).flat_map(|(_, epoch)| &epoch.saved)
+    }
+
+    /// The same within a footprint, without what an earlier write to the same bytes has made needless.
+    pub fn first_saved_since(&self, epoch: u64, within: &Footprint) -> Vec<Saved> {
+        let firsts = self.by_site.values().filter_map(|writes| writes.range(epoch..).next());
+        let mut firsts: Vec<_> = firsts.filter(|(_, saved)| saved.footprint.may_overlap(within)).collect();
+        firsts.sort_unstable_by_key(|&(writer, _)| writer);
+        let mut covered = RangeSet::new();
+        let adds_something = |saved: &&Saved| {
+            let Some(common) = intersection(&saved.footprint.range, &within.range) else { return false };
+            let is_new = covered.gaps(&common).next().is_some();
+            if matches!(saved.contents, Contents::Range(_)) {
+                covered.insert(common);
+            }
+            is_new
+        };
+        firsts.into_iter().map(|(_, saved)| saved).filter(adds_something).cloned().collect()
+    }
+
+    /// How much memory an epoch holds.
+    pub fn saved_bytes(&self, epoch: u64) -> usize {
+        self.epochs.get(&epoch).map_or(0, |epoch| epoch.saved_range_bytes + epoch.saved_element_bytes)
     }
 
     /// The ranges of this memory that the command with that serial must save before it makes this access.
@@ -167,9 +219,11 @@ impl History {
     fn unsaved(&self, written: &Footprint, pattern: Option<&Pattern>, writer: u64) -> Ranges {
         let mut open: Ranges = intersection(&written.range, &self.reach).into_iter().collect();
         let mut needed = RangeSet::new();
+        let same_site = pattern.and_then(|pattern| self.by_site.get(&Site::Pattern(pattern.clone())));
+        let last_saved = same_site.and_then(|writes| writes.range(..writer).next_back()).map_or(0, |(&last, _)| last);
         // What an epoch has saved serves all earlier epochs too.
-        for (visited, (_, epoch)) in self.epochs.range(..writer).rev().enumerate() {
-            if open.is_empty() || pattern.is_some_and(|pattern| epoch.saved_patterns.contains(pattern)) {
+        for (visited, (&start, epoch)) in self.epochs.range(..writer).rev().enumerate() {
+            if open.is_empty() || start < last_saved {
                 break;
             }
             if visited == MOST_VISITED {

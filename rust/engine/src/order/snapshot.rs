@@ -85,11 +85,10 @@ impl Snapshot {
         self.memory.with_history(|history| history.saved_since(self.epoch).next().map(|&(writer, _)| writer)).flatten()
     }
 
-    /// What the first write to the snapshot's bytes has saved.
-    pub fn first_overwritten(&self) -> Option<Saved> {
+    /// The serial of the first write to the snapshot's bytes, and what that has saved.
+    pub fn first_overwritten(&self) -> Option<(u64, Saved)> {
         let first = |history: &mut History| {
-            let mut all = history.saved_since(self.epoch).map(|(_, saved)| saved);
-            all.find(|saved| saved.footprint.may_overlap(&self.footprint)).cloned()
+            history.saved_since(self.epoch).find(|(_, saved)| saved.footprint.may_overlap(&self.footprint)).cloned()
         };
         self.memory.with_history(first).flatten()
     }
@@ -97,11 +96,12 @@ impl Snapshot {
     /// What has been overwritten within a footprint since this was taken, the oldest first. Putting it back into a copy
     /// of the memory, in reverse, gives the snapshot's bytes. The copy must have been queued before this call.
     pub fn overwritten(&self, within: &Footprint) -> Vec<Saved> {
-        let list = |history: &mut History| {
-            let all = history.saved_since(self.epoch).map(|(_, saved)| saved);
-            all.filter(|saved| saved.footprint.may_overlap(within)).cloned().collect()
-        };
-        self.memory.with_history(list).unwrap_or_default()
+        self.memory.with_history(|history| history.first_saved_since(self.epoch, within)).unwrap_or_default()
+    }
+
+    /// How much saved memory is kept for this snapshot, and for those that were taken with it.
+    pub fn saved_bytes(&self) -> usize {
+        self.memory.with_history(|history| history.saved_bytes(self.epoch)).unwrap_or(0)
     }
 }
 

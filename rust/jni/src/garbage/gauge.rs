@@ -45,6 +45,10 @@ impl Gauge {
         self.amount().saturating_sub(self.in_use.load(Relaxed))
     }
 
+    pub fn has_garbage(&self) -> bool {
+        self.has_garbage.load(Relaxed)
+    }
+
     /// Takes the program to make garbage, until a collection finds none.
     pub fn suspect_garbage(&self) {
         if !self.has_garbage.load(Relaxed) {

@@ -20,7 +20,7 @@ const OBJECTS: Allowance = Allowance { usual: 1 << 16, high: 3 << 16, scoped: 1 
 const CRITICAL_OBJECTS: u64 = 16;
 /// A program that closes its arrays seldom adds so many. Until the first collection, each of the other kind's takes a new
 /// buffer, which is slow.
-const SUSPICIOUS_OBJECTS: u64 = 1024;
+const SUSPICIOUS_OBJECTS: u64 = 64;
 
 static LARGE_BUFFERS: Gauge = Gauge::new(collectable::large_buffers);
 static SMALL_BUFFERS: Gauge = Gauge::new(collectable::small_buffers);
@@ -64,6 +64,10 @@ fn small(level: Level) -> Pressure {
         Level::Raised => Pressure::Small,
         Level::High | Level::Urgent => Pressure::SmallHigh,
     }
+}
+
+pub fn makes_garbage() -> bool {
+    [&LARGE_BUFFERS, &SMALL_BUFFERS].iter().any(|gauge| gauge.has_garbage())
 }
 
 /// Whether the device memory that may be garbage lies mostly in small buffers.

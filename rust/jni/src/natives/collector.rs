@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use ferrogpu_device::Result;
+use ferrogpu_device::wait::Waiter;
 use ferrogpu_engine::collectable;
 
 use crate::convert::Object;
 use crate::env::Env;
 use crate::garbage;
 use crate::handles::Handle;
-
-const BRIEF_WAIT: Duration = Duration::from_millis(50);
 
 /// Has a later sweep close the handle `id`, if `array` is unreachable by then.
 pub fn track(env: &Env, array: Object, id: i64) -> Result<()> {
@@ -41,21 +40,37 @@ pub fn is_mostly_small() -> bool {
 
 /// Closes the arrays that a collection has found unreachable. Gives how many those were, and how many are left.
 pub fn sweep(env: &Env, asked_for: bool) -> Vec<i64> {
-    garbage::freeing(asked_for, || garbage::sweep(env)).map(|count| count as i64).into()
+    let free = || {
+        let counts = garbage::sweep(env);
+        if asked_for {
+            compute_to_free_much_memory();
+        }
+        counts
+    };
+    garbage::freeing(asked_for, free).map(|count| count as i64).into()
+}
+
+/// Whether many of the open arrays are likely to be garbage, which is not worth computing.
+pub fn makes_garbage() -> bool {
+    garbage::makes_garbage()
 }
 
 pub fn note_resources_closed() {
     garbage::note_resources_closed();
 }
 
-/// Computes the pending arrays that hold more memory than they would take. Unless this `may_wait`, it leaves those on a
-/// device that is too busy to take more work.
-pub fn compute_to_free_memory(env: &Env, may_wait: bool) -> Result<()> {
-    let arrays = garbage::live_arrays();
-    env.waiting(|&waiter| {
-        ferrogpu_array::compute_to_free_memory(&arrays, &if may_wait { waiter } else { waiter.within(BRIEF_WAIT) });
+/// Computes the pending arrays that hold more memory than they would take.
+pub fn compute_to_free_memory(env: &Env) -> Result<()> {
+    env.waiting(|waiter| {
+        ferrogpu_array::compute_to_free_memory(&garbage::live_arrays(), 0.0, waiter);
         Ok(())
     })
+}
+
+/// The same, if that frees much. Threads of all devices may be waiting for this, so it doesn't wait for a busy one.
+pub fn compute_to_free_much_memory() {
+    let waiter = Waiter::PATIENT.within(Duration::from_millis(50));
+    ferrogpu_array::compute_to_free_memory(&garbage::live_arrays(), 1.0 / 64.0, &waiter);
 }
 
 /// Gives the drivers all memory that is pooled or closed.

@@ -34,8 +34,8 @@ final class Words {
         value = flag ? 1 : 0;
       } else {
         throw new IllegalArgumentException(
-            "operand %d is a %s, not an array or a number"
-                .formatted(i, operand.getClass().getSimpleName()));
+            "a %s is neither a GpuArray nor a number; GpuArrays.array uploads Java's arrays"
+                .formatted(operand.getClass().getSimpleName()));
       }
       words[at + ArrayOperand.KIND] = kind;
       words[at + ArrayOperand.VALUE] = value;

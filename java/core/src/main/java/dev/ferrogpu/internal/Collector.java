@@ -153,7 +153,9 @@ public final class Collector {
       round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);
     }
     boolean crowdsOthers = pressure == Pressure.LARGE_URGENT && !Lazy.HEAP.isConcurrent();
-    if (pressure == Pressure.CRITICAL || crowdsOthers || (isHigh && round.isBrief)) {
+    // A full collection would stop this thread anyway.
+    boolean isWorthWaiting = round.isBrief && (isHigh || (round.isFull && !isSmall));
+    if (pressure == Pressure.CRITICAL || crowdsOthers || isWorthWaiting) {
       round.end.join();
     }
   }
@@ -173,7 +175,7 @@ public final class Collector {
       return other;
     }
     try {
-      Dispatcher.execute(() -> run(round, depth, pressure));
+      Dispatcher.execute(() -> run(round, pressure));
     } catch (RuntimeException | Error noThread) {
       end(round);
       throw noThread;
@@ -181,12 +183,11 @@ public final class Collector {
     return round;
   }
 
-  private static void run(Round round, Depth depth, IntSupplier pressure) {
+  private static void run(Round round, IntSupplier pressure) {
     try {
-      if (depth != Depth.YOUNG) {
+      if (!CollectorNatives.makesGarbage()) {
         // What a program has released may be held only by pending arrays, and need no collection.
-        // Threads of all devices may be waiting for this round, so it must not wait for one device.
-        CollectorNatives.computeToFreeMemory(false);
+        CollectorNatives.computeToFreeMuchMemory();
       }
       if (pressure.getAsInt() == Pressure.NONE) {
         return;

@@ -103,7 +103,7 @@ final class Heap {
     return known + unknownBytes * fullNanosPerByte < LONGEST_PAUSE
         && (spareBudget || young == null
             ? known < 2 * youngNanos() + LONGEST_PAUSE / 8
-            : known * PauseBudget.RUNNING < youngNanos());
+            : known * PauseBudget.RUNNING < 2 * youngNanos());
   }
 
   /** About how long it takes to provoke a young collection. */

@@ -44,8 +44,12 @@ final class Shortage {
     if (failure.getSuppressed().length > 0 || shortage.next == Remedy.NONE) {
       throw failure;
     }
-    shortage.next = shortage.apply(shortage.next);
-    CollectorNatives.computeToFreeMemory(true);
+    Remedy remedy = shortage.next;
+    shortage.next = shortage.apply(remedy);
+    // Before a collection, the pending arrays may be mostly garbage.
+    if (remedy != Remedy.RESERVES || !CollectorNatives.makesGarbage()) {
+      CollectorNatives.computeToFreeMemory();
+    }
     return shortage;
   }
 

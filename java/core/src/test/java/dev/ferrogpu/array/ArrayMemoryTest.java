@@ -118,6 +118,26 @@ class ArrayMemoryTest {
         });
   }
 
+  /** Each write saves the whole interior for a temporary, and a pending row would keep that. */
+  @GpuTest
+  @InChildJvm(smallPocl = true)
+  void aPendingRowDoesNotPinTheStatesOfItsGrid(Gpu gpu) {
+    onACrowdedDevice(
+        gpu,
+        rounds -> {
+          GpuArray grid = batch(gpu, 0).reshape(1024, -1);
+          GpuArray interior = grid.get(Index.range(1, -1), Index.range(1, -1));
+          List<GpuArray> rows = new ArrayList<>();
+          for (int round = 0; round < rounds; round++) {
+            interior.assign(interior.plus(1));
+            rows.add(grid.get(round % 2).times(2));
+          }
+          for (int round = 0; round < rounds; round++) {
+            assertEquals(round % 2 * 2 * (round + 1), rows.get(round).get(5).toLong());
+          }
+        });
+  }
+
   /** ZGC has no young collections on JDK 17, so nothing here can cause any. */
   @GpuTest
   @InChildJvm(

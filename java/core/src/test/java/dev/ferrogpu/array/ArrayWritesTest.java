@@ -123,6 +123,22 @@ class ArrayWritesTest {
   }
 
   @GpuTest(checked = false)
+  void anOldStepDoesNotUndoEachLaterWrite(Gpu gpu) {
+    GpuArray grid = GpuArrays.of(gpu).zeros(INT32, SIDE, SIDE).eval();
+    GpuArray interior = grid.get(Index.range(1, -1), Index.range(1, -1));
+    List<GpuArray> rows = new ArrayList<>();
+    for (int step = 0; step < 300; step++) {
+      rows.add(grid.get(7).times(2));
+      interior.assign(interior.plus(1));
+    }
+    Profile profile = gpu.profile(() -> assertEquals(2, rows.get(1).toInts()[5]));
+    long kernels =
+        profile.totals(Profile.Kind.KERNEL).stream().mapToLong(Profile.Total::calls).sum();
+    assertTrue(kernels <= 2, kernels + " kernels ran");
+    IntStream.range(0, 300).forEach(step -> assertEquals(2 * step, rows.get(step).toInts()[5]));
+  }
+
+  @GpuTest(checked = false)
   void aStepOverAnOverwrittenColumnCopiesLittleOfTheRest(Gpu gpu) {
     int side = 2048;
     GpuArray m = GpuArrays.of(gpu).arange(INT32, side * side).reshape(side, side).eval();
