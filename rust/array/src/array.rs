@@ -155,10 +155,10 @@ impl Arrays<'_> {
         if let Contents::Constant(node, _) = array.contents() { self.store(&[&node]) } else { Ok(()) }
     }
 
-    /// The same, unless the array is only a part of a pending value, which may be far larger.
+    /// The same, unless the array is less than half of a pending value, which may be far larger.
     pub fn evaluate_unless_part(&self, array: &Array) -> Result<()> {
         match array.contents() {
-            Contents::Constant(node, _) if array.layout.distinct_size() == node.length => self.store(&[&node]),
+            Contents::Constant(node, _) if 2 * array.layout.distinct_size() >= node.length => self.store(&[&node]),
             _ => Ok(()),
         }
     }

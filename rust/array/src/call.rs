@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use ferrogpu_device::Result;
 use ferrogpu_device::wait::Waiter;
-use ferrogpu_device::{ErrorKind, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -92,7 +92,7 @@ fn make_lasting(node: &Arc<Node>, due: &mut SmallVec<[Arc<Node>; 2]>) {
 /// Each may need a new kernel, so nothing is done unless all together free `least_share` of a device. This gives up once
 /// `waiter` does.
 pub fn compute_to_free_memory(arrays: &[Array], least_share: f64, waiter: &Waiter) {
-    let (mut in_use, mut pending) = (FxHashSet::default(), FxHashMap::default());
+    let (start, mut in_use, mut pending) = (waiter.start(), FxHashSet::default(), FxHashMap::default());
     for array in arrays {
         let buffer = match array.contents() {
             Contents::Writable(buffer) => Some(buffer),
@@ -124,8 +124,8 @@ pub fn compute_to_free_memory(arrays: &[Array], least_share: f64, waiter: &Waite
     due.sort_unstable_by_key(|&(bytes, _)| bytes);
     for (_, array) in due {
         // One that fails stays pending, and reports the failure to whoever needs it.
-        let result = Arrays::new(array.device(), waiter).evaluate(array);
-        if result.is_err_and(|error| matches!(error.kind(), ErrorKind::Timeout | ErrorKind::Interrupted)) {
+        _ = Arrays::new(array.device(), waiter).evaluate(array);
+        if waiter.check(start).is_err() {
             return;
         }
     }

@@ -1,6 +1,5 @@
 //! A node never changes its elements. It only goes from pending to stored.
 
-use std::mem::take;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
@@ -134,6 +133,9 @@ impl Expression {
             node.count_use();
             let (more_steps, held, largest) = match &*node.state.lock() {
                 State::Step(input) => (input.steps, input.held_bytes, input.largest_input_bytes),
+                State::Stored(Stored { snapshot: Some(snapshot), .. }) => {
+                    (0, operand.bytes().max(snapshot.footprint().range.len() as i64), operand.bytes())
+                }
                 _ => (0, operand.bytes(), operand.bytes()),
             };
             (steps, held_bytes) = (more_steps.saturating_add(steps), held_bytes.saturating_add(held));
@@ -197,20 +199,29 @@ impl Reach {
                     self.steps.push(Arc::as_ptr(node));
                     self.add_inputs(&input);
                 }
-                State::Stored(Stored { buffer: Buffer { memory, .. }, snapshot }) => {
-                    let (address, mut read_bytes) = (Arc::as_ptr(&memory).addr(), operand.bytes());
-                    if let Some((snapshot, version)) = snapshot.as_ref().and_then(|it| Some((it, it.version()?))) {
-                        // A version can depend on garbage, and where a chain ends must not.
-                        let writer = snapshot.first_overwritten().map(|(writer, _)| writer);
-                        let read_bytes = if writer.is_some() { take(&mut read_bytes) } else { 0 };
-                        let bytes = snapshot.saved_bytes() as i64;
-                        self.hold(HeldMemory { key: (address, writer.or(Some(version))), bytes, read_bytes });
-                    }
-                    self.hold(HeldMemory { key: (address, None), bytes: memory.bytes() as i64, read_bytes });
-                }
+                State::Stored(stored) => self.add_stored(&stored, operand.bytes()),
                 _ => {}
             }
         }
+    }
+
+    fn add_stored(&mut self, Stored { buffer, snapshot }: &Stored, read_bytes: i64) {
+        let address = Arc::as_ptr(&buffer.memory).addr();
+        let mut memory = HeldMemory { key: (address, None), bytes: buffer.memory.bytes() as i64, read_bytes };
+        if let Some((snapshot, version)) = snapshot.as_ref().and_then(|it| Some((it, it.version()?))) {
+            let bytes = snapshot.saved_bytes() as i64;
+            self.hold(match snapshot.first_overwritten() {
+                // The step will read a copy that has the snapshot's gaps too. The key is not the version, since that can
+                // depend on garbage, and where a chain ends must not.
+                Some((writer, _)) => {
+                    memory.read_bytes = 0;
+                    let read_bytes = snapshot.footprint().range.len() as i64;
+                    HeldMemory { key: (address, Some(writer)), bytes, read_bytes }
+                }
+                None => HeldMemory { key: (address, Some(version)), bytes, read_bytes: 0 },
+            });
+        }
+        self.hold(memory);
     }
 
     fn hold(&mut self, new: HeldMemory) {

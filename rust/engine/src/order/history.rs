@@ -6,7 +6,7 @@
 
 use std::any::Any;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
@@ -166,26 +166,36 @@ impl History {
         None
     }
 
-    /// What has been saved since an epoch began, the oldest first and each with its writer's serial.
-    pub fn saved_since(&self, epoch: u64) -> impl Iterator<Item = &(u64, Saved)> {
-        self.epochs.range(epoch..).flat_map(|(_, epoch)| &epoch.saved)
+    /// What has been saved since an epoch began, the oldest first and each with its writer's serial. Later writes to a
+    /// site may be left out, so that this takes no longer than it takes to visit each site twice.
+    pub fn saved_since(&self, epoch: u64) -> impl Iterator<Item = (u64, &Saved)> {
+        let all =
+            move || self.epochs.range(epoch..).flat_map(|(_, epoch)| &epoch.saved).map(|(writer, it)| (*writer, it));
+        let sites = self.by_site.len();
+        let first_of_each_site = std::iter::once_with(move || {
+            let mut firsts = Vec::new();
+            if all().nth(sites).is_some() {
+                let each = self.by_site.values().filter_map(|writes| writes.range(epoch..).next());
+                firsts.extend(each.map(|(writer, saved)| (*writer, saved)));
+                firsts.sort_unstable_by_key(|&(writer, _)| writer);
+            }
+            firsts
+        });
+        all().take(sites).chain(first_of_each_site.flatten())
     }
 
     /// The same within a footprint, without what an earlier write to the same bytes has made needless.
     pub fn first_saved_since(&self, epoch: u64, within: &Footprint) -> Vec<Saved> {
-        let firsts = self.by_site.values().filter_map(|writes| writes.range(epoch..).next());
-        let mut firsts: Vec<_> = firsts.filter(|(_, saved)| saved.footprint.may_overlap(within)).collect();
-        firsts.sort_unstable_by_key(|&(writer, _)| writer);
-        let mut covered = RangeSet::new();
-        let adds_something = |saved: &&Saved| {
+        let (mut sites, mut covered) = (HashSet::new(), RangeSet::new());
+        let adds_something = |&(writer, saved): &(u64, &Saved)| {
             let Some(common) = intersection(&saved.footprint.range, &within.range) else { return false };
-            let is_new = covered.gaps(&common).next().is_some();
-            if matches!(saved.contents, Contents::Range(_)) {
+            let is_new = saved.footprint.may_overlap(within) && covered.gaps(&common).next().is_some();
+            if is_new && matches!(saved.contents, Contents::Range(_)) {
                 covered.insert(common);
             }
-            is_new
+            is_new && sites.insert(saved.site(writer))
         };
-        firsts.into_iter().map(|(_, saved)| saved).filter(adds_something).cloned().collect()
+        self.saved_since(epoch).filter(adds_something).map(|(_, saved)| saved.clone()).collect()
     }
 
     /// How much memory an epoch holds.

@@ -75,20 +75,20 @@ impl Snapshot {
 
     /// Whether a command at that moment finds the snapshot's bytes in the memory itself.
     pub fn is_intact(&self, moment: Moment) -> bool {
-        let spoils =
-            |(writer, saved): &(u64, Saved)| *writer < moment.0 && saved.footprint.may_overlap(&self.footprint);
+        let spoils = |(writer, saved): (u64, &Saved)| writer < moment.0 && saved.footprint.may_overlap(&self.footprint);
         self.memory.with_history(|history| history.saved_since(self.epoch).any(spoils)) != Some(true)
     }
 
     /// Snapshots of one memory that have the same version can be restored together.
     pub fn version(&self) -> Option<u64> {
-        self.memory.with_history(|history| history.saved_since(self.epoch).next().map(|&(writer, _)| writer)).flatten()
+        self.memory.with_history(|history| history.saved_since(self.epoch).next().map(|(writer, _)| writer)).flatten()
     }
 
     /// The serial of the first write to the snapshot's bytes, and what that has saved.
     pub fn first_overwritten(&self) -> Option<(u64, Saved)> {
         let first = |history: &mut History| {
-            history.saved_since(self.epoch).find(|(_, saved)| saved.footprint.may_overlap(&self.footprint)).cloned()
+            let first = history.saved_since(self.epoch).find(|(_, saved)| saved.footprint.may_overlap(&self.footprint));
+            first.map(|(writer, saved)| (writer, saved.clone()))
         };
         self.memory.with_history(first).flatten()
     }

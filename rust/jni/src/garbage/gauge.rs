@@ -28,7 +28,7 @@ pub enum Level {
     /// A collection is worth it if collections have taken little time of late.
     Raised,
     High,
-    /// Half as much again.
+    /// The growth is one and a half times that of `High`.
     Urgent,
 }
 
@@ -49,22 +49,16 @@ impl Gauge {
         self.has_garbage.load(Relaxed)
     }
 
-    /// Takes the program to make garbage, until a collection finds none.
-    pub fn suspect_garbage(&self) {
-        if !self.has_garbage.load(Relaxed) {
-            self.has_garbage.store(true, Relaxed);
-        }
-    }
-
-    /// The allowances grow with what is in use, so that a program that only grows pays for few collections.
-    pub fn level(&self, allowance: Allowance, scoped: bool) -> Level {
+    /// The allowances grow with what is in use, so that a program that only grows pays for few collections. One that is
+    /// `suspect` is taken to make garbage, though no collection has shown that.
+    pub fn level(&self, allowance: Allowance, scoped: bool, suspect: bool) -> Level {
         let (growth, in_use, has_garbage) = (self.growth(), self.in_use.load(Relaxed), self.has_garbage.load(Relaxed));
         let high = in_use.max(if scoped && !has_garbage { allowance.scoped } else { allowance.high });
         if growth > high + high / 2 {
             Level::Urgent
         } else if growth > high {
             Level::High
-        } else if has_garbage && !scoped && growth > allowance.usual.max(in_use / 2) {
+        } else if (has_garbage || suspect) && !scoped && growth > allowance.usual.max(in_use / 2) {
             Level::Raised
         } else {
             Level::Low
@@ -94,7 +88,7 @@ mod tests {
         let gauge = Gauge::new(|| AMOUNT.load(Relaxed));
         let level_at = |amount, scoped| {
             AMOUNT.store(amount, Relaxed);
-            gauge.level(Allowance { usual: 10, high: 40, scoped: 80 }, scoped)
+            gauge.level(Allowance { usual: 10, high: 40, scoped: 80 }, scoped, false)
         };
         assert_eq!(
             [level_at(40, false), level_at(80, true), level_at(50, false)],

@@ -18,8 +18,8 @@ const DEVICE_MEMORY: Allowance =
 const OBJECTS: Allowance = Allowance { usual: 1 << 16, high: 3 << 16, scoped: 1 << 20 };
 /// With so many times the high allowance of objects, threads wait for a collection however long that takes.
 const CRITICAL_OBJECTS: u64 = 16;
-/// A program that closes its arrays seldom adds so many. Until the first collection, each of the other kind's takes a new
-/// buffer, which is slow.
+/// A program that has added so many objects probably makes garbage. Collecting that early spares it many allocations from
+/// the driver, which are slow.
 const SUSPICIOUS_OBJECTS: u64 = 64;
 
 static LARGE_BUFFERS: Gauge = Gauge::new(collectable::large_buffers);
@@ -30,7 +30,7 @@ static HOST_BYTES: Gauge = Gauge::new(|| HostUse::total_bytes() as u64);
 
 /// What a call that may have made a handle should do. One that is `scoped` makes what a scope or a block will close.
 pub fn pressure_of_objects(scoped: bool) -> Pressure {
-    match HANDLES.level(OBJECTS, scoped) {
+    match HANDLES.level(OBJECTS, scoped, is_suspect()) {
         Level::High | Level::Urgent if HANDLES.growth() > CRITICAL_OBJECTS * OBJECTS.high => Pressure::Critical,
         level => small(level),
     }
@@ -38,10 +38,8 @@ pub fn pressure_of_objects(scoped: bool) -> Pressure {
 
 /// The same for a call on arrays, which may have allocated buffers too.
 pub fn pressure_of_arrays(scoped: bool, adds_large: bool) -> Pressure {
-    if !scoped && HANDLES.growth() > SUSPICIOUS_OBJECTS {
-        [&LARGE_BUFFERS, &SMALL_BUFFERS, &HANDLES].iter().for_each(|gauge| gauge.suspect_garbage());
-    }
-    let large = match LARGE_BUFFERS.level(DEVICE_MEMORY, scoped) {
+    let level = |gauge: &Gauge| gauge.level(DEVICE_MEMORY, scoped, is_suspect());
+    let large = match level(&LARGE_BUFFERS) {
         // Only the threads that add to large garbage pay for it.
         _ if !adds_large => Pressure::None,
         Level::Low => Pressure::None,
@@ -49,13 +47,17 @@ pub fn pressure_of_arrays(scoped: bool, adds_large: bool) -> Pressure {
         Level::High => Pressure::LargeHigh,
         Level::Urgent => Pressure::LargeUrgent,
     };
-    large.max(small(SMALL_BUFFERS.level(DEVICE_MEMORY, scoped))).max(pressure_of_objects(scoped))
+    large.max(small(level(&SMALL_BUFFERS))).max(pressure_of_objects(scoped))
 }
 
 /// The same for a call that makes an object which its user is to close. Those may take so many bytes of the host.
 pub fn pressure_of_resources(allowed_bytes: u64) -> Pressure {
     let allowance = Allowance { usual: allowed_bytes, high: allowed_bytes, scoped: allowed_bytes };
-    if HOST_BYTES.level(allowance, false) >= Level::High { Pressure::Critical } else { pressure_of_objects(false) }
+    if HOST_BYTES.level(allowance, false, false) >= Level::High {
+        Pressure::Critical
+    } else {
+        pressure_of_objects(false)
+    }
 }
 
 fn small(level: Level) -> Pressure {
@@ -66,8 +68,12 @@ fn small(level: Level) -> Pressure {
     }
 }
 
+fn is_suspect() -> bool {
+    HANDLES.growth() > SUSPICIOUS_OBJECTS
+}
+
 pub fn makes_garbage() -> bool {
-    [&LARGE_BUFFERS, &SMALL_BUFFERS].iter().any(|gauge| gauge.has_garbage())
+    is_suspect() || LARGE_BUFFERS.has_garbage()
 }
 
 /// Whether the device memory that may be garbage lies mostly in small buffers.
@@ -75,14 +81,17 @@ pub fn is_mostly_small() -> bool {
     SMALL_BUFFERS.growth() > LARGE_BUFFERS.growth()
 }
 
-/// Runs `free`, which closes what a collection has found, and adjusts the gauges to what that gave. If the collection was
-/// not `asked_for`, what it left may well be garbage too.
-pub fn freeing<T>(asked_for: bool, free: impl FnOnce() -> T) -> T {
+/// Runs `close`, which closes what a collection has found, and adjusts the gauges to what that gave. If the collection was
+/// not `asked_for`, what it left may well be garbage too. If it was, `free_more` runs before the rest counts as in use.
+pub fn freeing<T>(asked_for: bool, close: impl FnOnce() -> T, free_more: impl FnOnce()) -> T {
     let gauges = [(&LARGE_BUFFERS, DEVICE_MEMORY), (&SMALL_BUFFERS, DEVICE_MEMORY), (&HANDLES, OBJECTS)];
-    let before = gauges.map(|(gauge, _)| gauge.amount());
-    let result = free();
-    for ((gauge, allowance), before) in gauges.into_iter().zip(before) {
-        gauge.note_collection(before.saturating_sub(gauge.amount()) >= allowance.usual / 4, asked_for);
+    let amounts = || gauges.map(|(gauge, _)| gauge.amount());
+    let (before, result, after) = (amounts(), close(), amounts());
+    if asked_for {
+        free_more();
+    }
+    for (index, (gauge, allowance)) in gauges.into_iter().enumerate() {
+        gauge.note_collection(before[index].saturating_sub(after[index]) >= allowance.usual / 4, asked_for);
     }
     result
 }

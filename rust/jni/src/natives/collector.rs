@@ -40,14 +40,7 @@ pub fn is_mostly_small() -> bool {
 
 /// Closes the arrays that a collection has found unreachable. Gives how many those were, and how many are left.
 pub fn sweep(env: &Env, asked_for: bool) -> Vec<i64> {
-    let free = || {
-        let counts = garbage::sweep(env);
-        if asked_for {
-            compute_to_free_much_memory();
-        }
-        counts
-    };
-    garbage::freeing(asked_for, free).map(|count| count as i64).into()
+    garbage::freeing(asked_for, || garbage::sweep(env), compute_to_free_much_memory).map(|count| count as i64).into()
 }
 
 /// Whether many of the open arrays are likely to be garbage, which is not worth computing.

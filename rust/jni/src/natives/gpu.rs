@@ -36,7 +36,8 @@ pub fn trim(gpu: Held<Gpu>) {
 
 /// Arrays don't count, since nobody has to close them.
 pub fn open_resources(gpu: Handle) -> usize {
-    gpu.children().into_iter().filter(|child| child.get::<OwnedArray>().is_err()).count()
+    // The collector's thread may close an array meanwhile, which then is of no kind at all.
+    gpu.children().into_iter().filter(|child| child.get::<OwnedArray>().is_err() && child.is_open()).count()
 }
 
 pub fn set_guards(gpu: Held<Gpu>, on: bool) {

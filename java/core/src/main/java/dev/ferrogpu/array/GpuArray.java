@@ -99,7 +99,10 @@ public final class GpuArray extends Operations {
     return run(this, ArrayNatives::evaluate);
   }
 
-  /** The same, but leaves a part of a pending array alone, since all of that would be computed. */
+  /**
+   * The same, but leaves a small part of a pending array alone, since all of that would be
+   * computed.
+   */
   void evalUnlessPart() {
     run(this, ArrayNatives::evaluateUnlessPart);
   }

@@ -82,7 +82,7 @@ public final class GpuArrays {
    *
    * <p>The result may be an array, null or any other value. Arrays within it are kept too if they
    * lie in Java arrays, collections, the values of maps, optionals, records, or Kotlin's pairs and
-   * data classes, to any depth. Kept arrays are computed before this returns, unless they are only
+   * data classes, to any depth. Kept arrays are computed before this returns, unless they are small
    * parts of pending ones. A later use of any other throws {@link IllegalStateException}. Calls may
    * be nested.
    */

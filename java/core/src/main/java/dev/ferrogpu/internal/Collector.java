@@ -30,7 +30,10 @@ public final class Collector {
   private static final AtomicBoolean WATCHING = new AtomicBoolean();
   private static final AtomicLong SWEPT = new AtomicLong();
 
-  /** How many arrays the last full collection has left. */
+  /** How many arrays the last round has left. */
+  private static volatile long leftByLast;
+
+  /** The same for the last full one. */
   private static volatile long leftByFull;
 
   /** Asking the JVM about its heap takes tens of milliseconds, which most programs never need. */
@@ -139,25 +142,37 @@ public final class Collector {
   }
 
   private static void relieve(int pressure, IntSupplier present, boolean resources) {
-    boolean isSmall = pressure == Pressure.SMALL || pressure == Pressure.SMALL_HIGH;
-    boolean isHigh = pressure >= Pressure.SMALL_HIGH;
     Round round = RUNNING.get();
-    if (round == null) {
-      // Without young collections, small objects are left alone for as long as they can be.
-      boolean isAllowed =
-          isHigh ? BUDGET.isInCredit() : BUDGET.hasPlenty() && (!isSmall || Lazy.HEAP.hasYoung());
-      boolean isWanted = isAllowed || pressure == Pressure.LARGE_URGENT;
-      if (pressure != Pressure.CRITICAL && !(isWanted && Lazy.HEAP.canPauseBriefly())) {
-        return;
-      }
+    if (round == null && isDue(pressure)) {
+      boolean isSmall = pressure == Pressure.SMALL || pressure == Pressure.SMALL_HIGH;
       round = start(isSmall ? Depth.YOUNG : Depth.CHEAPEST, resources, present);
     }
-    boolean crowdsOthers = pressure == Pressure.LARGE_URGENT && !Lazy.HEAP.isConcurrent();
-    // A full collection would stop this thread anyway.
-    boolean isWorthWaiting = round.isBrief && (isHigh || (round.isFull && !isSmall));
-    if (pressure == Pressure.CRITICAL || crowdsOthers || isWorthWaiting) {
+    if (round != null && mustWait(pressure, round)) {
       round.end.join();
     }
+  }
+
+  private static boolean isDue(int pressure) {
+    return switch (pressure) {
+      // Without young collections, small objects are left alone for as long as they can be.
+      case Pressure.SMALL -> BUDGET.hasPlenty() && Lazy.HEAP.hasYoung();
+      case Pressure.LARGE -> BUDGET.hasPlenty() && Lazy.HEAP.canPauseBriefly();
+      case Pressure.SMALL_HIGH, Pressure.LARGE_HIGH ->
+          BUDGET.isInCredit() && Lazy.HEAP.canPauseBriefly();
+      case Pressure.LARGE_URGENT -> Lazy.HEAP.canPauseBriefly();
+      default -> true;
+    };
+  }
+
+  private static boolean mustWait(int pressure, Round round) {
+    return switch (pressure) {
+      case Pressure.SMALL -> false;
+      // A full collection would stop this thread anyway.
+      case Pressure.LARGE -> round.isBrief && round.isFull;
+      case Pressure.SMALL_HIGH, Pressure.LARGE_HIGH -> round.isBrief;
+      case Pressure.LARGE_URGENT -> !Lazy.HEAP.isConcurrent();
+      default -> true;
+    };
   }
 
   /** Starts a round, unless one is under way. Gives the one that is. */
@@ -201,6 +216,10 @@ public final class Collector {
     } finally {
       end(round);
     }
+    // Arrays that die in the old generation hardly fill it, so the JVM might never look there.
+    if (leftByLast > 2 * leftByFull + MOST_OLD_ARRAYS) {
+      start(Depth.FULL, false, () -> Pressure.CRITICAL);
+    }
   }
 
   private static void collectAndSweep(boolean isFull) {
@@ -208,12 +227,9 @@ public final class Collector {
     long start = System.nanoTime();
     long pause = isFull ? Lazy.HEAP.collectFully() : Lazy.HEAP.collectYoung();
     BUDGET.spend(pause, System.nanoTime() - start);
-    long left = sweep(true);
+    leftByLast = sweep(true);
     if (isFull) {
-      leftByFull = left;
-    } else if (left > 2 * leftByFull + MOST_OLD_ARRAYS) {
-      // Arrays that die in the old generation hardly fill it, so the JVM might never look there.
-      collectAndSweep(true);
+      leftByFull = leftByLast;
     }
   }
 

@@ -100,10 +100,9 @@ final class Heap {
     boolean hasShrunk = bytes < bytesAfterFull / 2;
     long known = hasShrunk ? 0 : lastFullNanos;
     long unknownBytes = hasShrunk ? bytes : Math.max(0, bytes - bytesAfterFull);
-    return known + unknownBytes * fullNanosPerByte < LONGEST_PAUSE
-        && (spareBudget || young == null
-            ? known < 2 * youngNanos() + LONGEST_PAUSE / 8
-            : known * PauseBudget.RUNNING < 2 * youngNanos());
+    long cost =
+        (spareBudget || young == null) ? known - LONGEST_PAUSE / 8 : known * PauseBudget.RUNNING;
+    return known + unknownBytes * fullNanosPerByte < LONGEST_PAUSE && cost < 2 * youngNanos();
   }
 
   /** About how long it takes to provoke a young collection. */

@@ -133,8 +133,26 @@ class ArrayMemoryTest {
             rows.add(grid.get(round % 2).times(2));
           }
           for (int round = 0; round < rounds; round++) {
-            assertEquals(round % 2 * 2 * (round + 1), rows.get(round).get(5).toLong());
+            assertEquals(round % 2 * 2L * (round + 1), rows.get(round).get(5).toLong());
           }
+        });
+  }
+
+  /** A step over an overwritten column reads a copy that is as large as the matrix. */
+  @GpuTest
+  @InChildJvm(smallPocl = true)
+  void aChainOverOverwrittenColumnsNeedsFewCopies(Gpu gpu) {
+    onACrowdedDevice(
+        gpu,
+        rounds -> {
+          GpuArray matrix = GpuArrays.of(gpu).full(FLOAT32, 1, 2048, LENGTH / 1024).eval();
+          GpuArray sum = GpuArrays.of(gpu).zeros(FLOAT32, 2048);
+          for (int round = 0; round < rounds; round++) {
+            GpuArray column = matrix.get(Index.ALL, Index.at(round));
+            sum = sum.plus(column);
+            column.assign(0);
+          }
+          assertEquals(rounds, sum.min().toLong());
         });
   }
 

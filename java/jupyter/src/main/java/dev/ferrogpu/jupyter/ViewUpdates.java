@@ -24,13 +24,18 @@ import org.jspecify.annotations.Nullable;
 public final class ViewUpdates {
   private static final String NAME = "[\\p{L}_][\\p{L}\\d_]*+";
 
-  /** Comments and literals come first, so that nothing within them is taken for code. */
-  private static final Pattern TOKEN =
+  private static final Pattern COMMENT_OR_LITERAL =
       Pattern.compile(
           String.join(
               "|",
               "//.*+|/\\*[\\s\\S]*?\\*/|\"\"\"[\\s\\S]*?\"\"\"",
-              "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)'|[{}]",
+              "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)'"));
+
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          String.join(
+              "|",
+              "[{}]",
               "(?<keyword>va[lr])\\s++(?<declared>"
                   + NAME
                   + ")(?=(?<rest>\\s*+[^\\n;=]*+=?\\s*+[^\\n;]*+))",
@@ -40,9 +45,16 @@ public final class ViewUpdates {
   private static final Pattern MAKES_A_VIEW =
       Pattern.compile("\\[|\\.(get|reshape|flatten|transpose|expandDims)\\(");
 
-  /** What follows a name where a test, or a declared type, leads to a smart cast. */
-  private static final String SMART_CAST =
-      "\\s*+(?:!!|\\?:|[!=]==?\\s*+null|\\b(?:is|as)\\b|!is\\b|:\\s*+(?:Any\\b|[\\w.<>]++\\?))";
+  /**
+   * The uses of a name that rule out {@code VAR}, whose lambda assigns it. Kotlin makes no smart
+   * cast of such a variable, and a parameter or a loop's variable can't be assigned at all.
+   */
+  private static final String NOT_ASSIGNABLE =
+      String.join(
+          "|",
+          "%1$s\\s*+(?:!!|\\?:|[!=]==?\\s*+null|!?is\\b|as\\b)|null\\s*+[!=]==?\\s*+%1$s",
+          "%1$s\\s*+:\\s*+(?:Any\\b|[\\w.<>]++\\?)|[(,]\\s*+%1$s\\s*+(?::|in\\b)",
+          "%1$s[\\w\\h,:<>)]*?->");
 
   /** What stands for a variable on the left of an update. The functions are the notebook's. */
   private enum Target {
@@ -64,16 +76,21 @@ public final class ViewUpdates {
    * isVar} says which of those can be assigned.
    */
   static String rewrite(String code, Map<String, Object> earlier, Predicate<String> isVar) {
+    String bare =
+        COMMENT_OR_LITERAL.matcher(code).replaceAll(found -> " ".repeat(found.group().length()));
     Map<String, Target> outermost = new HashMap<>();
     earlier.forEach(
         (name, value) -> {
-          if (isView(value) || (value instanceof GpuArray && isVar.test(name))) {
-            outermost.put(name, targetOf(name, isVar.test(name), code));
+          if (value instanceof GpuArray && isVar.test(name) && isAssignable(name, bare)) {
+            outermost.put(name, Target.VAR);
+          } else if (isView(value)) {
+            outermost.put(name, Target.VAL);
           }
         });
     Deque<Map<String, Target>> scopes = new ArrayDeque<>(List.of(outermost));
-    Matcher token = TOKEN.matcher(code);
+    Matcher token = TOKEN.matcher(bare);
     StringBuilder text = new StringBuilder();
+    int copied = 0;
     while (token.find()) {
       String declared = token.group("declared");
       String updated = token.group("updated");
@@ -84,15 +101,19 @@ public final class ViewUpdates {
       } else if (declared != null) {
         String rest = token.group("rest");
         String value = rest.substring(rest.indexOf('=') + 1).strip();
-        boolean mayBeView =
-            MAKES_A_VIEW.matcher(rest).find() || find(scopes, value) != Target.UNCHANGED;
-        Target ifView = targetOf(declared, token.group("keyword").equals("var"), code);
-        scopes.element().put(declared, mayBeView ? ifView : Target.UNCHANGED);
+        Target target = Target.UNCHANGED;
+        if (MAKES_A_VIEW.matcher(rest).find() || find(scopes, value) != Target.UNCHANGED) {
+          Target ifVar = isAssignable(declared, bare) ? Target.VAR : Target.UNCHANGED;
+          target = token.group("keyword").equals("val") ? Target.VAL : ifVar;
+        }
+        scopes.element().put(declared, target);
       } else if (updated != null) {
-        token.appendReplacement(text, find(scopes, updated).format.formatted(updated));
+        text.append(code, copied, token.start());
+        text.append(find(scopes, updated).format.formatted(updated));
+        copied = token.end();
       }
     }
-    return token.appendTail(text).toString();
+    return text.append(code, copied, code.length()).toString();
   }
 
   private static Target find(Deque<Map<String, Target>> scopes, String name) {
@@ -102,13 +123,9 @@ public final class ViewUpdates {
         .orElse(Target.UNCHANGED);
   }
 
-  /** Kotlin makes no smart cast of a variable that a lambda assigns, as {@code VAR}'s does. */
-  private static Target targetOf(String name, boolean isVar, String code) {
-    if (!isVar) {
-      return Target.VAL;
-    }
-    Pattern test = Pattern.compile("(?<![\\p{L}\\d_])" + Pattern.quote(name) + SMART_CAST);
-    return test.matcher(code).find() ? Target.UNCHANGED : Target.VAR;
+  private static boolean isAssignable(String name, String code) {
+    String word = "(?<![\\p{L}\\d_.])" + Pattern.quote(name) + "(?![\\p{L}\\d_])";
+    return !Pattern.compile(NOT_ASSIGNABLE.formatted(word)).matcher(code).find();
   }
 
   /** Whether an update of a variable with this value writes through. */

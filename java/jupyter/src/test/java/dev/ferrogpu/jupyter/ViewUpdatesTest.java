@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.GpuArrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +25,24 @@ class ViewUpdatesTest {
     assertEquals(
         unchanged + "if (n > 0) ferrogpuTarget(v) *= 2",
         ViewUpdates.rewrite(unchanged + "if (n > 0) v *= 2", Map.of(), name -> false));
+  }
+
+  @Test
+  void commentsChangeNothingAndAParameterHidesAnEarlierArray() {
+    String view = "var v = m[0] // v is a view\nprintln(\"v as text\"); if (cfg.v != null) ";
+    assertEquals(
+        view + "ferrogpuVariable({ v }) { v = it }.value += 1",
+        ViewUpdates.rewrite(view + "v += 1", Map.of(), name -> false));
+    try (Gpu gpu = Gpu.open()) {
+      Map<String, Object> earlier = Map.of("x", GpuArrays.of(gpu).array(new int[1]));
+      for (String cell :
+          List.of(
+              "fun add(x: MutableList<Int>) { x += 1 }",
+              "lists.forEachIndexed { x, _ -> x += 1 }",
+              "for (x in lists) x += 1")) {
+        assertEquals(cell, ViewUpdates.rewrite(cell, earlier, name -> true));
+      }
+    }
   }
 
   @Test
