@@ -202,6 +202,11 @@ impl Memory {
         self.access(range, true).overwriting_all(bytes == self.bytes && matches!(self.origin, Origin::Pooled(_)))
     }
 
+    /// The size of the driver's buffer, which may have had larger owners.
+    pub(crate) fn allocated_bytes(&self) -> usize {
+        if let Origin::Pooled(Some(block)) = &self.origin { block.bytes } else { self.bytes }
+    }
+
     /// An OpenCL sub-buffer for a range that has been checked.
     pub(crate) fn view(&self, range: Range<usize>) -> Result<Arc<Owned>> {
         let Origin::Pooled(Some(block)) = &self.origin else {

@@ -42,7 +42,7 @@ pub struct Block {
     pub views: Mutex<HashMap<(usize, usize), Arc<Owned>>>,
     pub buffer: Owned,
     pub resource: Resource,
-    bytes: usize,
+    pub bytes: usize,
 }
 
 /// Whether a new owner may have to wait for the last one's work.

@@ -156,7 +156,7 @@ impl Planned<'_> {
             let pointer = if gpu.has_addresses || margin == 0 {
                 copy.buffer.0 + margin as u64
             } else {
-                views.push(copy.view(margin..copy.bytes())?);
+                views.push(copy.view(margin..copy.allocated_bytes())?);
                 views[views.len() - 1].raw().value
             };
             relocation.params.iter().for_each(|&param| packed.set(param, pointer));
