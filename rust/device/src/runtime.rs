@@ -78,6 +78,11 @@ pub trait Runtime: Backend {
     /// What to pass a kernel for part of a buffer.
     unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Raw>;
 
+    /// Whether a buffer may have views that overlap, though they are not used together.
+    fn views_may_overlap(&self) -> bool {
+        true
+    }
+
     /// Queues a fill with a pattern of 1, 2, 4 or 8 bytes, whose size divides the offset and the length.
     unsafe fn fill(
         &self,

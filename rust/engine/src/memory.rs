@@ -207,23 +207,30 @@ impl Memory {
         if let Origin::Pooled(Some(block)) = &self.origin { block.bytes } else { self.bytes }
     }
 
-    /// An OpenCL sub-buffer for a range that has been checked.
-    pub(crate) fn view(&self, range: Range<usize>) -> Result<Arc<Owned>> {
+    /// An OpenCL sub-buffer for a range that has been checked. `None` if it might overlap an earlier one, on a driver that
+    /// can't bear that.
+    pub(crate) fn view(&self, range: Range<usize>) -> Result<Option<Arc<Owned>>> {
         let Origin::Pooled(Some(block)) = &self.origin else {
             return Err(Error::unsupported("only memory that this Gpu allocated has views"));
         };
-        let (mut views, key) = (block.views.lock(), (range.start, range.len()));
+        let (mut views, key) = (block.views.lock(), (range.start, range.end));
         if let Some(view) = views.get(&key) {
-            return Ok(view.clone());
+            return Ok(Some(view.clone()));
         }
-        if views.len() >= MOST_VIEWS {
+        let is_full = views.len() >= MOST_VIEWS;
+        let overlaps = || views.range(..(range.end, 0)).next_back().is_some_and(|(&(_, end), _)| end > range.start);
+        // The old views outlive their place in the list, so making room could lead to an overlap too.
+        if !self.gpu.runtime.views_may_overlap() && (is_full || overlaps()) {
+            return Ok(None);
+        }
+        if is_full {
             let old = std::mem::take(&mut *views);
             self.gpu.context.release(old, block.buffer.raw().kind, 0, block.resource.pending());
         }
         // SAFETY: the range lies within the buffer, which outlives the view or is kept by it.
         let view = Arc::new(self.gpu.own(unsafe { self.gpu.runtime.view(self.buffer, range.start, range.len()) }?));
         views.insert(key, view.clone());
-        Ok(view)
+        Ok(Some(view))
     }
 
     /// Sets each element of `element_bytes` bytes in the range to the low bytes of `bits`.

@@ -1,6 +1,6 @@
 //! Keeps closed device memory for a second or two, since drivers are slow to allocate and free.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -38,8 +38,8 @@ pub struct Pool {
 
 /// A block keeps its resource from one owner to the next, so it can be reused while work on it is still queued.
 pub struct Block {
-    /// OpenCL's sub-buffers, by offset and size. Declared first, so that they are freed before their buffer.
-    pub views: Mutex<HashMap<(usize, usize), Arc<Owned>>>,
+    /// OpenCL's sub-buffers, by start and end. Declared first, so that they are freed before their buffer.
+    pub views: Mutex<BTreeMap<(usize, usize), Arc<Owned>>>,
     pub buffer: Owned,
     pub resource: Resource,
     pub bytes: usize,

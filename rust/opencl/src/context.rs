@@ -15,6 +15,8 @@ use parking_lot::Mutex;
 
 use crate::call::{cl, cl_get, cl_new};
 
+const NVIDIA_VENDOR_ID: u32 = 0x10DE;
+
 pub struct OpenClBackend {
     context: usize,
     device: usize,
@@ -27,6 +29,7 @@ pub struct OpenClBackend {
     /// The major version, if the driver is PoCL.
     pub(crate) pocl: Option<u32>,
     pub(crate) on_cpu: bool,
+    pub(crate) is_nvidia: bool,
     /// Whether a command has failed, which leaves the context in no defined state.
     pub(crate) lost: AtomicBool,
     /// Counts freed objects. Until it changes, equal handles mean the same object.
@@ -55,11 +58,12 @@ impl OpenClBackend {
     /// `device` must be a root device of `platform`.
     unsafe fn create(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
         // SAFETY: a root device is never released, and each type is its query's.
-        let (capacity, alignment, on_cpu, unified) = unsafe {
+        let (capacity, alignment, on_cpu, is_nvidia, unified) = unsafe {
             (
                 cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE))? as usize,
                 cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8,
                 cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0,
+                cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID))? == NVIDIA_VENDOR_ID,
                 // Deprecated since 2.0, so a driver may refuse the question.
                 cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0),
             )
@@ -79,6 +83,7 @@ impl OpenClBackend {
                 alignment: pocl.is_none_or(|major| major < 7).then_some(alignment.max(1)),
                 pocl,
                 on_cpu,
+                is_nvidia,
                 lost: AtomicBool::new(false),
                 releases: AtomicU64::new(0),
             };

@@ -79,6 +79,11 @@ impl Runtime for OpenClBackend {
         self.alignment
     }
 
+    /// Once kernels have used two sub-buffers that overlap, releasing the one used first crashes NVIDIA's driver.
+    fn views_may_overlap(&self) -> bool {
+        !self.is_nvidia
+    }
+
     unsafe fn view(&self, buffer: RawBuffer, offset: usize, bytes: usize) -> Result<Raw> {
         let region = cl_buffer_region { origin: offset, size: bytes };
         // SAFETY: the buffer is live, and the region outlasts the call.

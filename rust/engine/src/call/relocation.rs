@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ferrogpu_device::kernel::{Param, ParamKind, Signature};
-use ferrogpu_device::runtime::Packed;
+use ferrogpu_device::runtime::{Owned, Packed};
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 
@@ -107,16 +107,33 @@ impl Plan {
             }
             // The kernel may reach shared memory in other ways, which a copy would not show.
             let guarded = gpu.has_guards() && (!fits || alias.is_none() && !memory.is_shared());
-            if guarded || !fits {
-                let (params, write) = (same().map(|it| it.param).collect(), same().any(|it| it.write));
-                self.relocations.push(Relocation { argument: passed.index, params, write, guarded });
-            } else if needs_view {
-                let view = memory.view(range.clone())?;
+            let view = if fits && needs_view && !guarded { memory.view(range.clone())? } else { None };
+            if let Some(view) = view {
                 same().for_each(|it| self.packed.set(it.param, view.raw().value));
                 self.objects.push(view);
+            } else if guarded || !fits || needs_view {
+                let (params, write) = (same().map(|it| it.param).collect(), same().any(|it| it.write));
+                self.relocations.push(Relocation { argument: passed.index, params, write, guarded });
             }
         }
         Ok(())
+    }
+}
+
+/// New memory, with a view from `start` on if the device needs one to pass that.
+fn room_for_copy(gpu: &Arc<Gpu>, bytes: usize, start: usize, waiter: &Waiter) -> Result<(Memory, Option<Arc<Owned>>)> {
+    // A block from the pool may have views that are in the way. Holding it makes the pool give another.
+    let mut unfit = Vec::new();
+    loop {
+        let memory = Memory::uninitialized(gpu, bytes, waiter)?;
+        if gpu.has_addresses || start == 0 {
+            return Ok((memory, None));
+        }
+        // A view that runs to the block's end serves its next owners too.
+        match memory.view(start..memory.allocated_bytes())? {
+            None => unfit.push(memory),
+            view => return Ok((memory, view)),
+        }
     }
 }
 
@@ -138,11 +155,11 @@ impl Planned<'_> {
         launch: impl FnOnce(&Packed, Accesses) -> Result<bool>,
     ) -> Result<bool> {
         let (gpu, relocations) = (&stream.gpu, &self.plan.relocations);
-        let (mut packed, mut copies, mut views) = (self.plan.packed.clone(), Vec::new(), Vec::new());
+        let (mut packed, mut copies) = (self.plan.packed.clone(), Vec::new());
         for (index, relocation) in relocations.iter().enumerate() {
             let Slice { memory, range, .. } = self.slice(relocation);
             let margin = if relocation.guarded { GUARD_BYTES } else { 0 };
-            let copy = Memory::uninitialized(gpu, range.len().next_multiple_of(8) + 2 * margin, waiter)?;
+            let (copy, view) = room_for_copy(gpu, range.len().next_multiple_of(8) + 2 * margin, margin, waiter)?;
             let inner = margin..margin + range.len();
             if relocation.guarded {
                 guards::paint(&copy, index, stream, command)?;
@@ -153,12 +170,8 @@ impl Planned<'_> {
                 waiter,
             )?
             .submit(stream, command)?;
-            let pointer = if gpu.has_addresses || margin == 0 {
-                copy.buffer.0 + margin as u64
-            } else {
-                views.push(copy.view(margin..copy.allocated_bytes())?);
-                views[views.len() - 1].raw().value
-            };
+            // The copy's block keeps the view.
+            let pointer = view.map_or(copy.buffer.0 + margin as u64, |view| view.raw().value);
             relocation.params.iter().for_each(|&param| packed.set(param, pointer));
             copies.push((relocation, copy, inner));
         }

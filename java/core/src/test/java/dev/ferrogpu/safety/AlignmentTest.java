@@ -18,6 +18,8 @@ import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.InChildJvm;
 import dev.ferrogpu.testkit.OnCudaDouble;
 import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Memory may start at any element, whatever alignment the kernel or the driver wants. */
@@ -33,6 +35,28 @@ class AlignmentTest {
             v[GLOBAL_ID(0)].lanes = v[GLOBAL_ID(0)].lanes * 2.0f;
           }
           """);
+
+  /** NVIDIA's OpenCL driver crashes when it frees sub-buffers that overlap. */
+  @GpuTest(checked = false)
+  @InChildJvm
+  void memoryWhoseSlicesOverlappedCanBeFreed(Gpu gpu) {
+    Kernel twice = Kernels.compile(gpu, TWICE).kernel("vectors");
+    SplittableRandom random = new SplittableRandom(1);
+    for (int round = 0; round < 50; round++) {
+      float[] expected = new float[4096];
+      Arrays.fill(expected, 1);
+      try (FloatMemory whole = gpu.upload(expected)) {
+        for (int launch = 0; launch < 10; launch++) {
+          int first = 256 * random.nextInt(1, 8);
+          int vectors = random.nextInt(1, 500);
+          twice.launch(Grid.of(vectors).group(1), whole.slice(first, 4L * vectors));
+          IntStream.range(first, first + 4 * vectors).forEach(i -> expected[i] *= 2);
+        }
+        assertArrayEquals(expected, whole.download());
+      }
+      gpu.trim();
+    }
+  }
 
   /** In a JVM of its own, since a misaligned access costs a process its CUDA context. */
   @GpuTest
