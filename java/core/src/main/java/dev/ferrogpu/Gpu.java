@@ -1,6 +1,6 @@
 package dev.ferrogpu;
 
-import dev.ferrogpu.internal.Collector;
+import dev.ferrogpu.internal.Allocations;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.GpuNatives;
 import dev.ferrogpu.internal.Handle;
@@ -127,7 +127,7 @@ public final class Gpu implements AutoCloseable {
    * objects and this Gpu's work together freely.
    */
   public Gpu scope() {
-    Gpu scope = new Gpu(device, Collector.make(() -> GpuNatives.scope(handle)), this);
+    Gpu scope = new Gpu(device, Allocations.make(() -> GpuNatives.scope(handle)), this);
     noteOrigin(scope.handle, scope);
     return scope;
   }
@@ -164,7 +164,7 @@ public final class Gpu implements AutoCloseable {
 
   /** A stream whose work may overlap that of the others. */
   public Stream newStream() {
-    return new Stream(this, Collector.make(() -> StreamNatives.create(handle, false)), true);
+    return new Stream(this, Allocations.make(() -> StreamNatives.create(handle, false)), true);
   }
 
   /**
@@ -175,7 +175,7 @@ public final class Gpu implements AutoCloseable {
   public Program compile(Source source) {
     String[] encoded = Objects.requireNonNull(source, "source").encode();
     try {
-      Handle program = Collector.make(() -> ProgramNatives.compile(handle, encoded));
+      Handle program = Allocations.make(() -> ProgramNatives.compile(handle, encoded));
       onCompile.accept(source);
       return new Program(this, program, source);
     } catch (CompileException e) {
@@ -449,7 +449,7 @@ public final class Gpu implements AutoCloseable {
   /** Host memory that the device copies to and from at its full rate. */
   public PinnedMemory pinned(long bytes) {
     return new PinnedMemory(
-        this, Collector.make(() -> PinnedNatives.allocate(handle, bytes)), bytes);
+        this, Allocations.make(() -> PinnedNatives.allocate(handle, bytes)), bytes);
   }
 
   /** As {@link #pinned(long)}. */
@@ -464,7 +464,7 @@ public final class Gpu implements AutoCloseable {
    */
   public Image image(ImageShape shape) {
     long[] encoded = shape.encode();
-    return new Image(this, Collector.make(() -> ImageNatives.create(handle, encoded)), shape);
+    return new Image(this, Allocations.make(() -> ImageNatives.create(handle, encoded)), shape);
   }
 
   /** Waits for the work that has been queued on all streams. */
@@ -545,6 +545,7 @@ public final class Gpu implements AutoCloseable {
       throw new IllegalArgumentException("can't allocate " + length + " " + type + "s");
     }
     long bytes = length * elementBytes;
-    return Span.of(this, Collector.make(() -> MemoryNatives.allocate(handle, bytes)), bytes, true);
+    return Span.of(
+        this, Allocations.make(() -> MemoryNatives.allocate(handle, bytes)), bytes, true);
   }
 }

@@ -1,7 +1,7 @@
 package dev.ferrogpu;
 
 import dev.ferrogpu.cuda.PitchedMemory;
-import dev.ferrogpu.internal.Collector;
+import dev.ferrogpu.internal.Allocations;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.HostRange;
@@ -180,7 +180,7 @@ public abstract sealed class Raster extends Resource permits Image, PitchedMemor
   public final Texture texture(Sampler sampler) {
     return new Texture(
         gpu(),
-        Collector.make(
+        Allocations.make(
             () -> TextureNatives.create(gpu().handle, handle, texels(), sampler.encode())));
   }
 

@@ -1,6 +1,6 @@
 package dev.ferrogpu;
 
-import dev.ferrogpu.internal.Collector;
+import dev.ferrogpu.internal.Allocations;
 import dev.ferrogpu.internal.Completions;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.StreamNatives;
@@ -51,7 +51,7 @@ public final class Stream extends Resource {
 
   /** Marks the end of the work queued so far. */
   public Event record() {
-    return new Event(gpu(), Collector.make(() -> StreamNatives.record(gpu().handle, handle)));
+    return new Event(gpu(), Allocations.make(() -> StreamNatives.record(gpu().handle, handle)));
   }
 
   /** Makes the work that is queued from now on wait for {@code event}. */

@@ -1,13 +1,11 @@
 package dev.ferrogpu.internal;
 
-import dev.ferrogpu.OutOfDeviceMemoryException;
 import dev.ferrogpu.internal.Wire.Pressure;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Shortage}.
  */
 public final class Collector {
-  /** The JDK gives direct buffers as much before it collects. */
-  private static final long HOST_BYTES = Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
-
   /** An array takes about a kilobyte of native memory, but next to none of the heap. */
-  private static final long MOST_OLD_ARRAYS = HOST_BYTES >> 10;
+  private static final long MOST_OLD_ARRAYS = Allocations.HOST_BYTES >> 10;
 
   private static final PauseBudget BUDGET = new PauseBudget();
   private static final AtomicReference<@Nullable Round> RUNNING = new AtomicReference<>();
@@ -90,26 +85,6 @@ public final class Collector {
     }
   }
 
-  /** Makes a resource, and makes room for it if need be. */
-  public static Handle make(Supplier<Handle> allocation) {
-    int pressure = CollectorNatives.pressureOfResources(HOST_BYTES);
-    if (pressure != Pressure.NONE) {
-      relieve(pressure, () -> CollectorNatives.pressureOfResources(HOST_BYTES), true);
-    }
-    Shortage shortage = null;
-    try {
-      while (true) {
-        try {
-          return allocation.get();
-        } catch (OutOfDeviceMemoryException e) {
-          shortage = Shortage.relieve(shortage, e);
-        }
-      }
-    } finally {
-      Shortage.end(shortage);
-    }
-  }
-
   /** Runs a full collection, and waits until all that it finds is closed. */
   public static void closeForgotten() {
     collectAnew(Depth.FULL);
@@ -141,7 +116,7 @@ public final class Collector {
     }
   }
 
-  private static void relieve(int pressure, IntSupplier present, boolean resources) {
+  static void relieve(int pressure, IntSupplier present, boolean resources) {
     Round round = RUNNING.get();
     if (round == null && isDue(pressure)) {
       boolean isSmall = pressure == Pressure.SMALL || pressure == Pressure.SMALL_HIGH;
