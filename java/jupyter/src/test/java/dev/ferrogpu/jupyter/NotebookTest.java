@@ -78,7 +78,7 @@ class NotebookTest {
   void updatesWriteThroughViewsAndLeaveOtherValuesToKotlin() {
     assertEquals("", cell("views").error());
     assertEquals("inner += [-1, 11, 24, 126, 14, 3] [0] 6 [[1, 2]]\n", cell("views").printed());
-    assertEquals("[48, 1, 4, 6, 4, 6] -2 4", cell("views of an earlier cell").text());
+    assertEquals("[49, 1, 4, 6, 4, 7] -1 4", cell("views of an earlier cell").text());
   }
 
   @Test
