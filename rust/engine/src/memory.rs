@@ -12,7 +12,7 @@ use ferrogpu_device::wait::Waiter;
 use ferrogpu_device::{Error, Result};
 
 use crate::collectable::Charge;
-use crate::order::{Access, Resource};
+use crate::order::{Access, Resource, overlap};
 use crate::pool::{Block, Reuse};
 use crate::profile::Activity;
 use crate::slabs::Slab;
@@ -218,7 +218,9 @@ impl Memory {
             return Ok(Some(view.clone()));
         }
         let is_full = views.len() >= MOST_VIEWS;
-        let overlaps = || views.range(..(range.end, 0)).next_back().is_some_and(|(&(_, end), _)| end > range.start);
+        let overlaps = || {
+            views.range(..(range.end, 0)).next_back().is_some_and(|(&(start, end), _)| overlap(&(start..end), &range))
+        };
         // The old views outlive their place in the list, so making room could lead to an overlap too.
         if !self.gpu.runtime.views_may_overlap() && (is_full || overlaps()) {
             return Ok(None);

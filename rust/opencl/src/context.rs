@@ -8,14 +8,15 @@ use std::sync::{Arc, Weak};
 
 use cl3::context::CL_CONTEXT_PLATFORM;
 use cl3::device::*;
-use cl3::platform::{CL_PLATFORM_VERSION, get_platform_info};
+use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_info};
 use cl3::types::{cl_bool, cl_command_queue, cl_context, cl_device_id, cl_platform_id};
 use ferrogpu_device::Result;
 use parking_lot::Mutex;
 
 use crate::call::{cl, cl_get, cl_new};
 
-const NVIDIA_VENDOR_ID: u32 = 0x10DE;
+/// The name of the platform that is NVIDIA's own driver.
+pub(crate) const NVIDIA: &str = "NVIDIA CUDA";
 
 pub struct OpenClBackend {
     context: usize,
@@ -58,17 +59,17 @@ impl OpenClBackend {
     /// `device` must be a root device of `platform`.
     unsafe fn create(platform: cl_platform_id, device: cl_device_id) -> Result<Arc<Self>> {
         // SAFETY: a root device is never released, and each type is its query's.
-        let (capacity, alignment, on_cpu, is_nvidia, unified) = unsafe {
+        let (capacity, alignment, on_cpu, unified) = unsafe {
             (
                 cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE))? as usize,
                 cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN))? as usize / 8,
                 cl_get!(u64, clGetDeviceInfo(device, CL_DEVICE_TYPE))? & CL_DEVICE_TYPE_CPU != 0,
-                cl_get!(u32, clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID))? == NVIDIA_VENDOR_ID,
                 // Deprecated since 2.0, so a driver may refuse the question.
                 cl_get!(cl_bool, clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY)).is_ok_and(|is| is != 0),
             )
         };
         let pocl = pocl_version(platform);
+        let is_nvidia = get_platform_info(platform, CL_PLATFORM_NAME).is_ok_and(|name| String::from(name) == NVIDIA);
         let properties = [CL_CONTEXT_PLATFORM, platform as isize, 0];
         ferrogpu_dylib::signals::guard(|| {
             // SAFETY: the list of properties ends with a zero.

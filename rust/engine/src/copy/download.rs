@@ -70,9 +70,10 @@ impl Stream {
         if from.bytes() <= SMALL
             && let Some(mut chunk) = self.gpu.context.staging.early_chunk(from.bytes(), self.open.queue.raw())?
         {
-            if !asynchronous && !self.open.queue.end().known_reached() {
+            let (delay, queue) = (self.gpu.runtime.download_delay(), &self.open.queue);
+            if !asynchronous && !delay.is_zero() && !queue.has_completed(queue.last_number()) {
                 let start = Instant::now();
-                while start.elapsed() < self.gpu.runtime.download_delay() {
+                while start.elapsed() < delay {
                     std::hint::spin_loop();
                 }
             }

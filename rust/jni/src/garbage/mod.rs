@@ -4,11 +4,15 @@
 mod gauge;
 mod tracked;
 
+use std::time::Duration;
+
 use ferrogpu_device::host_use::HostUse;
+use ferrogpu_device::wait::Waiter;
 use ferrogpu_engine::collectable::{self, WHOLE_DEVICE};
 use gauge::{Allowance, Gauge, Level};
-pub use tracked::{live_arrays, sweep, track};
+pub use tracked::{live_arrays, track};
 
+use crate::env::Env;
 use crate::formats::Pressure;
 use crate::handles::Handle;
 
@@ -38,10 +42,10 @@ pub fn pressure_of_objects(scoped: bool) -> Pressure {
 
 /// The same for a call on arrays, which may have allocated buffers too.
 pub fn pressure_of_arrays(scoped: bool, adds_large: bool) -> Pressure {
-    let level = |gauge: &Gauge| gauge.level(DEVICE_MEMORY, scoped, is_suspect());
-    let large = match level(&LARGE_BUFFERS) {
-        // Only the threads that add to large garbage pay for it.
-        _ if !adds_large => Pressure::None,
+    let suspect = is_suspect();
+    let level = |gauge: &Gauge| gauge.level(DEVICE_MEMORY, scoped, suspect);
+    // Only the threads that add to large garbage pay for it.
+    let large = match if adds_large { level(&LARGE_BUFFERS) } else { Level::Low } {
         Level::Low => Pressure::None,
         Level::Raised => Pressure::Large,
         Level::High => Pressure::LargeHigh,
@@ -81,19 +85,27 @@ pub fn is_mostly_small() -> bool {
     SMALL_BUFFERS.growth() > LARGE_BUFFERS.growth()
 }
 
-/// Runs `close`, which closes what a collection has found, and adjusts the gauges to what that gave. If the collection was
-/// not `asked_for`, what it left may well be garbage too. If it was, `free_more` runs before the rest counts as in use.
-pub fn freeing<T>(asked_for: bool, close: impl FnOnce() -> T, free_more: impl FnOnce()) -> T {
+/// Closes the arrays that a collection has found unreachable, and adjusts the gauges to what that gave. If the collection
+/// was not `asked_for`, what it left may well be garbage too. Gives how many arrays it closed, and how many are left.
+pub fn sweep(env: &Env, asked_for: bool) -> [usize; 2] {
     let gauges = [(&LARGE_BUFFERS, DEVICE_MEMORY), (&SMALL_BUFFERS, DEVICE_MEMORY), (&HANDLES, OBJECTS)];
     let amounts = || gauges.map(|(gauge, _)| gauge.amount());
-    let (before, result, after) = (amounts(), close(), amounts());
+    let (before, counts, after) = (amounts(), tracked::sweep(env), amounts());
     if asked_for {
-        free_more();
+        // What this frees was no garbage, and must not count as in use either.
+        compute_to_free_much_memory();
     }
     for (index, (gauge, allowance)) in gauges.into_iter().enumerate() {
         gauge.note_collection(before[index].saturating_sub(after[index]) >= allowance.usual / 4, asked_for);
     }
-    result
+    counts
+}
+
+/// Computes the pending arrays that hold more memory than they would take, if that frees much. Threads of all devices may
+/// be waiting for this, so it doesn't wait for a busy one.
+pub fn compute_to_free_much_memory() {
+    let waiter = Waiter::PATIENT.within(Duration::from_millis(50));
+    ferrogpu_array::compute_to_free_memory(&live_arrays(), 1.0 / 64.0, &waiter);
 }
 
 /// Notes that the Cleaner has closed the resources that a collection found.

@@ -1,9 +1,6 @@
 //! What `Collector.java` and `Shortage.java` need. A pressure is one of `Wire.Pressure`.
 
-use std::time::Duration;
-
 use ferrogpu_device::Result;
-use ferrogpu_device::wait::Waiter;
 use ferrogpu_engine::collectable;
 
 use crate::convert::Object;
@@ -40,7 +37,7 @@ pub fn is_mostly_small() -> bool {
 
 /// Closes the arrays that a collection has found unreachable. Gives how many those were, and how many are left.
 pub fn sweep(env: &Env, asked_for: bool) -> Vec<i64> {
-    garbage::freeing(asked_for, || garbage::sweep(env), compute_to_free_much_memory).map(|count| count as i64).into()
+    garbage::sweep(env, asked_for).map(|count| count as i64).into()
 }
 
 /// Whether many of the open arrays are likely to be garbage, which is not worth computing.
@@ -60,10 +57,9 @@ pub fn compute_to_free_memory(env: &Env) -> Result<()> {
     })
 }
 
-/// The same, if that frees much. Threads of all devices may be waiting for this, so it doesn't wait for a busy one.
+/// The same, if that frees much and takes little time.
 pub fn compute_to_free_much_memory() {
-    let waiter = Waiter::PATIENT.within(Duration::from_millis(50));
-    ferrogpu_array::compute_to_free_memory(&garbage::live_arrays(), 1.0 / 64.0, &waiter);
+    garbage::compute_to_free_much_memory();
 }
 
 /// Gives the drivers all memory that is pooled or closed.

@@ -6,6 +6,8 @@ use opencl3::device::{CL_DEVICE_TYPE_CPU, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, D
 use opencl3::platform::Platform;
 use serde::Serialize;
 
+use crate::context::NVIDIA;
+
 // The names of platforms.
 const POCL: &str = "Portable Computing Language";
 const MESA: &str = "rusticl";
@@ -50,7 +52,7 @@ impl Compiler {
         let family = match &*platform_name {
             POCL if on_cpu && can_link => Family::TwoSteps,
             MESA if can_link => Family::TwoSteps,
-            "NVIDIA CUDA" => Family::Nvidia,
+            NVIDIA => Family::Nvidia,
             _ => Family::Other,
         };
         Self {

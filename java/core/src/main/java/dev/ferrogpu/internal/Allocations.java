@@ -27,6 +27,7 @@ public final class Allocations {
         }
       }
     } finally {
+      // The test spares a program's first call the loading of that class.
       if (shortage != null) {
         Shortage.end(shortage);
       }

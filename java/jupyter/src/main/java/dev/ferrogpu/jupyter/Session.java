@@ -49,7 +49,7 @@ public final class Session implements AutoCloseable {
   public String translate(String code) {
     KernelCell cell = KernelCell.parse(code);
     if (cell == null) {
-      return ViewUpdates.rewrite(code, variables.values(), variables::isVar);
+      return ViewUpdates.rewrite(code, variables.values(), variables.assignable()::contains);
     }
     try {
       Program program =

@@ -81,11 +81,12 @@ final class Variables {
     return values;
   }
 
-  /** Whether a new cell could assign that variable. */
-  boolean isVar(String name) {
+  /** The names of the variables that a new cell could assign. */
+  Set<String> assignable() {
     return visibleAfter(cells.size() - 1).stream()
-        .filter(member -> member.key.equals(name))
-        .anyMatch(member -> member.field != null && !Modifier.isFinal(member.field.getModifiers()));
+        .filter(member -> member.field != null && !Modifier.isFinal(member.field.getModifiers()))
+        .map(Member::key)
+        .collect(toSet());
   }
 
   private Set<Member> reachable() {
