@@ -5,8 +5,10 @@ import dev.ferrogpu.array.GpuArray;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,11 +33,17 @@ public final class ViewUpdates {
               "//.*+|/\\*[\\s\\S]*?\\*/|\"\"\"[\\s\\S]*?\"\"\"",
               "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\]|\\\\.)'"));
 
+  private static final String LAMBDA_PARAMETER =
+      "\\s*+\\(?" + NAME + "(?:\\s*+:\\s*+[\\w.<>?]++)?\\)?\\s*+";
+
   private static final Pattern TOKEN =
       Pattern.compile(
           String.join(
               "|",
-              "[{}]",
+              "(?<opening>\\{)(?:(?<parameters>%1$s(?:,%1$s)*+)->)?".formatted(LAMBDA_PARAMETER),
+              "\\}|(?<end>[\\n;])(?!\\s*+[){])",
+              "[(,]\\s*+(?<parameter>" + NAME + ")(?=\\s*+:)",
+              "for\\s*+\\((?<loop>[^\\n]*?)\\bin\\b",
               "(?<keyword>va[lr])\\s++(?<declared>"
                   + NAME
                   + ")(?=(?<rest>\\s*+[^\\n;=]*+=?\\s*+[^\\n;]*+))",
@@ -46,15 +54,14 @@ public final class ViewUpdates {
       Pattern.compile("\\[|\\.(get|reshape|flatten|transpose|expandDims)\\(");
 
   /**
-   * The uses of a name that rule out {@code VAR}, whose lambda assigns it. Kotlin makes no smart
-   * cast of such a variable, and a parameter or a loop's variable can't be assigned at all.
+   * The uses of a name that lead to a smart cast. Kotlin makes none of a variable that a lambda
+   * assigns, as {@code VAR}'s does.
    */
-  private static final String NOT_ASSIGNABLE =
+  private static final String SMART_CAST =
       String.join(
           "|",
           "%1$s\\s*+(?:!!|\\?:|[!=]==?\\s*+null|!?is\\b|as\\b)|null\\s*+[!=]==?\\s*+%1$s",
-          "%1$s\\s*+:\\s*+(?:Any\\b|[\\w.<>]++\\?)|[(,]\\s*+%1$s\\s*+(?::|in\\b)",
-          "%1$s[\\w\\h,:<>)]*?->");
+          "var\\s++%1$s\\s*+:\\s*+(?:Any\\b|[\\w.<>]++\\?)");
 
   /** What stands for a variable on the left of an update. The functions are the notebook's. */
   private enum Target {
@@ -81,8 +88,8 @@ public final class ViewUpdates {
     Map<String, Target> outermost = new HashMap<>();
     earlier.forEach(
         (name, value) -> {
-          if (value instanceof GpuArray && isVar.test(name) && isAssignable(name, bare)) {
-            outermost.put(name, Target.VAR);
+          if (value instanceof GpuArray && isVar.test(name)) {
+            outermost.put(name, targetOfVar(name, bare));
           } else if (isView(value)) {
             outermost.put(name, Target.VAL);
           }
@@ -90,12 +97,21 @@ public final class ViewUpdates {
     Deque<Map<String, Target>> scopes = new ArrayDeque<>(List.of(outermost));
     Matcher token = TOKEN.matcher(bare);
     StringBuilder text = new StringBuilder();
+    // The parameters of a function or a loop hide variables in its block, or else in its line.
+    Set<String> hidden = new HashSet<>();
     int copied = 0;
     while (token.find()) {
       String declared = token.group("declared");
       String updated = token.group("updated");
-      if (token.group().equals("{")) {
+      hidden.addAll(namesIn(token.group("parameter")));
+      hidden.addAll(namesIn(token.group("loop")));
+      if (token.group("opening") != null) {
         scopes.push(new HashMap<>());
+        hidden.addAll(namesIn(token.group("parameters")));
+        hidden.forEach(name -> scopes.element().put(name, Target.UNCHANGED));
+        hidden.clear();
+      } else if (token.group("end") != null) {
+        hidden.clear();
       } else if (token.group().equals("}") && scopes.size() > 1) {
         scopes.pop();
       } else if (declared != null) {
@@ -103,11 +119,10 @@ public final class ViewUpdates {
         String value = rest.substring(rest.indexOf('=') + 1).strip();
         Target target = Target.UNCHANGED;
         if (MAKES_A_VIEW.matcher(rest).find() || find(scopes, value) != Target.UNCHANGED) {
-          Target ifVar = isAssignable(declared, bare) ? Target.VAR : Target.UNCHANGED;
-          target = token.group("keyword").equals("val") ? Target.VAL : ifVar;
+          target = token.group("keyword").equals("val") ? Target.VAL : targetOfVar(declared, bare);
         }
         scopes.element().put(declared, target);
-      } else if (updated != null) {
+      } else if (updated != null && !hidden.contains(updated)) {
         text.append(code, copied, token.start());
         text.append(find(scopes, updated).format.formatted(updated));
         copied = token.end();
@@ -123,9 +138,14 @@ public final class ViewUpdates {
         .orElse(Target.UNCHANGED);
   }
 
-  private static boolean isAssignable(String name, String code) {
+  private static Target targetOfVar(String name, String code) {
     String word = "(?<![\\p{L}\\d_.])" + Pattern.quote(name) + "(?![\\p{L}\\d_])";
-    return !Pattern.compile(NOT_ASSIGNABLE.formatted(word)).matcher(code).find();
+    boolean isCast = Pattern.compile(SMART_CAST.formatted(word)).matcher(code).find();
+    return isCast ? Target.UNCHANGED : Target.VAR;
+  }
+
+  private static List<String> namesIn(@Nullable String list) {
+    return list == null ? List.of() : List.of(list.split("[^\\p{L}\\d_]+", -1));
   }
 
   /** Whether an update of a variable with this value writes through. */

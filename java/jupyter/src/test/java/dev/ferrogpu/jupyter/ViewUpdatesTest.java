@@ -46,6 +46,29 @@ class ViewUpdatesTest {
   }
 
   @Test
+  void aParameterHidesAVariableOnlyInItsOwnBody() {
+    String update = "ferrogpuVariable({ v }) { v = it }.value += 1";
+    try (Gpu gpu = Gpu.open()) {
+      Map<String, Object> earlier = Map.of("v", GpuArrays.of(gpu).array(new int[1]).get(0));
+      for (String before :
+          List.of(
+              "fun norm(v: GpuArray) = v.sum()\n",
+              "fun add(\n  n: Int,\n  v: MutableList<Int>\n) { v += n }\n",
+              "lists.forEach { v -> v += 1 }\n",
+              "for ((i, v) in lists.withIndex()) v += i\n",
+              "if (v in views) ",
+              "when { isSmall(v) -> ")) {
+        assertEquals(before + update, ViewUpdates.rewrite(before + "v += 1", earlier, it -> true));
+        String declared = "var v = m[0]\n" + before;
+        assertEquals(
+            declared + update, ViewUpdates.rewrite(declared + "v += 1", Map.of(), it -> false));
+      }
+      String rebound = "if (v != null) v = weights\nv += 1";
+      assertEquals(rebound, ViewUpdates.rewrite(rebound, earlier, it -> true));
+    }
+  }
+
+  @Test
   void aViewOfIntegersRefusesFractions() {
     try (Gpu gpu = Gpu.open()) {
       GpuArray view = GpuArrays.of(gpu).array(new int[] {3, 4}).get(0);
