@@ -190,6 +190,16 @@ pub struct ArrayIndex {
     pub step: i64,
 }
 
+/// The device that array kernels are written for. Tests run the kernels of other devices on the one that they have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ArrayTarget {
+    ThisDevice,
+    /// A GPU without vendor's libraries.
+    AnyGpu,
+    /// One that also lacks 64-bit atomics, and whose groups can't wait for each other.
+    MinimalGpu,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ArrayDistribution {
     Uniform,

@@ -13,20 +13,21 @@ use ferrogpu_engine::{Memory, Stream};
 use crate::arrays::{self, Operands, create, keep};
 use crate::convert::Object;
 use crate::env::Env;
-use crate::formats::{ArrayDistribution, CopySides};
+use crate::formats::{ArrayDistribution, ArrayTarget, CopySides};
 use crate::handles::{Handle, Held};
 use crate::waits::Resume;
 
-/// What the arrays of one Gpu share. If `as_on_any_gpu`, it runs what a GPU without vendor's libraries would. If
-/// `is_minimal`, it does without 64-bit atomics, and no group waits for another.
-pub fn open(stream: Held<Stream>, device_id: String, as_on_any_gpu: bool, is_minimal: bool) -> Result<Handle> {
+/// What the arrays of one Gpu share.
+pub fn open(stream: Held<Stream>, device_id: String, target: i32) -> Result<Handle> {
+    let target = ArrayTarget::from_code(target.into())?;
+    let (is_itself, is_minimal) = (target == ArrayTarget::ThisDevice, target == ArrayTarget::MinimalGpu);
     let device = ferrogpu_devices::find(&device_id)?;
     // CUDA gives all that an OpenCL driver may lack.
     let opencl = (device.api == Api::OpenCl).then(|| ferrogpu_opencl::guarantees::of(device.index)).flatten();
     let hardware = Hardware {
         name: format!("{device_id} ({})", device.name),
         is_cuda: device.api == Api::Cuda,
-        is_cpu: device.kind == DeviceKind::Cpu && !as_on_any_gpu,
+        is_cpu: device.kind == DeviceKind::Cpu && is_itself,
         has_double: device.fp64,
         has_64_bit_atomics: !is_minimal && opencl.is_none_or(|it| it.atomics_of_64_bits),
         has_forward_progress: !is_minimal && opencl.is_none_or(|it| it.forward_progress),
@@ -35,7 +36,7 @@ pub fn open(stream: Held<Stream>, device_id: String, as_on_any_gpu: bool, is_min
         local_bytes: device.max_local_memory,
         memory_bytes: device.total_memory,
     };
-    stream.adopt(Device::new(stream.value.clone(), hardware, !as_on_any_gpu))
+    stream.adopt(Device::new(stream.value.clone(), hardware, is_itself))
 }
 
 pub fn compiled_kernels(device: Held<Device>) -> usize {

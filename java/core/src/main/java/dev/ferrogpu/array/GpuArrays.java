@@ -11,6 +11,7 @@ import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.Span;
+import dev.ferrogpu.internal.Wire.ArrayTarget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
@@ -51,24 +52,19 @@ public final class GpuArrays {
   public static GpuArrays of(Gpu gpu) {
     synchronized (DEVICES) {
       Handle stream = Internals.get().handle(gpu.stream());
-      return new GpuArrays(gpu, DEVICES.computeIfAbsent(stream, unused -> open(gpu, false, false)));
+      return new GpuArrays(
+          gpu, DEVICES.computeIfAbsent(stream, unused -> open(gpu, ArrayTarget.THIS_DEVICE)));
     }
   }
 
-  /** Arrays that run the kernels of a GPU without vendor's libraries, whatever the device is. */
-  static GpuArrays asOnAnyGpu(Gpu gpu) {
-    return new GpuArrays(gpu, open(gpu, true, false));
+  /** Arrays that run the kernels of another {@link ArrayTarget}, for tests. */
+  static GpuArrays asOn(int target, Gpu gpu) {
+    return new GpuArrays(gpu, open(gpu, target));
   }
 
-  /** The same, but without 64-bit atomics, and without groups that wait for each other. */
-  static GpuArrays asOnAMinimalGpu(Gpu gpu) {
-    return new GpuArrays(gpu, open(gpu, true, true));
-  }
-
-  private static Handle open(Gpu gpu, boolean asOnAnyGpu, boolean isMinimal) {
+  private static Handle open(Gpu gpu, int target) {
     Handle stream = Internals.get().handle(gpu.stream());
-    Handle device =
-        ArraySourceNatives.open(stream, gpu.device().id(), asOnAnyGpu, isMinimal).collectable();
+    Handle device = ArraySourceNatives.open(stream, gpu.device().id(), target).collectable();
     device.outlive(stream);
     return device;
   }

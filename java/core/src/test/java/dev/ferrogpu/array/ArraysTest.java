@@ -11,6 +11,8 @@ import static dev.ferrogpu.array.DType.INT8;
 import static dev.ferrogpu.array.DType.UINT64;
 import static dev.ferrogpu.array.DType.UINT8;
 import static dev.ferrogpu.array.Refusals.assertRefused;
+import static dev.ferrogpu.internal.Wire.ArrayTarget.ANY_GPU;
+import static dev.ferrogpu.internal.Wire.ArrayTarget.MINIMAL_GPU;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -288,7 +290,7 @@ class ArraysTest {
   void aCumsumRisesOnlyWhereAWeightIsPositive(Gpu gpu) {
     GpuArrays device = GpuArrays.of(gpu);
     for (GpuArrays arrays :
-        List.of(device, GpuArrays.asOnAnyGpu(gpu), GpuArrays.asOnAMinimalGpu(gpu))) {
+        List.of(device, GpuArrays.asOn(ANY_GPU, gpu), GpuArrays.asOn(MINIMAL_GPU, gpu))) {
       long many = arrays == device ? 3_000_017 : 100_003;
       for (long[] shape : new long[][] {{many, 1}, {1, many}, {7, 9001}, {9001, 7}, {300, 300}}) {
         GpuArray uniform = arrays.random(3).uniform(FLOAT32, shape);

@@ -1,5 +1,7 @@
 package dev.ferrogpu.array;
 
+import static dev.ferrogpu.internal.Wire.ArrayTarget.ANY_GPU;
+import static dev.ferrogpu.internal.Wire.ArrayTarget.MINIMAL_GPU;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
@@ -39,12 +41,12 @@ class NumPyTest {
    */
   @GpuTest
   void theKernelsOfAnyGpuAgree(Gpu gpu, @TempDir Path folder) throws IOException {
-    compare(GpuArrays.asOnAnyGpu(gpu), folder, "sums filtering bincount matmul");
+    compare(GpuArrays.asOn(ANY_GPU, gpu), folder, "sums filtering bincount matmul");
   }
 
   @GpuTest
   void theKernelsOfAMinimalGpuAgree(Gpu gpu, @TempDir Path folder) throws IOException {
-    compare(GpuArrays.asOnAMinimalGpu(gpu), folder, "cumsum scatter histogram sorting");
+    compare(GpuArrays.asOn(MINIMAL_GPU, gpu), folder, "cumsum scatter histogram sorting");
   }
 
   private static void compare(GpuArrays arrays, Path folder, String usualFamilies)

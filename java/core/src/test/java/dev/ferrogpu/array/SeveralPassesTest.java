@@ -2,6 +2,8 @@ package dev.ferrogpu.array;
 
 import static dev.ferrogpu.array.DType.FLOAT32;
 import static dev.ferrogpu.array.DType.FLOAT64;
+import static dev.ferrogpu.internal.Wire.ArrayTarget.ANY_GPU;
+import static dev.ferrogpu.internal.Wire.ArrayTarget.MINIMAL_GPU;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -25,7 +27,7 @@ class SeveralPassesTest {
   private static final int LENGTH = Integer.getInteger("arrays.length", 100_003);
 
   private static List<GpuArrays> bothForms(Gpu gpu) {
-    return List.of(GpuArrays.asOnAnyGpu(gpu), GpuArrays.asOnAMinimalGpu(gpu));
+    return List.of(GpuArrays.asOn(ANY_GPU, gpu), GpuArrays.asOn(MINIMAL_GPU, gpu));
   }
 
   @GpuTest
@@ -37,7 +39,7 @@ class SeveralPassesTest {
             || platform.equals("NVIDIA CUDA")
             || (platform.startsWith("Portable") && device.kind() == DeviceInfo.Kind.CPU);
     assertEquals(mayWait ? 1 : 3, launchesOfAScan(GpuArrays.of(gpu)));
-    assertEquals(3, launchesOfAScan(GpuArrays.asOnAMinimalGpu(gpu)));
+    assertEquals(3, launchesOfAScan(GpuArrays.asOn(MINIMAL_GPU, gpu)));
   }
 
   private static long launchesOfAScan(GpuArrays arrays) {
@@ -100,7 +102,7 @@ class SeveralPassesTest {
   /** The short target is added up in local memory first. */
   @GpuTest
   void longsAreAddedWithTheirCarries(Gpu gpu) {
-    GpuArrays arrays = GpuArrays.asOnAMinimalGpu(gpu);
+    GpuArrays arrays = GpuArrays.asOn(MINIMAL_GPU, gpu);
     long[] values = new Random(2).longs(LENGTH).toArray();
     for (int length : new int[] {3, 5000}) {
       int[] keys = new Random(3).ints(LENGTH, 0, length).toArray();
@@ -120,7 +122,7 @@ class SeveralPassesTest {
   /** The values are whole numbers beyond float32, so their sums are exact in any order. */
   @GpuTest(fp64 = true)
   void doublesAreAddedWithoutAtomics(Gpu gpu) {
-    GpuArrays arrays = GpuArrays.asOnAMinimalGpu(gpu);
+    GpuArrays arrays = GpuArrays.asOn(MINIMAL_GPU, gpu);
     // Half of the keys are 0, and most of the others occur once.
     int[] keys = new Random(5).ints(3001, -9000, 9000).map(key -> Math.max(key, 0)).toArray();
     double[] values = new Random(6).longs(keys.length, 0, 1L << 40).asDoubleStream().toArray();
