@@ -93,9 +93,9 @@ pub fn add(job: &mut Job, source: &Source, platform: Option<Platform>, toolkit: 
 
 /// Makes `int64_t` a `long long`, and tells whether it was not already.
 pub fn use_long_long(job: &mut Job) -> bool {
-    let (name, text) = (private_name("stdint.h"), stdint::header(None));
-    let header = job.headers.iter_mut().find(|header| header.0 == name && header.1.contains("signed long int64_t"));
-    header.map(|header| header.1 = text).is_some()
+    let (name, text) = (private_name("stdint.h"), stdint::header_with_long_long(Platform::of(&job.options)));
+    let header = job.headers.iter_mut().find(|header| header.0 == name);
+    header.zip(text).map(|(header, text)| header.1 = text).is_some()
 }
 
 /// Gives `text` to includes of any of `names`, except where the job has a header of that name.

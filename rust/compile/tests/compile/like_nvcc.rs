@@ -38,7 +38,8 @@ fn source_that_was_written_for_nvrtc_keeps_its_own_names() {
 
 #[test]
 fn source_that_needs_long_long_gets_it() {
-    let adds = "#include <stdint.h>\n__global__ void k(uint64_t *sum) { atomicAdd(sum, 1); }";
+    let adds = "#include <stdint.h>\n#ifdef __linux__\nstatic_assert(sizeof(int_fast16_t) == 8, \"\");\n#endif\n\
+                __global__ void k(uint64_t *sum) { atomicAdd(sum, 1); }";
     let declares = "typedef unsigned long long uint64_t;\n#include <cuda_pipeline_primitives.h>\n__global__ void k(uint64_t *sum) {}";
     for (nvrtc, text) in compilers().into_iter().flat_map(|nvrtc| [(nvrtc, adds), (nvrtc, declares)]) {
         assert_eq!(compile(nvrtc, &cuda(text)).kernels[0].symbol, "_Z1kPy");

@@ -310,5 +310,8 @@ impl<'a> Outline<'a> {
 }
 
 fn is_attribute(word: &str) -> bool {
-    matches!(word, "__attribute__" | "__declspec" | "__align__" | "alignas" | "__launch_bounds__" | "decltype")
+    matches!(
+        word,
+        "__attribute__" | "__declspec" | "__align__" | "alignas" | "__launch_bounds__" | "decltype" | "_Pragma"
+    )
 }

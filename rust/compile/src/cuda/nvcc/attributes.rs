@@ -15,6 +15,7 @@ const ATTRIBUTES: &[&str] = &["__attribute__", "__attribute", "__align__", "__bu
 const LAYOUTS: &[&str] = &["packed", "__packed__", "aligned", "__aligned__", "__align__", "__builtin_align__"];
 /// These may stand among the attributes after a brace, and belong to the variable.
 const SPACES: &[&str] = &["__device__", "__shared__", "__constant__", "__managed__"];
+const SPECIFIERS: &[&str] = &["const", "volatile", "static", "extern", "typedef", "constexpr", "mutable", "inline"];
 const CLASS_KEYS: &[&str] = &["struct", "class", "union", "enum"];
 
 /// An undefined name that serves as an error's message. Unlike a check of ours, it counts only in a branch that is taken.
@@ -27,13 +28,13 @@ const UNKNOWN: u32 = 1097;
 pub fn keep_layouts(job: &mut Job, words: &Words) {
     let make_error = |warning| format!("-Xcudafe=--diag_error={warning}");
     if words.has_any(LAYOUTS) {
-        let (names, mut has_harmless_warning) = (Names::of(words), false);
+        let names = Names::of(words);
         rewrite::each_file(job, |tokens| {
             move_to_heads(tokens, &names);
-            has_harmless_warning |= has_leading_attribute(tokens, &names);
+            allow_leading_attributes(tokens, &names);
         });
         // The warning catches some that macros hide from us.
-        job.options.extend((!has_harmless_warning).then(|| make_error(MISPLACED)));
+        job.options.push(make_error(MISPLACED));
     }
     let has_gnu_layout = words.has_any(&["gnu", "__gnu__"]) && words.has_any(LAYOUTS);
     if has_gnu_layout || words.has_any(&["vector_size", "__vector_size__", "no_unique_address"]) {
@@ -46,6 +47,11 @@ pub struct Names<'a> {
     attributes: HashSet<&'a str>,
     /// The words that ask for a layout, with the macros that may expand to one.
     layouts: HashSet<&'a str>,
+    /// The macros that may start with an attribute, whatever follows it.
+    openers: HashSet<&'a str>,
+    /// The macros that may paste words together.
+    pasting: HashSet<&'a str>,
+    words: &'a Words,
 }
 
 impl<'a> Names<'a> {
@@ -58,17 +64,24 @@ impl<'a> Names<'a> {
                 !body.is_empty()
                     && body.iter().all(|word| {
                         depth += i32::from(word == "(") - i32::from(word == ")");
-                        depth > 0 || word == ")" || attributes.contains(word.as_str())
+                        depth > 0 || word == ")" || attributes.contains(word.as_str()) || words.may_be_blank(word)
                     })
             };
             let is_more =
                 |name: &&str| !ATTRIBUTES.contains(name) && !words.definitions[*name].iter().any(has_only_attributes);
             let declarations = Vec::from_iter(attributes.iter().copied().filter(is_more));
             if declarations.is_empty() {
-                return Self { attributes, layouts: words.leading_to(LAYOUTS) };
+                let (layouts, pasting) = (words.leading_to(LAYOUTS), words.leading_to(&["#"]));
+                return Self { attributes, layouts, openers: words.starting_with(ATTRIBUTES), pasting, words };
             }
             declarations.into_iter().for_each(|name| _ = attributes.remove(name));
         }
+    }
+
+    /// Whether these are a macro of the source's, with its arguments, that can't expand to a layout.
+    fn is_harmless(&self, call: &[&str]) -> bool {
+        self.words.definitions.contains_key(call[0])
+            && !call.iter().any(|word| self.layouts.contains(word) || self.pasting.contains(word))
     }
 }
 
@@ -77,7 +90,7 @@ pub fn move_to_heads(tokens: &mut Tokens, names: &Names) {
     let keys: HashMap<_, _> = classes.collect();
     for close in tokens.positions(&["}"]) {
         let key = keys.get(&close).copied();
-        let (attributes, next) = attributes_after(tokens, close, names);
+        let (attributes, next) = attributes_after(tokens, close, key.is_some(), names);
         let is_adjacent = |it: &Range<usize>| (close..it.end).all(|at| tokens.directive(at) == tokens.directive(close));
         let head = key.filter(|&key| attributes.last().is_some_and(is_adjacent) && has_one_head(tokens, key..close));
         let layout = attributes.iter().cloned().flatten().any(|at| names.layouts.contains(tokens.word(at)));
@@ -90,7 +103,12 @@ pub fn move_to_heads(tokens: &mut Tokens, names: &Names) {
             tokens.partner(close + 1).filter(|&open| open < close).map(|open| tokens.word(open.wrapping_sub(1)));
         let is_argument = key.is_some() && caller.is_some_and(|it| names.layouts.contains(it));
 
-        if let Some(key) = head {
+        // A macro has a layout and then something else, such as the name, so it can't be moved.
+        let is_mixed = [&names.openers, &names.layouts].iter().all(|set| set.contains(tokens.word(next)));
+
+        if key.is_some() && is_mixed {
+            refuse(tokens, next);
+        } else if let Some(key) = head {
             attributes.into_iter().for_each(|attribute| tokens.move_before(attribute, key + 1));
         } else if layout && (ends_type || ends_macro) {
             attributes.into_iter().for_each(|attribute| refuse(tokens, attribute.start));
@@ -100,13 +118,18 @@ pub fn move_to_heads(tokens: &mut Tokens, names: &Names) {
     }
 }
 
-/// Whether a file has one such as `__align__(16) struct S {…};`. NVRTC warns of it, but treats it as nvcc does.
-fn has_leading_attribute(tokens: &Tokens, names: &Names) -> bool {
-    tokens.positions(CLASS_KEYS).into_iter().any(|key| {
+/// NVRTC warns of the attribute in `__align__(16) struct S {…};` too, but treats it as nvcc does.
+fn allow_leading_attributes(tokens: &mut Tokens, names: &Names) {
+    for key in tokens.positions(CLASS_KEYS) {
         let start = tokens.partner(key.wrapping_sub(1)).unwrap_or(key).wrapping_sub(1);
-        names.attributes.contains(tokens.word(start))
+        if names.attributes.contains(tokens.word(start))
+            && tokens.directive(start) == tokens.directive(key)
             && body_end(tokens, key, names).is_some_and(|close| tokens.word(close + 1) == ";")
-    })
+        {
+            tokens.insert_before(start, format!(" _Pragma(\"nv_diag_suppress {MISPLACED}\") "));
+            tokens.insert_before(key, format!(" _Pragma(\"nv_diag_error {MISPLACED}\") "));
+        }
+    }
 }
 
 fn refuse(tokens: &mut Tokens, at: usize) {
@@ -132,18 +155,31 @@ fn body_end(tokens: &Tokens, key: usize, names: &Names) -> Option<usize> {
 }
 
 /// The attributes that follow a brace, also behind directives, and the position after them.
-fn attributes_after(tokens: &Tokens, close: usize, names: &Names) -> (Vec<Range<usize>>, usize) {
+///
+/// A word between a class and the name that it declares is a macro or a macro's parameter. Unless that is known to be
+/// harmless, it counts as an attribute: if it is none, moving it gives an error.
+fn attributes_after(tokens: &Tokens, close: usize, is_class: bool, names: &Names) -> (Vec<Range<usize>>, usize) {
     let (mut attributes, mut at) = (Vec::new(), close + 1);
+    let is_alongside = |at| tokens.directive(at) == tokens.directive(close);
     loop {
-        let is_alongside = tokens.directive(at) == tokens.directive(close);
-        if is_alongside && names.attributes.contains(tokens.word(at)) {
-            let end = if tokens.word(at + 1) == "(" { tokens.after(at + 1) } else { at + 1 };
+        let (word, end) = (tokens.word(at), if tokens.word(at + 1) == "(" { tokens.after(at + 1) } else { at + 1 });
+        let is_before_name = is_class
+            && is_alongside(end)
+            && [word, tokens.word(end)].into_iter().all(scan::is_name)
+            && !SPECIFIERS.contains(&word)
+            && !names.openers.contains(tokens.word(end));
+        if !is_alongside(at) {
+            if tokens.directive(close).is_some() {
+                return (attributes, at);
+            }
+            at += 1;
+        } else if SPACES.contains(&word) {
+            at += 1;
+        } else if names.attributes.contains(word) || is_before_name && !names.is_harmless(&tokens.words[at..end]) {
             attributes.push(at..end);
             at = end;
-        } else if is_alongside && SPACES.contains(&tokens.word(at))
-            || !is_alongside && tokens.directive(close).is_none()
-        {
-            at += 1;
+        } else if is_before_name || names.words.may_be_blank(word) {
+            at = end;
         } else {
             return (attributes, at);
         }

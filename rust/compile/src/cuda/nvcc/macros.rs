@@ -31,7 +31,7 @@ pub struct Words {
     pub all: HashSet<String>,
     /// The words of conditions, and of the macros that those expand.
     pub tested: BTreeSet<String>,
-    /// For each macro, the words of each of its definitions, without its parameters.
+    /// For each macro, the words of each of its definitions. An empty word stands for a parameter.
     pub definitions: HashMap<String, Vec<Vec<String>>>,
     /// The names that follow `#undef`.
     pub undefined: HashSet<String>,
@@ -89,12 +89,10 @@ impl Words {
     fn define(&mut self, definition: &str) {
         let (name, rest) = definition.split_at(definition.find(|c| !scan::is_word(c)).unwrap_or(definition.len()));
         let (parameters, body) = rest.strip_prefix('(').and_then(|rest| rest.split_once(')')).unwrap_or(("", rest));
-        let is_own =
-            |word: &&str| *word != "__VA_ARGS__" && scan::tokens(parameters).all(|it| it != *word || it == ",");
-        self.definitions
-            .entry(name.into())
-            .or_default()
-            .push(scan::tokens(body).filter(is_own).map(Into::into).collect());
+        let is_parameter =
+            |word| word == "__VA_ARGS__" || scan::is_name(word) && scan::tokens(parameters).any(|it| it == word);
+        let body = scan::tokens(body).map(|word| if is_parameter(word) { "" } else { word }.into()).collect();
+        self.definitions.entry(name.into()).or_default().push(body);
     }
 
     /// The names among `words`, and all that they may expand to.
@@ -114,11 +112,27 @@ impl Words {
 
     /// `targets`, and the macros that may expand to one of them.
     pub fn leading_to<'a>(&'a self, targets: &[&'a str]) -> HashSet<&'a str> {
+        self.macros(Vec::as_slice).leading_to(targets)
+    }
+
+    /// `targets`, and the macros whose expansion may start with one of them.
+    pub fn starting_with<'a>(&'a self, targets: &[&'a str]) -> HashSet<&'a str> {
+        let first_solid = |body: &Vec<String>| body.iter().position(|word| !self.may_be_blank(word));
+        self.macros(|body| first_solid(body).map_or(body, |at| &body[..=at])).leading_to(targets)
+    }
+
+    /// The macros, with a part of each definition.
+    fn macros<'a>(&'a self, part: impl Fn(&'a Vec<String>) -> &'a [String]) -> Macros<'a> {
         let mut macros = Macros::default();
         for (name, bodies) in &self.definitions {
-            bodies.iter().for_each(|body| macros.add([name].into_iter().chain(body).map(String::as_str)));
+            bodies.iter().for_each(|body| macros.add([name].into_iter().chain(part(body)).map(String::as_str)));
         }
-        macros.leading_to(targets)
+        macros
+    }
+
+    /// Whether a word is a macro that may expand to nothing.
+    pub fn may_be_blank(&self, word: &str) -> bool {
+        self.definitions.get(word).is_some_and(|bodies| bodies.iter().any(Vec::is_empty))
     }
 
     /// Whether the source defines or undefines a macro.

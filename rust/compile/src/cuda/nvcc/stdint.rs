@@ -6,10 +6,22 @@ use super::Platform;
 
 /// The header for a platform. With none, the 64-bit types are `long long`, as in NVRTC's libraries.
 pub fn header(platform: Option<Platform>) -> String {
-    let is_linux = platform.is_some_and(|platform| platform != Platform::Windows);
+    text(platform, is_linux(platform))
+}
+
+/// The same widths, but with `long long` for 64 bits, if the platform has `long` there.
+pub fn header_with_long_long(platform: Option<Platform>) -> Option<String> {
+    is_linux(platform).then(|| text(platform, false))
+}
+
+fn is_linux(platform: Option<Platform>) -> bool {
+    platform.is_some_and(|platform| platform != Platform::Windows)
+}
+
+fn text(platform: Option<Platform>, uses_long: bool) -> String {
     let fast = |bits| match platform {
         Some(Platform::Windows) if bits == 16 => 32,
-        _ if is_linux && bits > 8 => 64,
+        _ if is_linux(platform) && bits > 8 => 64,
         _ => bits,
     };
     let widths = [8, 16, 32, 64].into_iter().flat_map(|bits| {
@@ -21,7 +33,7 @@ pub fn header(platform: Option<Platform>) -> String {
             8 => ("char", ""),
             16 => ("short", ""),
             32 => ("int", ""),
-            _ if is_linux => ("long", "L"),
+            _ if uses_long => ("long", "L"),
             _ => ("long long", "LL"),
         };
         let (upper, largest) = (stem.to_uppercase(), u64::MAX >> (64 - bits));
