@@ -20,7 +20,12 @@
 #endif
 
 #if GROUP > 1
+#ifdef FERROGPU_CUDA
 #define ITEM ((int)LOCAL_ID(0))
+#else
+// The bound changes no value. Without it, PoCL 5 can give every item the last one's id after a barrier.
+#define ITEM min((int)LOCAL_ID(0), GROUP - 1)
+#endif
 #define SYNC() BARRIER()
 // For loops over an item's share of a tile, which on a processor is the whole tile.
 #define UNROLL_SHARE UNROLL
