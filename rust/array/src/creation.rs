@@ -29,7 +29,7 @@ impl Graph<'_> {
                 // Float32 would round whole numbers from 2^24 on, as in a range of integers up to 1e9.
                 let is_whole = |number: &Number| number.real().fract() == 0.0 && number.fits(DType::I64);
                 let as_integers = !self.hardware.has_double && [start, step, last].iter().all(is_whole);
-                if !as_integers && self.would_round(dtype, [start.real(), last.real()]) {
+                if !as_integers && !self.hardware.has_double && dtype.is_integer() && count > 0.0 {
                     let range = format!("{dtype} from {start} in steps of {step}");
                     return Err(Error::unsupported(format!("{range} needs float64, which this device lacks")));
                 }
@@ -39,12 +39,6 @@ impl Graph<'_> {
         start.check_fits(dtype)?;
         last.check_fits(dtype)?;
         self.ramp([start, step, last], count.clamp(0, i64::MAX.into()) as i64, [domain, dtype])
-    }
-
-    /// Whether `dtype` is of integers, and this device's widest float lacks some of those between the ends.
-    pub(crate) fn would_round(&self, dtype: DType, ends: [f64; 2]) -> bool {
-        let exact = f64::from(1u32 << f32::MANTISSA_DIGITS);
-        !self.hardware.has_double && !dtype.is_inexact() && ends.iter().any(|end| end.abs() > exact)
     }
 
     /// `count` evenly spaced numbers, with both ends.

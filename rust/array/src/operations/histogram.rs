@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::scatter::{Deposit, Tally, local_bins};
 use crate::layout::checked_size;
-use crate::{Arrays, DType, Graph, Number, Op, Results, Value};
+use crate::{Arrays, DType, Number, Op, Results, Value};
 
 /// Java's record of this name.
 pub struct Histogram {
@@ -59,39 +59,39 @@ impl Arrays<'_> {
         if keys.size() == 0 {
             return Ok(Value::of(self.allocate(dtype, least, true)?, &[least]));
         }
+        let length_for = |greatest: &Value| match self.numbers(greatest)?[0].integer() as i64 {
+            key @ ..0 => Err(Error::argument(format!("bincount takes no negative numbers, and found {key}"))),
+            key => checked_size(&[least.max(key.saturating_add(1))]),
+        };
+        let deposit = if weights.is_some() { Deposit::Add } else { Deposit::Count };
+        let inputs = || [keys].into_iter().chain(&weights).cloned();
+        if !self.hardware.has_64_bit_atomics || weights.is_some() && !self.hardware.has_double {
+            keys.will_reread();
+            // Taken as unsigned, a negative key is the greatest.
+            let length = length_for(&self.max(&self.cast(keys, DType::U64)?, &[])?)?;
+            let Some(weights) = weights.clone() else { return self.count_below(length, keys.clone()) };
+            // Added one at a time, float32 would stop growing at 2^24 times a weight.
+            let (keys, sums, deposit) = self.pairwise_sums(keys.clone(), weights, dtype)?;
+            let [sums, _] = self.tally(Tally { dtype, length, deposit, finds_greatest: false }, [keys, sums])?;
+            return Ok(sums);
+        }
         // Finding the greatest key first would take a pass of its own. So this guesses, and counts again if it was wrong.
         let mut room = if least > 0 { least } else { local_bins(if weights.is_some() { dtype } else { DType::U32 }) };
         loop {
-            let [counts, greatest] = self.computed(self.count_within(keys, weights.as_ref(), dtype, room)?)?;
-            let greatest = self.numbers(&greatest)?[0].integer() as i64;
-            if greatest < 0 {
-                return Err(Error::argument(format!("bincount takes no negative numbers, and found {greatest}")));
-            }
-            let length = checked_size(&[least.max(greatest.saturating_add(1))])?;
+            let tally = Tally { dtype, length: room, deposit, finds_greatest: true };
+            let [counts, greatest] = self.computed(self.tally(tally, inputs())?)?;
+            let length = length_for(&greatest)?;
             if length <= room {
                 return Ok(counts.along(0, 0, length, 1));
             }
             room = length;
         }
     }
-}
 
-impl Graph<'_> {
-    /// The counts or the sums of weights of the keys below `length`, and the greatest key, where a negative one counts as huge.
-    fn count_within(&self, keys: &Value, weights: Option<&Value>, dtype: DType, length: i64) -> Result<[Value; 2]> {
-        // Added one at a time, float32 would stop growing at 2^24 times a weight.
-        let is_pairwise = weights.is_some() && !(self.hardware.has_double && self.hardware.has_64_bit_atomics);
-        let finds_greatest = self.hardware.has_64_bit_atomics && !is_pairwise;
-        let tally = |deposit| Tally { dtype, length, deposit, finds_greatest };
-        let [counts, greatest] = match weights {
-            None => self.tally(tally(Deposit::Count), [keys.clone()])?,
-            Some(weights) if is_pairwise => {
-                let (keys, sums, deposit) = self.pairwise_sums(keys.clone(), weights.clone(), dtype)?;
-                self.tally(tally(deposit), [keys, sums])?
-            }
-            Some(weights) => self.tally(tally(Deposit::Add), [keys.clone(), weights.clone()])?,
-        };
-        Ok([counts, if finds_greatest { greatest } else { self.max(&self.cast(keys, DType::U64)?, &[])? }])
+    /// How often each key from 0 to below `length` occurs. Others are ignored.
+    fn count_below(&self, length: i64, keys: Value) -> Result<Value> {
+        let tally = Tally { dtype: DType::I64, length, deposit: Deposit::Count, finds_greatest: false };
+        self.tally(tally, [keys]).map(|[counts, _]| counts)
     }
 
     /// Counts the elements from `low` to `high` in equal bins, and ignores the rest. The last bin has both of its edges.
@@ -105,11 +105,16 @@ impl Graph<'_> {
         }
         let [low, high] = if low == high { [low - 0.5, high + 0.5] } else { [low, high] };
         let edges = self.linspace(low, high, bins + 1, dtype)?;
-        if self.would_round(array.dtype(), [low, high]) {
-            return Ok(Histogram { counts: self.count_large_integers(array, bins as i32, low, high)?, edges });
+        let float32_rounds = low.abs().max(high.abs()) >= f64::from(1u32 << f32::MANTISSA_DIGITS);
+        if !self.hardware.has_double && array.dtype().is_integer() && float32_rounds {
+            return Ok(Histogram {
+                counts: self.count_below(bins, self.bin_of_integers(array, bins, low, high)?)?,
+                edges,
+            });
         }
         let x = self.with_type(array, dtype)?;
-        let inside = self.is_within(&x, low, high)?;
+        let inside =
+            self.binary(Op::And, &self.binary(Op::GreaterEqual, &x, low)?, &self.binary(Op::LessEqual, &x, high)?)?;
         let bin = if can_scale(low, high, bins, dtype) {
             self.bin_by_scaling(&self.choose(&inside, &x, low)?, &edges, low, high)?
         } else {
@@ -118,23 +123,24 @@ impl Graph<'_> {
             self.choose(&self.unary(Op::IsFinite, &x)?, &bin, -1)?
         };
         let bin = self.choose(&inside, &self.binary(Op::Minimum, &bin, bins - 1)?, -1)?;
-        let [counts, _] = self
-            .tally(Tally { dtype: DType::I64, length: bins, deposit: Deposit::Count, finds_greatest: false }, [bin])?;
-        Ok(Histogram { counts, edges })
+        Ok(Histogram { counts: self.count_below(bins, bin)?, edges })
     }
 
-    fn is_within(&self, x: &Value, low: f64, high: f64) -> Result<Value> {
-        self.binary(Op::And, &self.binary(Op::GreaterEqual, x, low)?, &self.binary(Op::LessEqual, x, high)?)
-    }
-
-    /// Counts the integers' distances from the start of the range, which float32 holds far better than the integers.
-    fn count_large_integers(&self, array: &Value, bins: i32, low: f64, high: f64) -> Result<Value> {
-        let origin = if array.dtype() == DType::U64 { i128::from(low as u64) } else { i128::from(low.floor() as i64) };
-        let distance = self.binary(Op::Subtract, &self.cast(array, DType::I64)?, origin as i64)?;
-        let distance = self.cast(&self.cast(&distance, DType::U64)?, DType::F32)?;
-        let distance = self.choose(&self.is_within(array, low, high)?, &distance, f64::NAN)?;
-        let [low, high] = [low, high].map(|end| Number::Float(end - origin as f64));
-        Ok(self.histogram_within(&distance, bins, low, high)?.counts)
+    /// Each integer's bin, as a device with float64 finds it. The host works out at which integer each bin starts.
+    fn bin_of_integers(&self, array: &Value, bins: i64, low: f64, high: f64) -> Result<Value> {
+        let dtype = if array.dtype() == DType::U64 { DType::U64 } else { DType::I64 };
+        let ((least, greatest), width) = (dtype.range(), (high - low) / bins as f64);
+        let starts = self.waiter.once(|| {
+            let edges = (0..bins).map(|bin| bin as f64 * width + low).chain([high.next_up()]);
+            let starts =
+                edges.map(|edge| least_integer_reaching(edge).max(least)).take_while(|&start| start <= greatest);
+            let mut bytes = Vec::from_iter(starts.flat_map(|start| (start as i64).to_le_bytes()));
+            let count = (bytes.len() / dtype.bytes()) as i64;
+            let buffer = self.allocate(dtype, count, false)?;
+            self.blocking(|arrays| arrays.exchange(&buffer, 0, &mut bytes, true))?;
+            Ok(Value::of(buffer, &[count]))
+        })?;
+        self.binary(Op::Subtract, &self.search_sorted_right(&starts, array)?, 1)
     }
 
     /// The last edge that each element of the range has reached.
@@ -147,6 +153,13 @@ impl Graph<'_> {
         let is_above = self.binary(Op::GreaterEqual, x, &self.gather(edges, &self.binary(Op::Add, &bin, 1)?)?)?;
         self.binary(Op::Add, &self.binary(Op::Subtract, &bin, &is_below)?, &is_above)
     }
+}
+
+/// The least integer that is at least `edge` once it has been rounded to float64. Any edge beyond 64 bits gives one beyond them.
+fn least_integer_reaching(edge: f64) -> i128 {
+    let edge = edge.clamp(-1e20, 1e20);
+    let halfway = (edge.next_down().floor() as i128).midpoint(edge.ceil() as i128);
+    halfway + i128::from((halfway as f64) < edge)
 }
 
 /// Whether scaling in `dtype` finds each element's bin to within one. It doesn't where the scale or the range overflows,

@@ -57,11 +57,31 @@ class WidestFloatTest {
           new long[] {5, 5},
           times.histogram(2, (double) (start + 10), (double) (start + 19)).counts().toLongs());
     }
+    GpuArray nearZero = arrays.array(new int[] {-100_000_000, -3, -2, -1, 0, 1, 2, 100_000_000});
+    assertArrayEquals(new long[] {4, 4}, nearZero.histogram(2).counts().toLongs());
+    assertArrayEquals(new long[] {4, 4}, nearZero.histogram(2, -1e30, 1e30).counts().toLongs());
+    assertArrayEquals(new long[] {0, 0}, nearZero.histogram(2, 1e30, 2e30).counts().toLongs());
+    assertArrayEquals(new long[] {0, 0}, nearZero.histogram(2, -2e30, -1e30).counts().toLongs());
+    long[] nanos =
+        LongStream.range(0, 1000).map(i -> 1_700_000_000_000_000_001L + 77 * i).toArray();
+    long[] expected = new long[4];
+    double first = (double) nanos[0];
+    double width = ((double) nanos[999] - first) / 4;
+    for (long time : nanos) {
+      expected[
+          (int) IntStream.range(1, 4).filter(i -> (double) time >= i * width + first).count()]++;
+    }
+    assertArrayEquals(expected, arrays.array(nanos).histogram(4).counts().toLongs());
+    assertArrayEquals(
+        expected, arrays.array(nanos).astype(DType.UINT64).histogram(4).counts().toLongs());
+
+    assertEquals(0, arrays.arange(DType.INT64, 1e9, 1e9, 0.5).size());
     if (gpu.device().supportsFp64()) {
       assertEquals(1_000_000_001, arrays.arange(DType.INT64, 1e9, 1e9 + 2, 0.5).get(2).toLong());
     } else {
       assertThrows(
-          UnsupportedOperationException.class, () -> arrays.arange(DType.INT64, 1e9, 1e9 + 2, 0.5));
+          UnsupportedOperationException.class,
+          () -> arrays.arange(DType.INT64, 8e6, 8e6 + 2, 0.25));
     }
   }
 
