@@ -204,12 +204,18 @@ class DeepPicturesTest {
   }
 
   private static BufferedImage twelveBitGrey(int... samples) {
-    ColorSpace grey = ColorSpace.getInstance(ColorSpace.CS_GRAY);
+    return twelveBit(ColorSpace.getInstance(ColorSpace.CS_GRAY), samples);
+  }
+
+  private static BufferedImage twelveBit(ColorSpace space, int... samples) {
+    int[] bits = new int[space.getNumComponents()];
+    Arrays.fill(bits, 12);
     ColorModel model =
         new ComponentColorModel(
-            grey, new int[] {12}, false, false, Transparency.OPAQUE, DataBuffer.TYPE_USHORT);
-    WritableRaster raster = model.createCompatibleWritableRaster(samples.length, 1);
-    raster.setPixels(0, 0, samples.length, 1, samples);
+            space, bits, false, false, Transparency.OPAQUE, DataBuffer.TYPE_USHORT);
+    int width = samples.length / bits.length;
+    WritableRaster raster = model.createCompatibleWritableRaster(width, 1);
+    raster.setPixels(0, 0, width, 1, samples);
     return new BufferedImage(model, raster, false, null);
   }
 
@@ -218,6 +224,11 @@ class DeepPicturesTest {
     float[] texels = new float[3];
     BufferedImages.upload(gpu, twelveBitGrey(0, 819, 4095), TexelFormat.FLOAT).download(texels);
     assertArrayEquals(new float[] {0, 0.2f, 1}, texels);
+
+    float[] color = new float[4];
+    BufferedImage orange = twelveBit(ColorSpace.getInstance(ColorSpace.CS_sRGB), 4095, 1024, 0);
+    BufferedImages.upload(gpu, orange, TexelFormat.FLOAT4).download(color);
+    assertArrayEquals(new float[] {1, 1024f / 4095, 0, 1}, color);
 
     int[] dark =
         Arrays.stream(

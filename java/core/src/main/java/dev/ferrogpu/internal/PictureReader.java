@@ -265,31 +265,34 @@ public final class PictureReader {
   private double[] whites() {
     boolean isUnsigned = type.isInteger() && type != SampleType.INT16;
     long full = type == SampleType.INT32 ? 0xffffffffL : (long) type.white;
-    double[] whites = new double[bands];
-    for (int band = 0; band < bands; band++) {
-      long stated = looksUp || !isUnsigned ? full : (1L << model.getComponentSize(band)) - 1;
-      boolean fills = stated == full || (!isPackedDeep() && isStretched(band, stated, full));
-      whites[band] = (double) (fills ? full : stated);
+    long[] stated = new long[bands];
+    Arrays.setAll(
+        stated, band -> looksUp || !isUnsigned ? full : (1L << model.getComponentSize(band)) - 1);
+    boolean isNarrow = Arrays.stream(stated).anyMatch(white -> white != full);
+    if (isNarrow && !isPackedDeep() && isStretched(stated, full)) {
+      Arrays.fill(stated, full);
     }
-    return whites;
+    return Arrays.stream(stated).asDoubleStream().toArray();
   }
 
   /**
    * ImageIO stretches a TIFF's samples to fill their type, yet leaves the model saying that they
    * have, say, 12 bits. Only the samples tell: one is too large, or all are stretched values.
    */
-  private boolean isStretched(int band, long stated, long full) {
-    int[] row = new int[picture.getWidth()];
+  private boolean isStretched(long[] stated, long full) {
+    int[] row = new int[picture.getWidth() * bands];
     boolean allAreStretched = true;
     for (int y = 0; y < picture.getHeight(); y++) {
-      for (int bits : picture.getRaster().getSamples(0, y, row.length, 1, band, row)) {
-        long sample = Integer.toUnsignedLong(bits);
-        if (sample > stated) {
+      picture.getRaster().getPixels(0, y, picture.getWidth(), 1, row);
+      for (int i = 0; i < row.length; i++) {
+        long sample = Integer.toUnsignedLong(row[i]);
+        long white = stated[i % bands];
+        if (sample > white) {
           return true;
         }
         allAreStretched =
             allAreStretched
-                && sample == ((sample * stated + full / 2) / full * full + stated / 2) / stated;
+                && sample == ((sample * white + full / 2) / full * full + white / 2) / white;
       }
     }
     return allAreStretched;
