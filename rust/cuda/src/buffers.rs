@@ -1,22 +1,11 @@
 //! Device memory. It comes from a stream-ordered pool where the driver has one, since `cuMemFree` stops the whole card.
 
+use ferrogpu_device::Result;
 use ferrogpu_device::runtime::{Kind, Raw};
-use ferrogpu_device::{Error, Result};
 
 use crate::context::output;
 use crate::sys::*;
-use crate::{CudaBackend, Driver, status};
-
-const POOL_VARIABLE: &str = "FERROGPU_CUDA_POOL";
-
-/// Whether the environment lets memory come from the driver's stream-ordered pools, which are broken on some hosts.
-pub fn pools_are_allowed() -> Result<bool> {
-    match std::env::var_os(POOL_VARIABLE).unwrap_or_default().to_string_lossy().trim() {
-        "" | "1" => Ok(true),
-        "0" => Ok(false),
-        other => Err(Error::argument(format!("{POOL_VARIABLE} must be 0 or 1, but is '{other}'"))),
-    }
-}
+use crate::{CudaBackend, Driver, pools};
 
 /// A pool of our own, with a stream for its allocations and one for its frees. The engine frees only memory that no work
 /// uses, so neither stream ever waits for another.
@@ -28,23 +17,15 @@ pub struct BufferPool {
 
 impl BufferPool {
     /// # Safety
-    /// A context of `device` must be current.
-    unsafe fn new(driver: &'static Driver, device: CUdevice) -> Result<Self> {
-        let mut made = Self { pool: 0, allocations: 0, frees: 0 };
-        // SAFETY: zero is a valid value of each field of the properties, and each call writes one handle.
-        let filled = unsafe {
-            let mut properties = std::mem::MaybeUninit::<CUmemPoolProps>::zeroed();
-            let fields = properties.as_mut_ptr();
-            (*fields).allocType = CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
-            (*fields).location = CUmemLocation { type_: CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE, id: device };
-            let stream = || output(|out| driver.cuStreamCreate(out, CUstream_flags::CU_STREAM_NON_BLOCKING as u32));
-            (|| {
-                made.pool = output(|out| driver.cuMemPoolCreate(out, fields))? as usize;
-                made.allocations = stream()? as usize;
-                made.frees = stream()? as usize;
-                Ok(())
-            })()
-        };
+    /// A context of the pool's device must be current, and nothing else may know the pool.
+    unsafe fn new(driver: &'static Driver, pool: usize) -> Result<Self> {
+        let mut made = Self { pool, allocations: 0, frees: 0 };
+        // SAFETY: the call writes one handle.
+        let stream =
+            || unsafe { output(|out| driver.cuStreamCreate(out, CUstream_flags::CU_STREAM_NON_BLOCKING as u32)) };
+        let filled = [&mut made.allocations, &mut made.frees]
+            .into_iter()
+            .try_for_each(|slot| stream().map(|it| *slot = it as usize));
         // SAFETY: the context is still current, and nothing else knows these objects.
         filled.inspect_err(|_| unsafe { made.destroy(driver, true) }).map(|()| made)
     }
@@ -57,9 +38,7 @@ impl BufferPool {
             for stream in [self.allocations, self.frees].into_iter().filter(|&stream| has_streams && stream != 0) {
                 _ = driver.cuStreamDestroy(stream as _);
             }
-            if self.pool != 0 {
-                _ = driver.cuMemPoolDestroy(self.pool as _);
-            }
+            _ = driver.cuMemPoolDestroy(self.pool as _);
         }
     }
 }
@@ -70,16 +49,10 @@ impl CudaBackend {
             return Ok(pool.as_ref());
         }
         let (_entered, driver) = (self.enter()?, crate::driver()?);
-        let supported = pools_are_allowed()?
-            && driver.require("cuMemAllocFromPoolAsync").is_ok()
-            && self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
-        // SAFETY: the context is current, and a pool that has lost the race is known to nobody.
+        let pool = pools::create(driver, self.device)?;
+        // SAFETY: the context is current, and a pool that is new or has lost the race is known to nobody.
         unsafe {
-            let made = match supported.then(|| BufferPool::new(driver, self.device)).transpose() {
-                // A device that claims to have pools may still refuse to make one.
-                Err(error) if error.as_driver().is_some_and(|failure| failure.code == status::NOT_SUPPORTED) => None,
-                made => made?,
-            };
+            let made = pool.map(|pool| BufferPool::new(driver, pool)).transpose()?;
             self.buffer_pool.set(made).err().flatten().inspect(|second| second.destroy(driver, true));
         }
         self.buffer_pool()

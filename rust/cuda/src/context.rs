@@ -80,7 +80,7 @@ impl CudaBackend {
 
     fn retain(ordinal: i32) -> Result<Arc<Self>> {
         // A mistyped setting is reported when the device is opened, and not by some later allocation.
-        crate::pools_are_allowed()?;
+        crate::pools::are_allowed()?;
         let driver = crate::init()?;
         // SAFETY: each call writes one value, and the context has just been retained.
         unsafe {

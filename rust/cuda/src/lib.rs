@@ -13,6 +13,7 @@ mod kernels;
 pub mod libraries;
 mod math;
 mod modules;
+pub mod pools;
 mod runtime;
 pub mod status;
 mod texture_refs;
@@ -20,7 +21,6 @@ mod textures;
 
 use std::sync::OnceLock;
 
-pub use buffers::pools_are_allowed;
 pub use context::{CudaBackend, knows};
 pub use cudarc::driver::sys;
 pub use driver::{Driver, OVERRIDE_VARIABLE, REQUIRES_NEWER_DRIVER, Status, driver, library_name, version_text};

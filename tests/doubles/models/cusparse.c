@@ -144,13 +144,14 @@ static Matrix read_sparse(Handle *handle, Sparse a) {
 }
 
 // This writes those arrays that have an address, and gives the count.
-static int write_sparse(Handle *handle, Sparse to, Matrix from) {
+static int write_in_order(Handle *handle, Sparse to, Matrix from, bool sorted) {
   REQUIRE(to.rows == from.rows && to.cols == from.cols);
   size_t size = size_of(to.type), most = (size_t)from.rows * from.cols + 1;
   int count = 0, *offsets = malloc(4 * (from.rows + 1)), *columns = malloc(4 * most);
   char *values = malloc(size * most);
   offsets[0] = to.base;
-  EACH(row, col, from) {
+  EACH(row, turn, from) {
+    int col = sorted ? turn : from.cols - 1 - turn;
     if (AT(from, row, col).stored) {
       columns[count] = col + to.base;
       encode(values + size * count++, to.type, AT(from, row, col).value);
@@ -161,6 +162,10 @@ static int write_sparse(Handle *handle, Sparse to, Matrix from) {
   deliver(handle, to.columns, columns, 4 * count);
   deliver(handle, to.values, values, size * count);
   return count;
+}
+
+static int write_sparse(Handle *handle, Sparse to, Matrix from) {
+  return write_in_order(handle, to, from, true);
 }
 
 static size_t place(const Dense *a, int row, int col) {
@@ -370,7 +375,8 @@ int cusparseDenseToSparse_analysis(Handle *handle, Dense *a, Sparse *b, int algo
                                    Address workspace) {
   use_workspace(handle, workspace);
   TEMPORARY Matrix all = read_dense(handle, a);
-  b->count = write_sparse(handle, *b, all);
+  // The library leaves a row's columns in any order.
+  b->count = write_in_order(handle, *b, all, false);
   return OK;
 }
 

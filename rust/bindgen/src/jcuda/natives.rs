@@ -79,7 +79,7 @@ const REPEATABLE: &[&str] = &[
     "cudaEventCreateWithFlags", "cudaCreateTextureObject", "cudaCreateSurfaceObject",
     "cuGraphInstantiate", "cuGraphInstantiateWithLog",
     "cuLaunch", "cuLaunchGrid", "cuLaunchGridAsync", "cuLaunchKernel", "cuLaunchKernelEx", "cuLaunchCooperativeKernel",
-    "cuGraphLaunch",
+    "cuGraphLaunch", "cuGraphUpload",
 ];
 
 impl Param {

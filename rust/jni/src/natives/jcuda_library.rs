@@ -42,8 +42,9 @@ pub fn may_hide_shortage(status: String) -> bool {
     ferrogpu_device::libraries::may_hide_shortage(&status)
 }
 
-pub fn pools_are_allowed() -> Result<bool> {
-    ferrogpu_cuda::pools_are_allowed()
+/// The pool for workspaces on the current device, or 0 if it has none.
+pub fn workspace_pool() -> Result<i64> {
+    Ok(ferrogpu_cuda::pools::for_workspaces()?.unwrap_or(0) as i64)
 }
 
 pub fn why_missing(library: String, symbol: String) -> Result<String> {

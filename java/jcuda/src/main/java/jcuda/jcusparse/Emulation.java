@@ -9,6 +9,7 @@ import static jcuda.jcusparse.cusparseOperation.CUSPARSE_OPERATION_TRANSPOSE;
 import static jcuda.jcusparse.cusparseOrder.CUSPARSE_ORDER_COL;
 import static jcuda.jcusparse.cusparseOrder.CUSPARSE_ORDER_ROW;
 import static jcuda.jcusparse.cusparseStatus.CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED;
+import static jcuda.jcusparse.cusparseStatus.CUSPARSE_STATUS_NOT_SUPPORTED;
 import static jcuda.jcusparse.cusparseStatus.CUSPARSE_STATUS_SUCCESS;
 
 import dev.ferrogpu.jcuda.internal.HostPointers;
@@ -94,6 +95,15 @@ final class Emulation implements AutoCloseable {
           "today's cuSPARSE does this for general matrices only; store both triangles");
     }
     return JCusparse.cusparseGetMatIndexBase(descriptor);
+  }
+
+  /** The present sums get different index bases wrong, and the products refuse them. */
+  static void requireOneBase(Csr a, Csr b, Csr c) {
+    if (a.base() != c.base() || b.base() != c.base()) {
+      throw new Failure(
+          CUSPARSE_STATUS_NOT_SUPPORTED,
+          "today's cuSPARSE needs the same index base for all three matrices");
+    }
   }
 
   /** Returns a matrix of the program's, once its arguments are checked. */

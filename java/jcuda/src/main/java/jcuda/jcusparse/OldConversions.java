@@ -184,14 +184,18 @@ final class OldConversions {
                 true));
   }
 
+  /**
+   * The present call leaves the indices of a row in any order, where the old ones sorted them. So
+   * this compresses the other way round, and then transposes, which sorts.
+   */
   private static void compress(Emulation call, Dense source, boolean transposed, Csr target) {
     if (source.isEmpty()) {
       call.makeEmpty(target);
       return;
     }
-    Pointer offsets = call.toWrite(target.offsets(), Emulation.offsetBytes(target));
-    cusparseDnMatDescr from = call.describe(call.toRead(source), transposed);
-    cusparseSpMatDescr to = call.describeUncounted(target, offsets);
+    Csr turned = call.temporary(target.cols(), target.rows(), 0, target.base());
+    cusparseDnMatDescr from = call.describe(call.toRead(source), !transposed);
+    cusparseSpMatDescr to = call.describeUncounted(turned, turned.offsets());
     int algorithm = cusparseDenseToSparseAlg.CUSPARSE_DENSETOSPARSE_ALG_DEFAULT;
     Pointer workspace =
         call.workspace(
@@ -199,14 +203,15 @@ final class OldConversions {
                 JCusparse.cusparseDenseToSparse_bufferSize(
                     call.handle, from, to, algorithm, bytes));
     check(JCusparse.cusparseDenseToSparse_analysis(call.handle, from, to, algorithm, workspace));
-    Csr counted = target.withCount(Emulation.count(to)).withOffsets(offsets);
-    if (counted.isEmpty()) {
-      call.makeEmpty(counted);
-      return;
+    int count = Emulation.count(to);
+    Csr room =
+        call.temporary(turned.rows(), turned.cols(), count, turned.base())
+            .withOffsets(turned.offsets());
+    if (count > 0) {
+      check(JCusparse.cusparseCsrSetPointers(to, room.offsets(), room.columns(), room.values()));
+      check(JCusparse.cusparseDenseToSparse_convert(call.handle, from, to, algorithm, workspace));
     }
-    Csr room = call.toWrite(counted);
-    check(JCusparse.cusparseCsrSetPointers(to, offsets, room.columns(), room.values()));
-    check(JCusparse.cusparseDenseToSparse_convert(call.handle, from, to, algorithm, workspace));
+    transpose(call, room, target.withCount(count), CUSPARSE_ACTION_NUMERIC);
   }
 
   private static void expand(Emulation call, Csr uncounted, Dense target, boolean transposed) {

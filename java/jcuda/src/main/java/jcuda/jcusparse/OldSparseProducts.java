@@ -130,6 +130,7 @@ final class OldSparseProducts {
    * @param room gives the matrix that takes so many values and their columns
    */
   private static int multiply(Emulation call, Csr a, Csr b, Csr c, IntFunction<Csr> room) {
+    Emulation.requireOneBase(a, b, c);
     if (a.isEmpty() || b.isEmpty()) {
       call.makeEmpty(c);
       return 0;

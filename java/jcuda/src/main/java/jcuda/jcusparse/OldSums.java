@@ -34,6 +34,10 @@ final class OldSums {
   private record Term(Pointer scale, cusparseMatDescr descriptor, Csr matrix) {}
 
   private record Sum(Emulation call, Term a, Term b, cusparseMatDescr descrC, Csr c) {
+    Sum {
+      Emulation.requireOneBase(a.matrix(), b.matrix(), c);
+    }
+
     boolean isEmpty() {
       return a.matrix().isEmpty() && b.matrix().isEmpty();
     }

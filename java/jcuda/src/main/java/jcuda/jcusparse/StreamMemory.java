@@ -1,7 +1,5 @@
 package jcuda.jcusparse;
 
-import static jcuda.driver.CUresult.CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
-import static jcuda.driver.CUresult.CUDA_ERROR_NOT_SUPPORTED;
 import static jcuda.driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY;
 import static jcuda.jcusparse.cusparseStatus.CUSPARSE_STATUS_ALLOC_FAILED;
 import static jcuda.jcusparse.cusparseStatus.CUSPARSE_STATUS_EXECUTION_FAILED;
@@ -31,12 +29,14 @@ import jcuda.runtime.cudaStream_t;
 final class StreamMemory implements AutoCloseable {
   private final cudaStream_t stream;
   private final long rawStream;
+  private final long pool;
   private final List<Runnable> frees = new ArrayList<>();
 
   StreamMemory(cudaStream_t stream) {
     this.stream = stream;
     rawStream = PointerAccess.value(stream);
     checkCuda(JcudaRuntimeNatives.enter());
+    pool = JcudaLibraryNatives.workspacePool();
   }
 
   /**
@@ -46,15 +46,12 @@ final class StreamMemory implements AutoCloseable {
     long size = Math.max(bytes, 16);
     try (Frame frame = Frame.open()) {
       long slot = frame.allocate(Sizeof.POINTER);
-      int code =
-          JcudaLibraryNatives.poolsAreAllowed()
-              ? DriverNatives.cuMemAllocAsync(slot, size, rawStream)
-              : CUDA_ERROR_NOT_SUPPORTED;
-      boolean pooled =
-          code != CUDA_ERROR_NOT_SUPPORTED && code != CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER;
-      checkCuda(pooled ? code : DriverNatives.cuMemAlloc(slot, size));
+      checkCuda(
+          pool != 0
+              ? DriverNatives.cuMemAllocFromPoolAsync(slot, size, pool, rawStream)
+              : DriverNatives.cuMemAlloc(slot, size));
       long address = frame.getLong(slot);
-      if (pooled) {
+      if (pool != 0) {
         frees.add(() -> DriverNatives.cuMemFreeAsync(address, rawStream));
       } else {
         // A plain free waits for the work on the memory.

@@ -626,6 +626,53 @@ class OldSparseTest extends OnLibrary {
                 Pointer.to(new float[n * n]),
                 n));
 
+    cusparseMatDescr fromOne =
+        made(
+            new cusparseMatDescr(),
+            JCusparse::cusparseCreateMatDescr,
+            JCusparse::cusparseDestroyMatDescr);
+    JCusparse.cusparseSetMatIndexBase(fromOne, 1);
+    Pointer total = roomForACount();
+    assertRefused(
+        "the same index base",
+        () ->
+            JCusparse.cusparseXcsrgeamNnz(
+                handle,
+                n,
+                n,
+                general,
+                a.count(),
+                a.offsets(),
+                a.columns(),
+                general,
+                a.count(),
+                a.offsets(),
+                a.columns(),
+                fromOne,
+                x,
+                total));
+    assertRefused(
+        "the same index base",
+        () ->
+            JCusparse.cusparseXcsrgemmNnz(
+                handle,
+                PLAIN,
+                PLAIN,
+                n,
+                n,
+                n,
+                general,
+                a.count(),
+                a.offsets(),
+                a.columns(),
+                general,
+                a.count(),
+                a.offsets(),
+                a.columns(),
+                fromOne,
+                x,
+                total));
+
     JCusparse.cusparseSetMatType(general, cusparseMatrixType.CUSPARSE_MATRIX_TYPE_SYMMETRIC);
     IntSupplier symmetric =
         () ->

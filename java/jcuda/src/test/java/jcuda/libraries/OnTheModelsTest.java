@@ -5,6 +5,8 @@ import static jcuda.jcudnn.cudnnStatus.CUDNN_STATUS_NOT_SUPPORTED;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.ferrogpu.internal.DriverNatives;
+import dev.ferrogpu.internal.JcudaLibraryNatives;
 import dev.ferrogpu.testkit.CudaDouble;
 import dev.ferrogpu.testkit.Machine;
 import dev.ferrogpu.testkit.Rerun;
@@ -63,10 +65,11 @@ class OnTheModelsTest {
               int status;
               int failing = 0;
               do {
-                CudaDouble.fail("cuMemAllocAsync", 2, ++failing, 1);
+                CudaDouble.fail("cuMemAllocFromPoolAsync", 2, ++failing, 1);
                 status =
                     JCusparse.cusparseScsrmv(handle, 0, 4, 4, 0, one, general, y, y, y, y, one, y);
                 JCuda.cudaDeviceSynchronize();
+                DriverNatives.cuMemPoolTrimTo(JcudaLibraryNatives.workspacePool(), 0);
                 assertEquals(16, CudaDouble.bytes().get("device"));
               } while (status == cusparseStatus.CUSPARSE_STATUS_ALLOC_FAILED);
               assertEquals(List.of(0, 6), List.of(status, failing));
@@ -115,7 +118,7 @@ class OnTheModelsTest {
               cusparseHandle handle = new cusparseHandle();
               JCusparse.cusparseCreate(handle);
               multiplyOneByOne(handle, Pointer.to(new float[] {1}));
-              assertEquals(0, CudaDouble.calls("cuMemAllocAsync"));
+              assertEquals(0, CudaDouble.calls("cuMemAllocFromPoolAsync"));
             });
   }
 

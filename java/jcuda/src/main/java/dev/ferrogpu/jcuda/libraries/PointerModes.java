@@ -46,7 +46,7 @@ public final class PointerModes {
   }
 
   /** cuRAND can't be asked, so a generator that was made through another object has no mode. */
-  private static @Nullable Object ask(@Nullable NativePointerObject handle) {
+  private static @Nullable Mode ask(@Nullable NativePointerObject handle) {
     int[] mode = new int[1];
     if (handle instanceof cublasHandle blas && JCublas2.cublasGetPointerMode(blas, mode) == 0) {
       note(blas, mode[0] == cublasPointerMode.CUBLAS_POINTER_MODE_DEVICE);
@@ -54,6 +54,6 @@ public final class PointerModes {
         && JCusparse.cusparseGetPointerMode(sparse, mode) == 0) {
       note(sparse, mode[0] == cusparsePointerMode.CUSPARSE_POINTER_MODE_DEVICE);
     }
-    return handle == null ? null : PointerAccess.note(handle);
+    return handle != null && PointerAccess.note(handle) instanceof Mode noted ? noted : null;
   }
 }
