@@ -104,8 +104,12 @@ pub fn sweep(env: &Env, asked_for: bool) -> [usize; 2] {
 /// Computes the pending arrays that hold more memory than they would take, if that frees much. Threads of all devices may
 /// be waiting for this, so it doesn't wait for a busy one.
 pub fn compute_to_free_much_memory() {
-    let waiter = Waiter::PATIENT.within(Duration::from_millis(50));
-    ferrogpu_array::compute_to_free_memory(&live_arrays(), 1.0 / 64.0, &waiter);
+    const LEAST_SHARE: u64 = 64;
+    // Small arrays are many, and looking through them all takes a fifth of a round.
+    if LARGE_BUFFERS.amount() + SMALL_BUFFERS.amount() >= WHOLE_DEVICE / LEAST_SHARE {
+        let waiter = Waiter::PATIENT.within(Duration::from_millis(50));
+        ferrogpu_array::compute_to_free_memory(&live_arrays(), 1.0 / LEAST_SHARE as f64, &waiter);
+    }
 }
 
 /// Notes that the Cleaner has closed the resources that a collection found.

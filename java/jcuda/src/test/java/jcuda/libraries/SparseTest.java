@@ -8,15 +8,22 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.stream.IntStream;
 import jcuda.Pointer;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphExec;
+import jcuda.driver.CUstream;
+import jcuda.driver.CUstreamCaptureMode;
+import jcuda.driver.JCudaDriver;
 import jcuda.jcusparse.JCusparse;
 import jcuda.jcusparse.cusparseAction;
 import jcuda.jcusparse.cusparseCsr2CscAlg;
 import jcuda.jcusparse.cusparseDnMatDescr;
 import jcuda.jcusparse.cusparseDnVecDescr;
 import jcuda.jcusparse.cusparseHandle;
+import jcuda.jcusparse.cusparseMatDescr;
 import jcuda.jcusparse.cusparseOrder;
 import jcuda.jcusparse.cusparseSpMVAlg;
 import jcuda.jcusparse.cusparseSpMatDescr;
+import jcuda.runtime.cudaStream_t;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -83,6 +90,51 @@ class SparseTest extends OnLibrary {
             JCusparse.cusparseCreateDnMat(
                 it, rows, cols, rows, values, p.dataType, cusparseOrder.CUSPARSE_ORDER_COL),
         it -> JCusparse.cusparseDestroyDnMat(it.asConst()));
+  }
+
+  /** The model of cuSPARSE can't be captured, so this is not in {@link OldSparseTest}. */
+  @Test
+  @SuppressWarnings("deprecation")
+  void anOldProductCanBeCapturedInAGraph() {
+    Precision p = Precision.S;
+    Matrix a = sparse(p);
+    Csr csr = Csr.of(a);
+    Matrix b = random(p, N, 1);
+    Pointer values = upload(p, csr.values());
+    Pointer offsets = upload(Pointer.to(csr.offsets()));
+    Pointer columns = upload(Pointer.to(csr.columns()));
+    Pointer x = upload(p, b);
+    Pointer y = upload(p, new Matrix(M, 1));
+    Pointer one = Pointer.to(new float[] {1});
+    cusparseMatDescr general =
+        made(
+            new cusparseMatDescr(),
+            JCusparse::cusparseCreateMatDescr,
+            JCusparse::cusparseDestroyMatDescr);
+    CUstream stream =
+        made(new CUstream(), it -> JCudaDriver.cuStreamCreate(it, 0), JCudaDriver::cuStreamDestroy);
+    JCusparse.cusparseSetStream(handle, new cudaStream_t(stream));
+
+    assertEquals(
+        0,
+        JCudaDriver.cuStreamBeginCapture(
+            stream, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL));
+    JCusparse.cusparseScsrmv(
+        handle, PLAIN, M, N, csr.count(), one, general, values, offsets, columns, x, one, y);
+    CUgraph graph =
+        made(
+            new CUgraph(),
+            it -> assertEquals(0, JCudaDriver.cuStreamEndCapture(stream, it)),
+            JCudaDriver::cuGraphDestroy);
+    CUgraphExec twice =
+        made(
+            new CUgraphExec(),
+            it -> JCudaDriver.cuGraphInstantiate(it, graph, 0),
+            JCudaDriver::cuGraphExecDestroy);
+    JCudaDriver.cuGraphLaunch(twice, stream);
+    JCudaDriver.cuGraphLaunch(twice, stream);
+    JCudaDriver.cuStreamSynchronize(stream);
+    assertHolds(p, a.times(b).plus(a.times(b)), y);
   }
 
   @ParameterizedTest
