@@ -138,10 +138,17 @@ fn text(header: &(&str, &str, &str)) -> String {
         "tuple" => return format!("{QUIET}{}", include_str!("headers/tuple.h")),
         _ => {}
     }
-    let [old, new] =
-        names(header).map(|names| String::from_iter(names.iter().map(|name| format!("using ::cuda::std::{name};\n"))));
+    let (own_names, own_text): (&[&str], _) = match header.0 {
+        "utility" => (&["pair", "make_pair"], include_str!("headers/pair.h")),
+        "array" => (&["array"], include_str!("headers/array.h")),
+        _ => (&[], ""),
+    };
+    let [old, new] = names(header).map(|names| {
+        let borrowed = names.iter().filter(|name| !own_names.contains(&name.as_str()));
+        String::from_iter(borrowed.map(|name| format!("using ::cuda::std::{name};\n")))
+    });
     format!(
-        "{QUIET}#include <cuda/std/{}>\nnamespace std {{\n{old}#if __cplusplus >= 201703L\n{new}#endif\n}}\n",
+        "{QUIET}#include <cuda/std/{}>\nnamespace std {{\n{old}#if __cplusplus >= 201703L\n{new}#endif\n}}\n{own_text}",
         header.0
     )
 }

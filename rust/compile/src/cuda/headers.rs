@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::nvcc::{Platform, options, stdint, toolkit};
+use super::nvcc::{Platform, stdint, toolkit};
 use super::references::UNRESOLVED;
 use crate::nvrtc::{self, Job, Nvrtc};
 use crate::portable::{self, Dialect};
@@ -21,12 +21,9 @@ const STANDARD: &[(&[&str], &str)] = &[
     (&[CONSTANTS], include_str!("headers/math_defines.h")),
     (&["math.h", "cmath"], include_str!("headers/math.h")),
     (&["cuda.h"], include_str!("headers/cuda.h")),
-    (&[options::HOST_TUNING], ""),
     // NVRTC has built in what device code uses of these.
-    (
-        &["assert.h", "cassert", "string.h", "cstring", "memory.h", "stdbool.h", "time.h", "ctime", "initializer_list"],
-        "",
-    ),
+    (&["assert.h", "cassert"], ""),
+    (&["string.h", "cstring", "memory.h", "stdbool.h", "time.h", "ctime", "initializer_list"], ""),
     (
         &[
             "cuda_runtime.h",
@@ -93,9 +90,14 @@ pub fn add(job: &mut Job, source: &Source, platform: Option<Platform>, toolkit: 
 
 /// Makes `int64_t` a `long long`, and tells whether it was not already.
 pub fn use_long_long(job: &mut Job) -> bool {
-    let (name, text) = (private_name("stdint.h"), stdint::header_with_long_long(Platform::of(&job.options)));
-    let header = job.headers.iter_mut().find(|header| header.0 == name);
-    header.zip(text).map(|(header, text)| header.1 = text).is_some()
+    let text = stdint::header_with_long_long(Platform::of(&job.options));
+    text.is_some_and(|text| replace(job, "stdint.h", text))
+}
+
+/// Gives a header from `supply` another text, and tells whether the job has that header.
+pub fn replace(job: &mut Job, name: &str, text: String) -> bool {
+    let private = private_name(name);
+    job.headers.iter_mut().find(|header| header.0 == private).map(|header| header.1 = text).is_some()
 }
 
 /// Gives `text` to includes of any of `names`, except where the job has a header of that name.

@@ -114,6 +114,46 @@ fn options_of_the_host_compiler_count_or_are_refused() {
 }
 
 #[test]
+fn ndebug_from_a_define_turns_assert_off_with_or_without_its_header() {
+    for (nvrtc, include) in compilers().into_iter().flat_map(|nvrtc| [(nvrtc, ""), (nvrtc, "#include <cassert>\n")]) {
+        let mut source = cuda(&format!("{include}__global__ void k() {{ assert(only_when_debugging); }}"));
+        assert_fails(try_compile(nvrtc, &source), "only_when_debugging");
+        source.defines.push(("NDEBUG".into(), "1".into()));
+        compile(nvrtc, &source);
+    }
+}
+
+#[test]
+fn a_u8_literal_holds_the_bytes_of_a_plain_one() {
+    let check = r#"static_assert(sizeof(u8"ü") == 3 && u8"ü"[1] == "ü"[1] && sizeof(u8R"(€)") == 4, "");"#;
+    compilers().into_iter().for_each(|nvrtc| _ = compile(nvrtc, &cuda(&format!("{check}\n{KERNEL}"))));
+}
+
+#[test]
+fn a_launch_with_a_lambda_says_what_to_write() {
+    let Some(nvrtc) = compilers().pop() else { return };
+    let text =
+        "template <class F> __global__ void each(F f) { f(); }\nint main() { each<<<1, 1>>>([] __device__ () {}); }";
+    let log = compile(nvrtc, &cuda(text)).log;
+    assert!(log.contains("Use a struct with a __device__ operator()"), "{log}");
+}
+
+#[test]
+fn a_pair_and_an_array_have_the_members_of_the_hosts() {
+    let text = "#include <array>\n#include <tuple>\n#include <utility>
+        constexpr std::array<int, 3> A = {1, 2, 3}, B = {1, 3, 0};
+        static_assert(A < B && A != B && A.back() == 3 && *A.rbegin() == 3 && A.at(1) == 2 && A.end() - A.begin() == 3);
+        __global__ void k(std::array<int, 2> a, std::pair<long, double> p, std::array<int, 0> none) {
+          auto [first, second] = a; const auto &[whole, part] = p; std::array b{1, 2};
+          b.fill(first); b.swap(a); p = {1, 2}; p = std::make_pair(whole, second); std::tie(first, second) = p;
+          for (int &x : none) x = std::apply([](int x, int y) { return x + y; }, a) + (p < p);
+        }";
+    let has_libcudacxx = |nvrtc: &&Nvrtc| nvrtc.include_folders().iter().any(|it| it.join("cuda/std/array").exists());
+    let Some(nvrtc) = compilers().into_iter().find(has_libcudacxx) else { return skip("no NVRTC has a libcu++") };
+    compile(nvrtc, &cuda(text));
+}
+
+#[test]
 fn a_macro_whose_text_is_unknown_can_be_tested_but_not_used() {
     let Some(nvrtc) = compilers().pop() else { return };
     compile(nvrtc, &cuda(&(holds("defined CLOCKS_PER_SEC") + KERNEL)));

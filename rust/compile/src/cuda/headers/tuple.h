@@ -126,16 +126,26 @@ template <class F, class Tuple, size_t... I>
 __device__ constexpr decltype(auto) ferrogpu_apply(F &f, Tuple &&t, ::cuda::std::index_sequence<I...>) {
   return f(get<I>(static_cast<Tuple &&>(t))...);
 }
-// libcu++'s takes pairs and arrays. These are more specialised, so that they win for our tuples.
+// An argument of libcu++'s brings its apply in too. These are more specialised, so that they win.
 using ::cuda::std::apply;
-template <class F, class... T> __device__ constexpr decltype(auto) apply(F &&f, tuple<T...> &t) {
+template <class, size_t> struct array;
+template <class F, template <class...> class Tuple, class... T> __device__ constexpr decltype(auto) apply(F &&f, Tuple<T...> &t) {
   return std::ferrogpu_apply(f, t, ::cuda::std::index_sequence_for<T...>());
 }
-template <class F, class... T> __device__ constexpr decltype(auto) apply(F &&f, const tuple<T...> &t) {
+template <class F, template <class...> class Tuple, class... T> __device__ constexpr decltype(auto) apply(F &&f, const Tuple<T...> &t) {
   return std::ferrogpu_apply(f, t, ::cuda::std::index_sequence_for<T...>());
 }
-template <class F, class... T> __device__ constexpr decltype(auto) apply(F &&f, tuple<T...> &&t) {
-  return std::ferrogpu_apply(f, static_cast<tuple<T...> &&>(t), ::cuda::std::index_sequence_for<T...>());
+template <class F, template <class...> class Tuple, class... T> __device__ constexpr decltype(auto) apply(F &&f, Tuple<T...> &&t) {
+  return std::ferrogpu_apply(f, static_cast<Tuple<T...> &&>(t), ::cuda::std::index_sequence_for<T...>());
+}
+template <class F, class T, size_t N> __device__ constexpr decltype(auto) apply(F &&f, array<T, N> &t) {
+  return std::ferrogpu_apply(f, t, ::cuda::std::make_index_sequence<N>());
+}
+template <class F, class T, size_t N> __device__ constexpr decltype(auto) apply(F &&f, const array<T, N> &t) {
+  return std::ferrogpu_apply(f, t, ::cuda::std::make_index_sequence<N>());
+}
+template <class F, class T, size_t N> __device__ constexpr decltype(auto) apply(F &&f, array<T, N> &&t) {
+  return std::ferrogpu_apply(f, static_cast<array<T, N> &&>(t), ::cuda::std::make_index_sequence<N>());
 }
 #endif
 }

@@ -2,6 +2,7 @@
 //!
 //! A header that is left out, or that one of ours stands in for, leaves a gap: macros that nvcc would have had. A
 //! later `#if` that tests an undefined name from such a gap is an error, unless it decides only host code.
+//! So it is with a name that an option of the host's compiler may change.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -19,6 +20,9 @@ use crate::{includes, scan};
 const OPERATORS: &[&str] =
     &["defined", "true", "false", "and", "or", "not", "not_eq", "xor", "bitand", "bitor", "compl"];
 
+/// The spellings of the namespace of GCC's attributes.
+const GNU: &[&str] = &["gnu", "__gnu__"];
+
 /// Whether a source that compiles as it stands must be checked even so. That is rare.
 pub fn may_be_open(job: &Job) -> bool {
     let words = Words::of(job);
@@ -29,7 +33,13 @@ pub fn may_be_open(job: &Job) -> bool {
     let is_open =
         |header, name: &String| known_headers::might_define(header, name) && headers::declaring(job, name).is_none();
     words.tested.contains("__has_include")
+        || (words.tested.contains("__has_cpp_attribute") && words.has_any(GNU))
+        || words.tested.iter().any(|name| changing_option(job, name).is_some())
         || stand_ins.any(|header| words.tested.iter().any(|name| is_open(header, name)))
+}
+
+fn changing_option<'a>(job: &'a Job, name: &str) -> Option<&'a str> {
+    options::changing(&job.options, name).filter(|_| !known_headers::is_compilers(name) && !name.starts_with("__has_"))
 }
 
 fn is_stand_in(job: &Job, header: &str) -> bool {
@@ -104,13 +114,21 @@ pub fn check(job: &Job, files: &Files, preprocessing: &Preprocessing, plan: &Pla
         let question = evaluated.find_map(|branch| {
             let mut names = tested(file, branch, &files.words).into_iter().filter(is_unknown);
             let why = names.find_map(|name| {
+                if let Some(option) = changing_option(job, name) {
+                    return Some(format!(
+                        "this tests {name}, which the host compiler's option {option} might change. Settle {name} with -D or -U"
+                    ));
+                }
                 let gap = gaps.iter().find(|gap| known_headers::might_define(gap, name))?;
-                Some(format!(
-                    "this tests {name}, which {gap} might define, but that was left out. \
-                     If it is a header of yours, give its folder. Otherwise settle {name} with -D or -U"
-                ))
+                let cause = if is_stand_in(job, gap) {
+                    format!("which the host's {gap} might define, but that was left out for a shorter one. Settle")
+                } else {
+                    format!("which {gap} might define, but that was left out. If it is a header of yours, give its folder. Otherwise settle")
+                };
+                Some(format!("this tests {name}, {cause} {name} with -D or -U"))
             });
-            Some((branch, why.or_else(|| asks_for_host_header(job, file, branch))?))
+            let why = why.or_else(|| asks_for_host_header(job, file, branch));
+            Some((branch, why.or_else(|| asks_for_gnu_attribute(file, branch, &files.words))?))
         });
         open.extend(question.map(|(branch, why)| (place, index, branch, why)));
     }
@@ -130,6 +148,14 @@ fn asks_for_host_header(job: &Job, file: &File, directive: usize) -> Option<Stri
     let header = names.find(|name| known_headers::is_known(name) && job.headers.iter().all(|held| held.0 != *name))?;
     let is_installed = includes::folders_in(&job.options).iter().any(|folder| folder.join(header).is_file());
     (!is_installed).then(|| format!("this asks for {header}, which nvcc may find and NVRTC does not"))
+}
+
+/// `__has_cpp_attribute` denies each of GCC's attributes, also where a macro asks.
+fn asks_for_gnu_attribute(file: &File, directive: usize, words: &Words) -> Option<String> {
+    let names = words.expand(file.words(file.operands(directive)));
+    (names.contains("__has_cpp_attribute") && GNU.iter().any(|it| names.contains(it))).then(|| {
+        "this asks for an attribute of gnu::, which nvcc may have and NVRTC does not. Use __has_attribute".into()
+    })
 }
 
 /// `#ifndef NAME` and `#define NAME` around the whole file. With a value it may be a default, unless its name says otherwise.

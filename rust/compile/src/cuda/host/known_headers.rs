@@ -3,7 +3,7 @@
 //! In these tables a `*` at either end of a pattern stands for any text. Case does not count, and neither do a
 //! macro's leading underscores.
 
-use crate::cuda::nvcc::{Platform, listing, options};
+use crate::cuda::nvcc::{Platform, listing};
 
 /// Each library's headers, and its macros. The first row that fits counts. A library may also define those of the system's usual headers.
 const LIBRARIES: &[(&str, &str)] = &[
@@ -48,9 +48,6 @@ const USUAL: &[&str] = &["iostream", "stdint.h", "unistd.h"];
 /// What the headers of Microsoft's C and C++ libraries have beyond those of Linux.
 const MICROSOFTS: &str = "inc_* crt* has_* msvc_* cpplib* stl_* vcruntime* iterator_debug_level";
 
-/// What options such as `-march` and `-ffast-math` define.
-const TUNING: &str = "avx* sse* ssse* fma* f16c* bmi* aes* popcnt* lzcnt* arm_feature_* fast_math* tune_*";
-
 /// Names that only a compiler defines, so that no header is suspected of it.
 const COMPILERS: &str = "\
     __APPLE__ __MACH__ __ANDROID__ __CYGWIN__ __MINGW32__ __MINGW64__ __FreeBSD__ __NetBSD__ __OpenBSD__ __QNX__ __sun \
@@ -73,9 +70,12 @@ fn fits(patterns: &str, text: &str) -> bool {
 }
 
 pub fn is_known(header: &str) -> bool {
-    header == options::HOST_TUNING
-        || listing::has_header(header)
-        || LIBRARIES.iter().any(|library| fits(library.0, header))
+    listing::has_header(header) || LIBRARIES.iter().any(|library| fits(library.0, header))
+}
+
+/// Whether a name tells which compiler or system this is.
+pub fn is_compilers(name: &str) -> bool {
+    COMPILERS.split_whitespace().any(|known| known == name)
 }
 
 /// Whether the real header might define a macro. One that we know nothing of might define nearly any.
@@ -83,10 +83,8 @@ pub fn might_define(header: &str, name: &str) -> bool {
     let is_windows = Platform::HOST == Platform::Windows;
     let in_system =
         |header| listing::defines(header, name) || (is_windows && name.starts_with('_') && fits(MICROSOFTS, name));
-    if COMPILERS.split_whitespace().any(|known| known == name) || (!is_windows && ONLY_ON_WINDOWS.contains(&name)) {
+    if is_compilers(name) || (!is_windows && ONLY_ON_WINDOWS.contains(&name)) {
         false
-    } else if header == options::HOST_TUNING {
-        name.starts_with("__") && fits(TUNING, name)
     } else if listing::has_header(header) {
         in_system(header)
     } else {

@@ -8,26 +8,59 @@ use super::diagnostics::{self, MANY_ERRORS};
 use super::outline::{Outline, Shape};
 use super::text::{Edit, File, Span};
 use crate::nvrtc::{Job, Nvrtc};
+use crate::scan::is_name;
 
 const NOTICE: &str = "ferrogpu_kernel";
 
-/// Makes each kernel a deprecated device function. The compiler then warns at each launch, and
-/// spells out the template arguments, even in a function that has other errors.
-pub fn header() -> String {
-    format!(
-        "#undef __global__\n#define __global__ __device__ __attribute__((deprecated(\"{NOTICE}\")))\n\
-         #undef __launch_bounds__\n#define __launch_bounds__(...)\n"
-    )
-}
+/// Makes each kernel a device function, which a launch can call.
+pub const HEADER: &str =
+    "#undef __global__\n#define __global__ __device__\n#undef __launch_bounds__\n#define __launch_bounds__(...)\n";
 
 /// The edits that turn launches into plain calls.
 pub fn as_calls(file: &File) -> Vec<Edit> {
     let lists = file.stretches.iter().chain(&file.directives);
-    let calls = lists.flat_map(|tokens| configurations(file, tokens)).map(|span| Edit::new(span, ""));
-    // The toolkit's headers may turn the warning off.
-    let includes = (0..file.directives.len()).filter(|&directive| file.keyword(directive) == "include");
-    let ends = includes.map(|directive| file.directive_span(directive).end);
-    calls.chain(ends.map(|end| Edit::new(end..end, "\n#pragma nv_diag_warning 1215, 1444\n"))).collect()
+    lists.flat_map(|tokens| configurations(file, tokens)).map(|span| Edit::new(span, "")).collect()
+}
+
+/// The edits that make each instance of a kernel template an error, whose context spells out its arguments.
+/// The compiler reports it even where the function that uses the instance has other errors.
+pub fn failing_bodies(outline: &Outline, kernel_words: &HashSet<&str>) -> Vec<Edit> {
+    let check = format!(" struct ferrogpu_local {{}}; static_assert(sizeof(ferrogpu_local) == 0, \"{NOTICE}\"); ");
+    let in_bodies = |outline: &Outline| {
+        let bodies = outline.declarations.iter().filter_map(|declaration| {
+            let Shape::Function { body } = declaration.shape else { return None };
+            let is_kernel = outline.words(declaration.tokens.start..body).any(|word| kernel_words.contains(word));
+            (is_kernel && outline.word(body) == "{").then(|| outline.tokens[body].end)
+        });
+        Vec::from_iter(bodies.map(|at| Edit::new(at..at, &check)))
+    };
+    let file = outline.file;
+    let macros = (0..file.directives.len()).filter(|&directive| file.keyword(directive) == "define");
+    macros
+        .filter_map(|it| kernels_in_macro(file, it, kernel_words))
+        .flat_map(|it| in_bodies(&it))
+        .chain(in_bodies(outline))
+        .collect()
+}
+
+/// The edits that repeat each instance of the `templates` that is named but not called, in a declaration of its own.
+///
+/// Where it stands, as in `cudaLaunchKernel(fill<float>, …)` or in a `std::vector`, the compiler may pass over it.
+pub fn as_addresses(outline: &Outline, templates: &HashSet<&str>) -> Vec<Edit> {
+    let end = outline.tokens.len();
+    let named = (0..end).filter(|&at| templates.contains(outline.word(at)) && outline.word(at + 1) == "<");
+    let edits = named.filter_map(|at| {
+        let after = Some(outline.after_angles(at + 1, end)).filter(|&it| !matches!(outline.word(it), "(" | "<"))?;
+        let mut start = at;
+        while start >= 3 && outline.words(start - 2..start).eq([":", ":"]) && is_name(outline.word(start - 3)) {
+            start -= 3;
+        }
+        let is_last = |&at: &usize| outline.word(at) == ";" && !matches!(outline.word(at + 1), "else" | "while");
+        let place = outline.tokens[outline.top_level(after..end).find(is_last)?].end;
+        let (span, instance) = (outline.span(start..after), &outline.file.text[outline.span(start..after)]);
+        Some(Edit::new(place..place, format!(" static void *ferrogpu_address_{} = (void *){instance};", span.start)))
+    });
+    edits.collect()
 }
 
 /// Each `<<<...>>>`. Old compilers allowed spaces between the angles.
@@ -44,18 +77,28 @@ fn configurations(file: &File, tokens: &[Span]) -> Vec<Span> {
     found
 }
 
-/// The instances of kernel templates in a job that has `header` and `as_calls`.
+/// The instances of kernel templates in a job that has `HEADER` and the edits above.
 pub fn instances(nvrtc: &Nvrtc, job: &Job) -> Result<BTreeSet<String>> {
     let uses = diagnostics::of(nvrtc, job, MANY_ERRORS)?;
-    let uses = uses.iter().filter(|it| it.message.contains(NOTICE) || it.details.contains(NOTICE));
-    Ok(uses.filter_map(|it| instance(&it.message)).collect())
+    let uses = uses.iter().filter(|it| it.message.contains(NOTICE));
+    Ok(uses.filter_map(|it| instance(it.details.split_once("instantiation of \"void ")?.1)).collect())
 }
 
-/// Turns `function "k<T,N>(T *) [with T=float, N=8]"` into `k<float, 8>`.
-fn instance(message: &str) -> Option<String> {
-    let described = message.strip_prefix("function \"")?.replace("<unnamed>::", "");
+/// The warning for an instance that can't be named outside the host's code.
+pub fn warning(instance: &str, error: &str) -> String {
+    let why = if instance.contains("lambda [") {
+        "a lambda of host code has no name. Use a struct with a __device__ operator(), outside any function"
+    } else {
+        error
+    };
+    format!("warning: {instance} is launched, but can't be instantiated: {why}\n")
+}
+
+/// Turns `k<T,N>(T *) [with T=float, N=8]"` into `k<float, 8>`.
+fn instance(described: &str) -> Option<String> {
+    let described = described.replace("<unnamed>::", "");
     let (name, arguments) = described.split_once(" [with ")?;
-    let (arguments, _) = arguments.rsplit_once("]\"")?;
+    let (arguments, _) = arguments.split_once("]\"")?;
     let mut depth = 0;
     let values = arguments.split(|c| {
         depth += i32::from("<([".contains(c)) - i32::from(">)]".contains(c));
@@ -73,11 +116,7 @@ fn instance(message: &str) -> Option<String> {
 /// Where a macro defines both a kernel and the host function that launches it, the edits that
 /// leave a prototype of that function.
 pub fn launchers_in_macro(file: &File, directive: usize, device_words: &HashSet<&str>) -> Vec<Edit> {
-    let tokens = file.operands(directive);
-    if !file.words(tokens).any(|word| word == "__global__") {
-        return Vec::new();
-    }
-    let outline = Outline::of(file, tokens[1..].to_vec(), &HashSet::new());
+    let Some(outline) = kernels_in_macro(file, directive, &HashSet::from(["__global__"])) else { return Vec::new() };
     let bodies = outline.declarations.iter().filter_map(|declaration| {
         let Shape::Function { body } = declaration.shape else { return None };
         let is_device = outline.words(declaration.tokens.start..body).any(|word| device_words.contains(word));
@@ -85,4 +124,12 @@ pub fn launchers_in_macro(file: &File, directive: usize, device_words: &HashSet<
         (launches && !is_device).then(|| Edit::new(outline.span(body..declaration.tokens.end), ";"))
     });
     bodies.collect()
+}
+
+/// The declarations of a macro's text, if there may be a kernel among them.
+fn kernels_in_macro<'a>(file: &'a File, directive: usize, kernel_words: &HashSet<&str>) -> Option<Outline<'a>> {
+    let tokens = file.operands(directive);
+    file.words(tokens)
+        .any(|word| kernel_words.contains(word))
+        .then(|| Outline::of(file, tokens[1..].to_vec(), &HashSet::new()))
 }

@@ -153,9 +153,7 @@ impl Attempt<'_> {
             }
             let errors = self.errors(self.labelled_job(&instances))?;
             let unnameable = errors.iter().filter_map(|error| Some((instances.take(&error.file)?, &error.message)));
-            let warnings = unnameable
-                .map(|(name, why)| format!("warning: {name} is launched, but can't be instantiated: {why}\n"));
-            let warnings: String = warnings.collect();
+            let warnings = String::from_iter(unnameable.map(|(name, why)| launches::warning(&name, why)));
             notes += &warnings;
             if !self.plan.give_way(&errors) && warnings.is_empty() {
                 break compiled;
@@ -173,7 +171,7 @@ impl Attempt<'_> {
         let host_calls = report::host_calls(&self.plan, &compiled.output);
         let wanted = Vec::from_iter(self.job.expressions.iter().chain(&instances).cloned());
         let doubt = conditions::check(self.job, self.files, self.preprocessing, &self.plan)
-            .or_else(|| self.plan.replaced(&self.files.words, &wanted))
+            .or_else(|| self.plan.replaced(&wanted))
             .unwrap_or_default();
         if !host_calls.is_empty() || (compiled.output.code == 0 && !doubt.is_empty()) {
             compiled = Compiled::failure(host_calls);
@@ -239,18 +237,23 @@ impl Attempt<'_> {
 
     /// The instances of kernel templates that host code launches.
     fn instances(&self) -> Result<BTreeSet<String>> {
-        if !self.plan.has_host_code || !self.plan.has_kernel_templates() {
+        let templates = self.plan.kernel_templates();
+        if !self.plan.has_host_code || templates.is_empty() {
             return Ok(BTreeSet::new());
         }
         let mut job = self.files.job(self.job, |index, file| {
-            file.edited(self.edits(
-                index,
-                None,
-                [self.plan.labels(index), self.plan.open_parameters(index), launches::as_calls(file)],
-            ))
+            let outline = &self.plan.outlines[index];
+            let edits = [
+                self.plan.labels(index),
+                self.plan.open_parameters(index),
+                launches::as_calls(file),
+                launches::as_addresses(outline, &templates),
+                launches::failing_bodies(outline, &self.plan.kernel_words),
+            ];
+            file.edited(self.edits(index, None, edits))
         });
         job.expressions.clear();
-        headers::prepend(&mut job, "launches.h", launches::header());
+        headers::prepend(&mut job, "launches.h", launches::HEADER.into());
         launches::instances(self.nvrtc, &job)
     }
 }

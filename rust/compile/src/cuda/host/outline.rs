@@ -96,7 +96,7 @@ impl<'a> Outline<'a> {
         })
     }
 
-    fn after_angles(&self, mut at: usize, end: usize) -> usize {
+    pub fn after_angles(&self, mut at: usize, end: usize) -> usize {
         let mut depth = 0;
         while at < end && self.word(at) != ";" {
             depth += i32::from(self.word(at) == "<") - i32::from(self.word(at) == ">");
@@ -291,7 +291,7 @@ impl<'a> Outline<'a> {
     }
 
     /// Where a function's name is. All operators are named `operator`.
-    fn function_name(&self, declaration: &Declaration) -> Option<usize> {
+    pub fn function_name(&self, declaration: &Declaration) -> Option<usize> {
         let (start, end) = match declaration.shape {
             Shape::Function { body } => (declaration.tokens.start, body),
             Shape::Class { .. } => return None,

@@ -55,6 +55,11 @@ pub fn notes(preprocessing: &Preprocessing, plan: &Plan, log: &str) -> String {
             let _ = writeln!(notes, "{}: note: left out as host code: {}", file.name, listed.join(", "));
         }
     }
+    let is_about_stand_in = ["type name is not allowed", "incomplete type"].iter().any(|words| log.contains(words));
+    if is_about_stand_in && notes.contains("which does not compile") {
+        notes +=
+            "note: the errors above see a name that was left out as an incomplete type. Device code can't use it\n";
+    }
     notes
 }
 
@@ -72,7 +77,8 @@ pub fn host_calls(plan: &Plan, output: &Output) -> String {
         let called = names::source_name(symbol);
         let (&place, verdict) = plan.verdicts.iter().rfind(|&(&place, verdict)| {
             let (outline, declaration) = plan.declaration(place);
-            (verdict.is_host_function || verdict.cut == Cut::Body) && is_named(&called, outline.name(declaration))
+            let has_prototype = verdict.cut == Cut::Body || (verdict.cut == Cut::Whole && declaration.class.is_some());
+            (verdict.is_host_function || has_prototype) && is_named(&called, outline.name(declaration))
         })?;
         let (outline, declaration) = plan.declaration(place);
         let line = scan::line_of(outline.file.text, outline.tokens[declaration.tokens.start].start);

@@ -78,6 +78,11 @@ impl<'a> Names<'a> {
         }
     }
 
+    /// Whether a macro that starts with an attribute has a layout. With a name or a `;` in it too, it can't be moved.
+    fn is_mixed(&self, word: &str) -> bool {
+        self.openers.contains(word) && self.layouts.contains(word)
+    }
+
     /// Whether these are a macro of the source's, with its arguments, that can't expand to a layout.
     fn is_harmless(&self, call: &[&str]) -> bool {
         self.words.definitions.contains_key(call[0])
@@ -95,18 +100,18 @@ pub fn move_to_heads(tokens: &mut Tokens, names: &Names) {
         let head = key.filter(|&key| attributes.last().is_some_and(is_adjacent) && has_one_head(tokens, key..close));
         let layout = attributes.iter().cloned().flatten().any(|at| names.layouts.contains(tokens.word(at)));
         // After a function, an attribute begins the next declaration, and a type and a name follow it.
-        let declarator = next + usize::from(scan::is_name(tokens.word(next)));
-        let ends_type = key.is_some() || matches!(tokens.word(declarator), ";" | "," | "[" | "=");
+        let first = (next..).find(|&at| !SPECIFIERS.contains(&tokens.word(at))).unwrap_or(next);
+        let declarator = first + usize::from(scan::is_name(tokens.word(first)));
+        let ends_type = key.is_some()
+            || matches!(tokens.word(first), "*" | "&" | "(")
+            || matches!(tokens.word(declarator), ";" | "," | "[" | "=" | "{" | "__attribute__");
         let ends_macro = tokens.directive(close).is_some() && tokens.directive(next) != tokens.directive(close);
         // The class is the argument of a macro, as in `PACK(struct S {…})`.
         let caller =
             tokens.partner(close + 1).filter(|&open| open < close).map(|open| tokens.word(open.wrapping_sub(1)));
         let is_argument = key.is_some() && caller.is_some_and(|it| names.layouts.contains(it));
 
-        // A macro has a layout and then something else, such as the name, so it can't be moved.
-        let is_mixed = [&names.openers, &names.layouts].iter().all(|set| set.contains(tokens.word(next)));
-
-        if key.is_some() && is_mixed {
+        if key.is_some() && names.is_mixed(tokens.word(next)) {
             refuse(tokens, next);
         } else if let Some(key) = head {
             attributes.into_iter().for_each(|attribute| tokens.move_before(attribute, key + 1));
@@ -167,6 +172,7 @@ fn attributes_after(tokens: &Tokens, close: usize, is_class: bool, names: &Names
             && is_alongside(end)
             && [word, tokens.word(end)].into_iter().all(scan::is_name)
             && !SPECIFIERS.contains(&word)
+            && !names.is_mixed(word)
             && !names.openers.contains(tokens.word(end));
         if !is_alongside(at) {
             if tokens.directive(close).is_some() {

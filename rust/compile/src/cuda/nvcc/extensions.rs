@@ -1,5 +1,6 @@
 //! The extensions of GCC and of Microsoft's compiler, which nvcc has and NVRTC can't be told to take.
 
+use super::c_library;
 use super::macros::Words;
 use super::rewrite::{self, Tokens};
 use crate::cuda::headers;
@@ -42,7 +43,7 @@ pub fn keep_pushed_macros(job: &mut Job, words: &Words) {
 
 /// Cures the errors in `log` that come from an extension, and tells whether that changed the job.
 pub fn cure(job: &mut Job, nvrtc: &Nvrtc, log: &str) -> bool {
-    let (mut has_changed, words) = (false, Words::of(job));
+    let (mut has_changed, words) = (c_library::add_missed(job, log), Words::of(job));
     if log.contains("\"restrict\" is not allowed") {
         has_changed |= rewrite::each_file(job, drop_early_restrict);
     }

@@ -35,6 +35,8 @@ pub struct Words {
     pub definitions: HashMap<String, Vec<Vec<String>>>,
     /// The names that follow `#undef`.
     pub undefined: HashSet<String>,
+    /// Each call that has one name as its only argument, and that name.
+    lone_arguments: HashSet<(String, String)>,
     /// Whether `pow` stands anywhere but in a call or a `using`, as in a macro's argument or the name of a kernel.
     pub has_uncalled_pow: bool,
     /// Whether a macro names a header, whose text is then not among these.
@@ -70,7 +72,7 @@ impl Words {
     }
 
     fn read(&mut self, masked: &str) {
-        let (mut parentheses, mut previous) = (0, "");
+        let (mut parentheses, mut previous, mut is_after_parenthesis) = (0, "", false);
         let mut tokens = scan::tokens(masked).peekable();
         while let Some(word) = tokens.next() {
             parentheses += i32::from(word == "(") - i32::from(word == ")");
@@ -79,6 +81,10 @@ impl Words {
             self.reads_cpp_version |= is_version || word.starts_with("__cpp_") || word == "_MSVC_LANG";
             self.has_uncalled_pow |= word == "pow"
                 && (matches!(previous, "void" | "define") || (previous != ":" && tokens.peek() != Some(&"(")));
+            if tokens.peek() == Some(&")") && is_after_parenthesis && scan::is_name(word) && scan::is_name(previous) {
+                self.lone_arguments.insert((previous.into(), word.into()));
+            }
+            is_after_parenthesis = word == "(";
             previous = if word == "(" { previous } else { word };
             if scan::is_name(word) && !self.all.contains(word) {
                 self.all.insert(word.into());
@@ -140,6 +146,12 @@ impl Words {
         self.definitions.contains_key(name) || self.undefined.contains(name)
     }
 
+    /// The names that a macro may turn into a string or paste, as in `TEXT_OF(linux)`. No error would show that one is undefined.
+    fn quoted(&self) -> BTreeSet<&str> {
+        let quoting = self.leading_to(&["#"]);
+        self.expand(self.lone_arguments.iter().filter(|call| quoting.contains(&*call.0)).map(|call| &*call.1))
+    }
+
     /// Whether a condition may test a name that `##` puts together.
     fn pastes_in_condition(&self) -> bool {
         let bodies = self.tested.iter().filter_map(|name| self.definitions.get(name)).flatten();
@@ -152,6 +164,7 @@ pub fn predefine(job: &mut Job, platform: Platform, words: &Words) {
     // A name of the compiler's may stand in code too, as `__SIZE_TYPE__` does.
     let reserved = words.all.iter().filter(|word| word.starts_with('_') && !words.definitions.contains_key(*word));
     let mut wanted = BTreeSet::from_iter(words.tested.iter().chain(reserved).map(String::as_str));
+    wanted.extend(words.quoted());
     if wanted.is_empty() && !words.has_unread_header {
         return;
     }
@@ -169,6 +182,7 @@ pub fn predefine(job: &mut Job, platform: Platform, words: &Words) {
         .into_iter()
         .chain(job.defines().into_iter().flat_map(|it| scan::tokens(it).next()));
     settled.for_each(|name| _ = wanted.remove(name));
+    wanted.retain(|name| !options::may_remove(&job.options, name));
 
     let given = job.options.clone();
     let by_options = options::macros(&given, platform);

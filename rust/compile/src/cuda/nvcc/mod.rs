@@ -4,6 +4,8 @@
 //! the source would compile into another kernel. So they are removed before the first run.
 
 pub mod attributes;
+pub mod c_library;
+mod characters;
 pub mod extensions;
 pub mod listing;
 pub mod macros;
@@ -45,8 +47,11 @@ pub fn prepare(job: &mut Job) {
 }
 
 fn imitate(job: &mut Job, platform: Platform) {
+    characters::normalise(job, platform);
     let words = macros::Words::of(job);
     macros::predefine(job, platform, &words);
+    c_library::add_assert(job, &words);
+    c_library::add_formats(job, platform, &words);
     supplements::add_promotions(job, &words);
     attributes::keep_layouts(job, &words);
     if platform == Platform::Windows {

@@ -20,13 +20,18 @@ pub struct Tokens<'a> {
 /// Calls `change` for each of the user's files, and tells whether it changed any.
 pub fn each_file(job: &mut Job, mut change: impl FnMut(&mut Tokens)) -> bool {
     let mut has_changed = false;
-    let own = job.headers.iter_mut().filter(|header| !headers::is_supplied(header)).map(|header| &mut header.1);
-    for text in own.chain([&mut job.text]) {
+    for text in own_texts_mut(job) {
         if let Some(changed) = text_with(text, &mut change) {
             (*text, has_changed) = (changed, true);
         }
     }
     has_changed
+}
+
+/// The user's headers and main text.
+pub fn own_texts_mut(job: &mut Job) -> impl Iterator<Item = &mut String> {
+    let own = job.headers.iter_mut().filter(|header| !headers::is_supplied(header)).map(|header| &mut header.1);
+    own.chain([&mut job.text])
 }
 
 /// The text after `change`, if that asks for any.

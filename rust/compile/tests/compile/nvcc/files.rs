@@ -59,6 +59,14 @@ impl Case {
         self.add(&declarations.replace("CONDITION", condition), value);
     }
 
+    fn add_host_member(&mut self, member: &str) {
+        ["map", "string", "vector"].iter().for_each(|header| self.include(header));
+        self.add(
+            &format!("struct B$ {{ double x; int id; {member} }}; struct D$ : B$ {{ char c; }};"),
+            "sizeof(D$) * 100 + __is_pod(B$) * 10 + __is_trivially_copyable(B$)",
+        );
+    }
+
     fn add_typed(&mut self, (declarations, value): Form, first: &str, second: &str) {
         let typed = |text: &str| text.replace("FIRST", first).replace("SECOND", second);
         self.add(&typed(declarations), &typed(value));
@@ -79,7 +87,8 @@ const CONDITIONS: &str = "\
     __GLIBC__ >= 2; defined(__GLIBCXX__); defined(_LIBCPP_VERSION); defined(_GNU_SOURCE); defined(__STRICT_ANSI__); \
     INT_MAX > 32767; ULONG_MAX > 0xffffffff; CHAR_MIN < 0; CHAR_BIT == 8; RAND_MAX > 32767; PATH_MAX > 1000; \
     UINTPTR_MAX > 0xffffffff; INT_FAST16_MAX > 32767; SIZE_MAX == UINT64_MAX; DBL_MAX_10_EXP > 300; CUDART_VERSION >= 11000; \
-    defined(CUDA_VERSION); defined(_OPENMP); defined(__OPTIMIZE__); defined(FROM_OPTION); FROM_OPTION == 3; defined(NOWHERE); defined(_NOWHERE_)";
+    defined(CUDA_VERSION); defined(_OPENMP); defined(__OPTIMIZE__); defined(FROM_OPTION); FROM_OPTION == 3; defined(NOWHERE); \
+    defined(CUDA_API_PER_THREAD_DEFAULT_STREAM); defined(_NOWHERE_)";
 
 /// Ways for a condition to decide a value.
 const CHOICES: &[Form] = &[
@@ -162,6 +171,19 @@ const DIALECT: &[Form] = &[
     ("#define JOIN$(a, b) a##b\n#if JOIN$(__LP, 64__)\nconst int n$ = 1;\n#else\nconst int n$ = 2;\n#endif", "n$"),
     ("#ifdef BUFSIZ\n#undef BUFSIZ\n#endif\n#define BUFSIZ 5\n#include <cuda_fp16.h>", "BUFSIZ"),
     ("#undef M_LN2\n#define M_LN2 3\n#include <cmath>", "M_LN2 * 10"),
+    (
+        "#define NDEBUG\n#include <assert.h>\n__device__ int f$(int n) { assert(++n); return n; }\n#undef NDEBUG",
+        "f$(1)",
+    ),
+    ("#undef NDEBUG\n#include <cassert>\n__device__ int f$(int n) { assert(++n); return n; }", "f$(1)"),
+    ("#include <assert.h>\n__device__ int f$(int n) { assert(++n); return n; }", "f$(1)"),
+    ("", r#"sizeof(u"ü") + sizeof(L"a" "ü") * 10 + sizeof(uR"x(ü\ü)x") * 1000 + sizeof(u"😀") * 100000"#),
+    ("", r#"U'€' * 1000 + sizeof("\u00fc") * 100 + sizeof("\\u00fc") * 10 + sizeof("ü") + 1'000"#),
+    ("#define SUM$ 1 + \\ \t\n2\n__device__ int f$() { int n = 1; // D:\\ \nn = 2;\nreturn n; }", "f$() * SUM$"),
+    ("#define QUOTE$(x) #x\n#define TEXT$(x) QUOTE$(x)", "sizeof(TEXT$(unix))"),
+    ("#include <inttypes.h>", "sizeof(PRIu64) * 100 + sizeof(PRIx32) * 10 + sizeof(PRIdFAST16)"),
+    ("#include <time.h>", "CLOCKS_PER_SEC + EXIT_FAILURE + EOF * 10 + __builtin_popcountll(~0ull) * 100"),
+    ("struct S$ { u_int32_t a; off_t b; time_t c; float_t d; };", "sizeof(S$) * 100 + alignof(max_align_t)"),
     ("#ifndef M_PI\n#define M_PI 3.14159265f\n#endif", "M_PI * 1e9"),
     (
         "#define INDIRECT$ __GNUC__\n#if INDIRECT$ > 3\ntypedef __SIZE_TYPE__ T$;\n#else\ntypedef char T$;\n#endif",
@@ -174,9 +196,29 @@ const DIALECT: &[Form] = &[
     ),
 ];
 
+/// Members that need the host's library, in a class `B$` whose padding a derived class may use.
+const HOST_MEMBERS: &[&str] = &[
+    "B$(const std::string &name) : id(name.size()) {}",
+    "explicit B$(std::map<int, int> table, int n = 2); B$(std::vector<B$>);",
+    "B$(std::string name = \"\");",
+    "template <class T> B$(const std::vector<T> &) {}",
+    "B$(const B$ &, std::string);",
+    "B$(std::string) = delete;",
+    "B$ &operator=(std::string); static B$ parse(std::string); operator std::string() const;",
+    "std::vector<B$> all();",
+    "~B$() { std::string name; }",
+    "B$ &operator=(const B$ &) { std::string name; return *this; }",
+    "const std::vector<int> *values; char last;",
+];
+
 /// Our `std::complex` and `std::tuple` compute as the host's do. nvcc has no complex arithmetic in device code, so it is
 /// given that value.
 const LIBRARY_VALUES: &[Form] = &[
+    (
+        "__device__ int f$() { std::array<int2, 2> a = {{{1, 2}, {3, 4}}}; std::pair<long, int> p = std::make_pair(5, 6);\n\
+         return a[1].x * 1000 + std::get<0>(a).y * 100 + p.first * 10 + std::get<1>(p); }",
+        "f$() * 100 + sizeof(std::array<int, 0>) * 10 + __is_trivially_copyable(std::pair<int, int>)",
+    ),
     (
         "__device__ int f$() { std::tuple<int, char> t = std::make_pair(1, 2); return std::get<char>(t) + (std::real(3.0) == 3) * 10; }",
         "f$()",
@@ -206,6 +248,7 @@ const OPTIONS: &[&[&str]] = &[
     &["-Xcompiler=-fopenmp,-O2,-DFROM_OPTION=3"],
     &["-DFROM_OPTION=3"],
     &["-std=c++17"],
+    &["-DNDEBUG", "--default-stream=per-thread", "-Xcompiler=-fPIC,-Wall,-pthread"],
 ];
 
 fn list(text: &'static str) -> Vec<&'static str> {
@@ -249,6 +292,9 @@ pub fn ordinary(random: &mut Random, nvrtc: &Nvrtc) -> Case {
         case.add(declarations, value);
     }
     add_some(&mut case, random, &typed, 40);
+    if case.has_host_code {
+        case.add_host_member(random.pick(HOST_MEMBERS));
+    }
     case
 }
 
@@ -260,6 +306,7 @@ pub fn with_every_form(nvrtc: &Nvrtc) -> Case {
     for first in list(TYPES) {
         typed.iter().for_each(|form| case.add_typed(*form, first, "uint64_t"));
     }
+    HOST_MEMBERS.iter().for_each(|member| case.add_host_member(member));
     case
 }
 
@@ -272,6 +319,7 @@ pub const ABSENT_HEADERS: &[(&str, &str)] = &[
 
 pub struct Hazard {
     header: &'static str,
+    option: Option<&'static str>,
     /// A condition, to which some choice is added, or declarations with their value.
     form: Form,
     /// What an error must say.
@@ -279,15 +327,21 @@ pub struct Hazard {
 }
 
 const fn unknown_name(header: &'static str, condition: &'static str) -> Hazard {
-    Hazard { header, form: (condition, ""), refusal: "but that was left out" }
+    Hazard { header, option: None, form: (condition, ""), refusal: "but that was left out" }
+}
+
+const fn under(option: &'static str, condition: &'static str) -> Hazard {
+    Hazard { header: "math.h", option: Some(option), form: (condition, ""), refusal: "the host compiler's option" }
 }
 
 const fn left_out(declarations: &'static str, value: &'static str, refusal: &'static str) -> Hazard {
-    Hazard { header: "settings.h", form: (declarations, value), refusal }
+    Hazard { header: "settings.h", option: None, form: (declarations, value), refusal }
 }
 
 const MOVE_IT: &str = "straight_after_the_word_struct";
 const AFTER_TEMPLATE: &str = "expected a \";\"";
+const ASKED_FOR: &str = "asks whether it exists";
+const INCOMPLETE: &str = "as an incomplete type";
 const REPLACED: &str = "another would take its place";
 
 pub const HAZARDS: &[Hazard] = &[
@@ -298,7 +352,54 @@ pub const HAZARDS: &[Hazard] = &[
     unknown_name("unistd.h", "_POSIX_VERSION > 0"),
     unknown_name("vector", "defined(_GLIBCXX_VECTOR)"),
     unknown_name("float.h", "defined(LDBL_MAX)"),
-    Hazard { header: "math.h", form: ("__has_include(<unistd.h>)", ""), refusal: "which nvcc may find" },
+    Hazard { header: "math.h", option: None, form: ("__has_include(<unistd.h>)", ""), refusal: "which nvcc may find" },
+    Hazard {
+        header: "math.h",
+        option: None,
+        form: ("__has_cpp_attribute(gnu::pure)", ""),
+        refusal: "attribute of gnu::",
+    },
+    under("-Xcompiler=-pthread", "defined(_REENTRANT)"),
+    under("-Xcompiler=-fno-exceptions,-fno-rtti", "defined(__GXX_RTTI)"),
+    under("-Xcompiler=-fstack-protector-all", "__SSP_ALL__ > 0"),
+    under("-Xcompiler=-O2", "defined(__NO_INLINE__)"),
+    left_out(
+        "struct A { byte tag(); }; template <class T, class = void> struct Has { enum { n = 1 }; };\n\
+         template <class T> struct Has<T, decltype((void)&T::tag)> { enum { n = 2 }; };",
+        "Has<A>::n",
+        ASKED_FOR,
+    ),
+    left_out(
+        "struct A { void put(byte); }; template <class T> __device__ int f(T *, long) { return 1; }\n\
+         template <class T> __device__ auto f(T *t, int) -> decltype(t->put(0), 0) { return 2; }",
+        "f((A *)0, 0)",
+        ASKED_FOR,
+    ),
+    left_out(
+        "struct B { int a; char b; byte operator=(const B &); }; struct D : B { char c; };",
+        "sizeof(D)",
+        INCOMPLETE,
+    ),
+    left_out("struct B { int a; B(const B &, byte = 0); };", "__is_trivially_copyable(B) + sizeof(B)", INCOMPLETE),
+    left_out(
+        "#define FROM(T) B(T)\nstruct B { int a; char b; FROM(const byte &) {} }; struct D : B { char c; };",
+        "sizeof(D)",
+        INCOMPLETE,
+    ),
+    left_out(
+        "#define NDEBUG\n#include <cooperative_groups.h>\n__device__ int f(int n) { assert(++n); return n; }",
+        "f(1)",
+        "include_assert_h",
+    ),
+    Hazard {
+        header: "math.h",
+        ..left_out("#define END __attribute__((packed));\nstruct P { char a; int b; } END", "sizeof(P)", MOVE_IT)
+    },
+    left_out(
+        "#define HEAD(name) struct name\ntypedef HEAD(P) { char a; int b; } __attribute__((packed)) *Q;",
+        "sizeof(P)",
+        MOVE_IT,
+    ),
     left_out(
         "#define W$ BITS\n#if W$ == 64\nconst int n$ = 1;\n#else\nconst int n$ = 2;\n#endif",
         "n$",
@@ -363,6 +464,7 @@ pub fn with_hazard(random: &mut Random, hazard: &Hazard) -> Case {
     let (mut case, typed, _) = start(None);
     add_some(&mut case, random, &typed, 3);
     case.include(hazard.header);
+    case.options.extend(hazard.option);
     case.has_host_code = hazard.header.ends_with("settings.h") || random.below(2) == 0;
     match hazard.form {
         (condition, "") => case.add_choice(random.pick(CHOICES), condition),

@@ -3,6 +3,8 @@
 mod files;
 mod oracle;
 
+use std::collections::BTreeSet;
+
 use ferrogpu_compile::nvrtc::Nvrtc;
 
 use self::files::{Case, HAZARDS, Random};
@@ -65,6 +67,37 @@ fn every_form_of_the_seeded_files_agrees_with_nvcc() {
     for nvrtc in compilers() {
         let case = files::with_every_form(nvrtc);
         assert_agrees(nvrtc, &case, &nvcc.values(&case));
+    }
+}
+
+#[test]
+fn host_code_gets_the_kernels_that_nvcc_gives_it() {
+    let Some(nvcc) = Nvcc::find() else { return };
+    let instances = "#include <vector>
+        namespace n { template <int N> __global__ void put(int *out) { *out = N; } }
+        #define KERNEL(name) template <class... T> __global__ void name(T...) {}
+        KERNEL(take)
+        template <int N> void count_down(int n) { if (n == N) n::put<N><<<1, 1>>>(0); else count_down<N - 1>(n); }
+        template <> void count_down<0>(int) {}
+        void (*table[])(int *) = {n::put<101>, &n::put<102>};
+        int main(int count, char **) {
+          count_down<30>(count);
+          auto first = take<int, char>;
+          void (*second)(int *) = count ? n::put<103> : n::put<104>;
+          std::vector<void (*)(int *)> more = {n::put<105>};
+          if (count) cudaLaunchKernel((void *)n::put<106>, 1, 1, 0, 0, 0);
+          else cudaFuncSetCacheConfig(n::put<107>, cudaFuncCachePreferL1);
+        }";
+    let parameters = "#include <array>\n#include <utility>
+        __global__ void k(std::pair<int, float> *p, std::array<std::pair<int, float>, 2> a) {}";
+    let expected = [instances, parameters].map(|text| nvcc.kernel_symbols(text));
+    assert_eq!(expected.each_ref().map(BTreeSet::len), [38, 1]);
+    for nvrtc in compilers() {
+        let symbols = |text| BTreeSet::from_iter(compile(nvrtc, &cuda(text)).kernels.into_iter().map(|it| it.symbol));
+        assert_eq!(symbols(instances), expected[0]);
+        if nvrtc.include_folders().iter().any(|folder| folder.join("cuda/std/array").is_file()) {
+            assert_eq!(symbols(parameters), expected[1]);
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Compiles a case with nvcc and with NVRTC, and reads what its kernel stores.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -37,6 +37,11 @@ impl Nvcc {
     pub fn values(&self, case: &Case) -> Vec<i64> {
         let fixed = ["-ptx", "-arch=sm_80", "--expt-relaxed-constexpr"];
         stored(&self.run(&case.text(), &[&fixed[..], &case.options].concat()))
+    }
+
+    pub fn kernel_symbols(&self, text: &str) -> BTreeSet<String> {
+        let ptx = self.run(text, &["-ptx", "-arch=sm_80"]);
+        ptx.split(".entry ").skip(1).filter_map(|rest| Some(rest.split_once('(')?.0.into())).collect()
     }
 
     /// The name and the text of each macro that an empty file has.

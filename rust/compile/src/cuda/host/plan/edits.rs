@@ -10,7 +10,7 @@
 
 use std::ops::Range;
 
-use super::{Cut, Plan};
+use super::{Cut, Plan, members};
 use crate::cuda::host::Place;
 use crate::cuda::host::diagnostics::Diagnostic;
 use crate::cuda::host::outline::{Declaration, Shape};
@@ -22,6 +22,10 @@ impl Plan<'_> {
         let mut edits = Vec::new();
         for (&place, verdict) in self.verdicts.range((file, 0)..(file + 1, 0)) {
             let (outline, declaration) = self.declaration(place);
+            if let Some(edit) = members::stand_in(outline, declaration).filter(|_| verdict.cut == Cut::Whole) {
+                edits.push(edit);
+                continue;
+            }
             let Range { start, end } = declaration.tokens;
             let mut cut = |range, insert: &str| edits.push(Edit::new(outline.span(range), insert));
             // These words demand a definition in the same file.

@@ -7,8 +7,10 @@ use super::outline::{Declaration, Outline, Shape};
 use super::preprocessing::{Macros, Preprocessing};
 use super::text::Span;
 use super::{Files, Place};
+use crate::cuda::nvcc::macros::Words;
 
 mod edits;
+mod members;
 mod reach;
 mod stand_ins;
 mod verdicts;
@@ -39,6 +41,7 @@ pub struct Verdict {
 pub struct Plan<'a> {
     pub outlines: Vec<Outline<'a>>,
     pub verdicts: BTreeMap<Place, Verdict>,
+    words: &'a Words,
     /// The declarations that have an error outside any function body.
     unreadable: BTreeSet<Place>,
     /// Whether each file closes its brackets, and is included only between declarations.
@@ -49,7 +52,7 @@ pub struct Plan<'a> {
     pub has_host_code: bool,
     lacks_headers: bool,
     pub device_words: HashSet<&'a str>,
-    kernel_words: HashSet<&'a str>,
+    pub kernel_words: HashSet<&'a str>,
     host_words: HashSet<&'a str>,
     template_words: HashSet<&'a str>,
     /// The words that make a variable a texture or surface reference.
@@ -63,6 +66,7 @@ impl<'a> Plan<'a> {
         let lacks_headers = !preprocessing.skipped.is_empty();
         let mut plan = Self {
             verdicts: BTreeMap::new(),
+            words: &files.words,
             unreadable: BTreeSet::new(),
             stands_alone: outlines.iter().map(|outline| outline.is_closed).collect(),
             included_in_namespace: vec![false; outlines.len()],
@@ -125,11 +129,16 @@ impl<'a> Plan<'a> {
         })
     }
 
-    pub fn has_kernel_templates(&self) -> bool {
-        self.outlines.iter().any(|outline| {
+    /// The names of the kernel templates. One that a macro declares has an empty name.
+    pub fn kernel_templates(&self) -> HashSet<&'a str> {
+        let mut names = HashSet::new();
+        for outline in &self.outlines {
             let says = |it: &Declaration, words| has(outline, it.tokens.clone(), words);
-            outline.declarations.iter().any(|it| says(it, &self.kernel_words) && says(it, &self.template_words))
-        })
+            let templates =
+                outline.declarations.iter().filter(|it| says(it, &self.kernel_words) && says(it, &self.template_words));
+            names.extend(templates.map(|it| outline.template_name(it)));
+        }
+        names
     }
 
     pub fn declaration(&self, (file, index): Place) -> (&Outline<'a>, &Declaration) {

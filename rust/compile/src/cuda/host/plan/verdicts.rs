@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use super::members::affects_layout;
 use super::{Cut, Plan, Verdict, has};
 use crate::cuda::host::Place;
 use crate::cuda::host::diagnostics::Diagnostic;
-use crate::cuda::host::outline::{Declaration, Outline, Shape};
+use crate::cuda::host::outline::Shape;
 use crate::cuda::nvcc::attributes::REFUSAL;
 
 /// Errors that mean a conflict or a failed check, and not that something of the host's is absent.
@@ -94,6 +95,7 @@ impl Plan<'_> {
             }
             Shape::Class { .. } if error.is_host_variable() => Cut::Variables,
             Shape::Class { .. } => return None,
+            Shape::Other if outline.words(declaration.tokens.clone()).any(|it| it == REFUSAL) => return None,
             Shape::Other if error.is_host_variable() => Cut::Whole,
             Shape::Other => Cut::None,
         })
@@ -174,7 +176,9 @@ impl Plan<'_> {
             _ => Cut::Whole,
         };
         match declaration.class {
-            Some(class) if affects_layout(outline, declaration, next) => self.cut_for_error((place.0, class), message),
+            Some(class) if affects_layout(outline, declaration, next, self.words) => {
+                self.cut_for_error((place.0, class), message)
+            }
             _ => Some((place, next)),
         }
     }
@@ -188,32 +192,4 @@ impl Plan<'_> {
         has(outline, declaration.tokens.start..body, &self.host_words)
             && HOST_NAMES.split_whitespace().any(|name| missing == Some(name))
     }
-}
-
-/// Whether this cut of a member could change the size or the offsets of its class.
-fn affects_layout(outline: &Outline, member: &Declaration, cut: Cut) -> bool {
-    let Range { start, end } = member.tokens;
-    let says = |wanted: &[&str]| outline.top_level(start..end).any(|at| wanted.contains(&outline.word(at)));
-    let is_function = match member.shape {
-        Shape::Function { .. } if cut == Cut::Body => return false,
-        Shape::Function { .. } => true,
-        // With a name, and with no variables after it, a nested class takes no room.
-        Shape::Class { key, body, close } if key + 1 < body && close + 2 == end => return false,
-        Shape::Class { .. } => false,
-        Shape::Other => is_prototype(outline, member),
-    };
-    says(&["virtual"]) || !(is_function || says(&["typedef", "using", "static", "friend", "template"]))
-}
-
-/// Tells `T f(A a) const;` from `T (*f)(A a);`, from `T x = f(a);` and from a macro.
-fn is_prototype(outline: &Outline, member: &Declaration) -> bool {
-    let Range { start, end } = member.tokens;
-    let Some(open) = outline.parameters(start..end) else { return false };
-    let class_name = member.class.map(|class| outline.name(&outline.declarations[class]));
-    let last = outline.words(start..end - 1).rfind(|word| !matches!(*word, "const" | "noexcept" | "override"));
-    let is_operator = outline.words(start..open).any(|word| word == "operator");
-    last == Some(")")
-        && outline.word(open + 1) != "*"
-        && (is_operator || outline.words(start..open).all(|word| word != "="))
-        && (open > start + 1 || Some(outline.word(start)) == class_name)
 }

@@ -51,7 +51,7 @@ final class CompileCommand implements Callable<Integer> {
       names = {"-I", "--include-path", "-isystem"},
       paramLabel = "FOLDER",
       description = "A folder to search for includes.")
-  List<Path> folders = new ArrayList<>();
+  List<String> folders = new ArrayList<>();
 
   @Option(
       names = {"-D", "--define-macro"},
@@ -170,10 +170,11 @@ final class CompileCommand implements Callable<Integer> {
 
   private Source source() {
     Source source = portable ? Source.portable(file) : Source.cuda(file);
-    for (Path folder : folders) {
-      source = source.include(folder);
+    boolean readsLikeNvcc = ptx || cubin;
+    for (String folder : readsLikeNvcc ? NvccOptions.items(folders) : folders) {
+      source = source.include(Path.of(folder));
     }
-    for (String macro : macros) {
+    for (String macro : readsLikeNvcc ? nvcc.macros() : macros) {
       String[] parts = macro.split("=", 2);
       source = parts.length == 1 ? source.define(macro) : source.define(parts[0], parts[1]);
     }

@@ -1,9 +1,13 @@
 package dev.ferrogpu.cli;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +34,7 @@ final class NvccOptions {
       -include,--pre-include= -Xptxas,--ptxas-options= -diag-suppress,--diag-suppress=
       -Xcompiler,--compiler-options= -O,--optimize= -expt-relaxed-constexpr,--expt-relaxed-constexpr
       -expt-extended-lambda,--expt-extended-lambda,-extended-lambda,--extended-lambda
+      -default-stream,--default-stream=
       """;
 
   /** These don't reach device code, or ask for what is always so here. */
@@ -41,8 +46,11 @@ final class NvccOptions {
       -Wno-deprecated-declarations,--Wno-deprecated-declarations
       -ccbin,--compiler-bindir= -Xcudafe=
       -Xlinker,--linker-options= -L,--library-path= -l,--library= -cudart,--cudart= -x,--x=
-      -cl-version,--cl-version= -code,--gpu-code= -default-stream,--default-stream=
+      -cl-version,--cl-version= -code,--gpu-code=
       """;
+
+  /** The value of each of these is a list. */
+  private static final List<String> LISTS = List.of("--undefine-macro", "--pre-include");
 
   private static final Pattern VIRTUAL = Pattern.compile("compute_(\\d{2,3})[af]?");
 
@@ -96,12 +104,66 @@ final class NvccOptions {
       OptionSpec given = command.commandLine().getParseResult().matchedOption(names[0]);
       String name = names[names.length - 1];
       if (given != null && row.endsWith("=")) {
-        given.stringValues().forEach(value -> options.add(name + "=" + value));
+        List<String> values = given.stringValues();
+        (LISTS.contains(name) ? items(values) : values)
+            .forEach(value -> options.add(name + "=" + value));
       } else if (given != null) {
         options.add(name);
       }
     }
     return options;
+  }
+
+  /**
+   * Splits each list as nvcc does: at each comma that is outside double quotes and has no backslash
+   * before it.
+   */
+  static List<String> items(List<String> lists) {
+    List<String> items = new ArrayList<>();
+    for (String list : lists) {
+      StringBuilder item = new StringBuilder();
+      boolean quoted = false;
+      for (int at = 0; at < list.length(); at++) {
+        char next = list.charAt(at);
+        if (next == '\\' && at + 1 < list.length() && canBeEscaped(list.charAt(at + 1))) {
+          item.append(list.charAt(++at));
+        } else if (next == ',' && !quoted) {
+          items.add(item.toString());
+          item.setLength(0);
+        } else {
+          quoted ^= next == '"';
+          item.append(next);
+        }
+      }
+      items.add(item.toString());
+    }
+    items.removeIf(String::isEmpty);
+    return items;
+  }
+
+  /** On Windows, most backslashes are those of a path. */
+  private static boolean canBeEscaped(char character) {
+    return File.separatorChar != '\\' || character == ',';
+  }
+
+  /** Returns the {@code -D} macros that no later {@code -U} takes back, as {@code NAME[=VALUE]}. */
+  List<String> macros() {
+    List<String> macros = new ArrayList<>();
+    Map<OptionSpec, Iterator<String>> values = new HashMap<>();
+    for (OptionSpec option : command.commandLine().getParseResult().matchedOptions()) {
+      boolean defines = option.shortestName().equals("-D");
+      if (defines || option.shortestName().equals("-U")) {
+        String list = values.computeIfAbsent(option, it -> it.stringValues().iterator()).next();
+        for (String item : items(List.of(list))) {
+          if (defines) {
+            macros.add(item);
+          } else {
+            macros.removeIf(macro -> macro.split("[=(]", 2)[0].equals(item));
+          }
+        }
+      }
+    }
+    return macros;
   }
 
   /** Returns the oldest architecture that a {@code -gencode} names. */

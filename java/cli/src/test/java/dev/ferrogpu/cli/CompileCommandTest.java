@@ -130,6 +130,36 @@ class CompileCommandTest {
   }
 
   @Test
+  void nvccsListsAreSplitAtCommas() throws IOException {
+    Path first = Files.createDirectory(folder.resolve("first"));
+    Path second = Files.createDirectory(folder.resolve("second"));
+    Files.writeString(first.resolve("a.h"), "#define FROM_A 1");
+    Files.writeString(second.resolve("b.h"), "#define FROM_B 1");
+    Files.writeString(
+        file,
+        """
+        #if TILE != 32 || !WIDE || defined(GONE) || defined(ALSO) || BACK != 2 || !FROM_A || !FROM_B
+        #error the lists were not split
+        #endif
+        #ifndef CUDA_API_PER_THREAD_DEFAULT_STREAM
+        #error the stream has no macro
+        #endif
+        static_assert((PAIR) == 4 && sizeof(TEXT) == 4, "");
+        """
+            + OLD);
+    String macros = "-DTILE=32,,WIDE -DGONE,ALSO=1,BACK -UGONE,ALSO,BACK -DBACK=2";
+    String rest = "-DPAIR=3\\,4,TEXT=\"a,b\" -include a.h,b.h --default-stream per-thread -I";
+    Path folders = Path.of(first + "," + second);
+    compile("-ptx", macros, rest, folders, file, "-o", folder.resolve("old.ptx")).assertSuccess();
+  }
+
+  @Test
+  void withoutPtxOrCubinAMacroKeepsItsCommas() throws IOException {
+    Files.writeString(file, "static_assert(PAIR == 4, \"\");" + OLD);
+    compile("-DPAIR=(3,4)", file).assertSuccess();
+  }
+
+  @Test
   void aCubinIsMachineCodeUnlessItHasReferences() throws IOException {
     Path cubin = folder.resolve("old.cubin");
     compile("-m64 -cubin -arch sm_80", file, "-o", cubin).assertSuccess();
