@@ -81,7 +81,7 @@ fn configurations(file: &File, tokens: &[Span]) -> Vec<Span> {
 pub fn instances(nvrtc: &Nvrtc, job: &Job) -> Result<BTreeSet<String>> {
     let uses = diagnostics::of(nvrtc, job, MANY_ERRORS)?;
     let uses = uses.iter().filter(|it| it.message.contains(NOTICE));
-    Ok(uses.filter_map(|it| instance(it.details.split_once("instantiation of \"void ")?.1)).collect())
+    Ok(uses.filter_map(|it| instance(it.details.split_once("instantiation of \"")?.1)).collect())
 }
 
 /// The warning for an instance that can't be named outside the host's code.
@@ -94,11 +94,20 @@ pub fn warning(instance: &str, error: &str) -> String {
     format!("warning: {instance} is launched, but can't be instantiated: {why}\n")
 }
 
-/// Turns `k<T,N>(T *) [with T=float, N=8]"` into `k<float, 8>`.
+/// Turns `void k<T,N>(T *) [with T=float, N=8]"` into `k<float, 8>`.
 fn instance(described: &str) -> Option<String> {
     let described = described.replace("<unnamed>::", "");
-    let (name, arguments) = described.split_once(" [with ")?;
+    let (head, arguments) = described.split_once(" [with ")?;
     let (arguments, _) = arguments.split_once("]\"")?;
+    // The result may be spelled with templates too, so the name is found from the end.
+    let head = head.find(")->").map_or(head, |at| &head[..=at]);
+    let mut depth = 0;
+    let name = head
+        .rsplit(|c| {
+            depth += i32::from(">)".contains(c)) - i32::from("<(".contains(c));
+            c == ' ' && depth == 0
+        })
+        .next()?;
     let mut depth = 0;
     let values = arguments.split(|c| {
         depth += i32::from("<([".contains(c)) - i32::from(">)]".contains(c));

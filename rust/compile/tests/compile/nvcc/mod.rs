@@ -77,11 +77,16 @@ fn host_code_gets_the_kernels_that_nvcc_gives_it() {
         namespace n { template <int N> __global__ void put(int *out) { *out = N; } }
         #define KERNEL(name) template <class... T> __global__ void name(T...) {}
         KERNEL(take)
+        template <int N> __global__ auto late() -> void {}
+        template <bool, class T> struct When { typedef T type; };
+        template <int N> __global__ typename When<(N > 1), void>::type guarded(void (*)(int)) {}
         template <int N> void count_down(int n) { if (n == N) n::put<N><<<1, 1>>>(0); else count_down<N - 1>(n); }
         template <> void count_down<0>(int) {}
         void (*table[])(int *) = {n::put<101>, &n::put<102>};
         int main(int count, char **) {
           count_down<30>(count);
+          late<1><<<1, 1>>>();
+          guarded<2><<<1, 1>>>(0);
           auto first = take<int, char>;
           void (*second)(int *) = count ? n::put<103> : n::put<104>;
           std::vector<void (*)(int *)> more = {n::put<105>};
@@ -91,7 +96,7 @@ fn host_code_gets_the_kernels_that_nvcc_gives_it() {
     let parameters = "#include <array>\n#include <utility>
         __global__ void k(std::pair<int, float> *p, std::array<std::pair<int, float>, 2> a) {}";
     let expected = [instances, parameters].map(|text| nvcc.kernel_symbols(text));
-    assert_eq!(expected.each_ref().map(BTreeSet::len), [38, 1]);
+    assert_eq!(expected.each_ref().map(BTreeSet::len), [40, 1]);
     for nvrtc in compilers() {
         let symbols = |text| BTreeSet::from_iter(compile(nvrtc, &cuda(text)).kernels.into_iter().map(|it| it.symbol));
         assert_eq!(symbols(instances), expected[0]);
