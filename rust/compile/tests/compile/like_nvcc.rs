@@ -124,6 +124,20 @@ fn ndebug_from_a_define_turns_assert_off_with_or_without_its_header() {
 }
 
 #[test]
+fn what_only_resembles_a_hazard_compiles() {
+    let members = "#include <limits>\n#include <string>\n#define TEMPLATE template <class T>
+        template <class T> struct A { std::string string(); T x; };
+        TEMPLATE struct B { void print(std::string); T x; };
+        __global__ void k(A<int> *a, B<int> *b) { a->x = b->x; }\nint main() { std::string s; }";
+    let leading = format!("#define DECLARE(name) __align__(16) struct name {{ char a; }};\nDECLARE(S)\n{KERNEL}");
+    let mut own_macro = cuda("__global__ void k(int *out) {\n#ifdef _DOUBLE\n*out = 8;\n#endif\n}");
+    own_macro.options.push("-Xcompiler=-fno-common".into());
+    for source in [cuda(members), cuda(&leading), own_macro] {
+        compilers().into_iter().for_each(|nvrtc| _ = compile(nvrtc, &source));
+    }
+}
+
+#[test]
 fn a_u8_literal_holds_the_bytes_of_a_plain_one() {
     let check = r#"static_assert(sizeof(u8"ü") == 3 && u8"ü"[1] == "ü"[1] && sizeof(u8R"(€)") == 4, "");"#;
     compilers().into_iter().for_each(|nvrtc| _ = compile(nvrtc, &cuda(&format!("{check}\n{KERNEL}"))));
@@ -146,6 +160,7 @@ fn a_pair_and_an_array_have_the_members_of_the_hosts() {
         __global__ void k(std::array<int, 2> a, std::pair<long, double> p, std::array<int, 0> none) {
           auto [first, second] = a; const auto &[whole, part] = p; std::array b{1, 2};
           b.fill(first); b.swap(a); p = {1, 2}; p = std::make_pair(whole, second); std::tie(first, second) = p;
+          using std::make_pair; p = make_pair(make_pair(p, *a.crbegin()), make_pair(1, p)).first.first;
           for (int &x : none) x = std::apply([](int x, int y) { return x + y; }, a) + (p < p);
         }";
     let has_libcudacxx = |nvrtc: &&Nvrtc| nvrtc.include_folders().iter().any(|it| it.join("cuda/std/array").exists());

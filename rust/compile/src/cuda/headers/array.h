@@ -40,6 +40,8 @@ template <class T, size_t N> struct array {
   __device__ constexpr const T &back() const { return data()[N - 1]; }
   __device__ constexpr const_reverse_iterator rbegin() const { return const_reverse_iterator(end()); }
   __device__ constexpr const_reverse_iterator rend() const { return const_reverse_iterator(begin()); }
+  __device__ constexpr const_reverse_iterator crbegin() const { return rbegin(); }
+  __device__ constexpr const_reverse_iterator crend() const { return rend(); }
   __device__ constexpr const T *cbegin() const { return begin(); }
   __device__ constexpr const T *cend() const { return end(); }
 

@@ -24,6 +24,17 @@ __device__ constexpr pair<typename ::cuda::std::decay<A>::type, typename ::cuda:
   return {static_cast<A &&>(a), static_cast<B &&>(b)};
 }
 
+// A pair as an argument brings libcu++'s make_pair in too. These are more specialised, so that they win.
+template <class U, class V, class B> __device__ constexpr pair<pair<U, V>, typename ::cuda::std::decay<B>::type> make_pair(pair<U, V> a, B &&b) {
+  return {static_cast<pair<U, V> &&>(a), static_cast<B &&>(b)};
+}
+template <class A, class U, class V> __device__ constexpr pair<typename ::cuda::std::decay<A>::type, pair<U, V>> make_pair(A &&a, pair<U, V> b) {
+  return {static_cast<A &&>(a), static_cast<pair<U, V> &&>(b)};
+}
+template <class S, class T, class U, class V> __device__ constexpr pair<pair<S, T>, pair<U, V>> make_pair(pair<S, T> a, pair<U, V> b) {
+  return {static_cast<pair<S, T> &&>(a), static_cast<pair<U, V> &&>(b)};
+}
+
 template <class A, class B> struct tuple_size<pair<A, B>> : ::cuda::std::integral_constant<size_t, 2> {};
 template <class A, class B> struct tuple_size<const pair<A, B>> : tuple_size<pair<A, B>> {};
 template <size_t I, class A, class B> struct tuple_element<I, pair<A, B>> : ::cuda::std::conditional<I == 0, A, B> {};

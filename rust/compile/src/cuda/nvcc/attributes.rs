@@ -102,9 +102,9 @@ pub fn move_to_heads(tokens: &mut Tokens, names: &Names) {
         // After a function, an attribute begins the next declaration, and a type and a name follow it.
         let first = (next..).find(|&at| !SPECIFIERS.contains(&tokens.word(at))).unwrap_or(next);
         let declarator = first + usize::from(scan::is_name(tokens.word(first)));
-        let ends_type = key.is_some()
-            || matches!(tokens.word(first), "*" | "&" | "(")
+        let is_declarator = matches!(tokens.word(first), "*" | "&" | "(")
             || matches!(tokens.word(declarator), ";" | "," | "[" | "=" | "{" | "__attribute__");
+        let ends_type = key.is_some() || is_declarator && !CLASS_KEYS.contains(&tokens.word(first));
         let ends_macro = tokens.directive(close).is_some() && tokens.directive(next) != tokens.directive(close);
         // The class is the argument of a macro, as in `PACK(struct S {…})`.
         let caller =
@@ -129,10 +129,13 @@ fn allow_leading_attributes(tokens: &mut Tokens, names: &Names) {
         let start = tokens.partner(key.wrapping_sub(1)).unwrap_or(key).wrapping_sub(1);
         if names.attributes.contains(tokens.word(start))
             && tokens.directive(start) == tokens.directive(key)
-            && body_end(tokens, key, names).is_some_and(|close| tokens.word(close + 1) == ";")
+            && tokens.word(body_end(tokens, key, names).unwrap_or(key + 1) + 1) == ";"
         {
             tokens.insert_before(start, format!(" _Pragma(\"nv_diag_suppress {MISPLACED}\") "));
-            tokens.insert_before(key, format!(" _Pragma(\"nv_diag_error {MISPLACED}\") "));
+            // Within one macro, the second pragma would undo the first.
+            if tokens.directive(key).is_none() {
+                tokens.insert_before(key, format!(" _Pragma(\"nv_diag_error {MISPLACED}\") "));
+            }
         }
     }
 }
@@ -172,6 +175,7 @@ fn attributes_after(tokens: &Tokens, close: usize, is_class: bool, names: &Names
             && is_alongside(end)
             && [word, tokens.word(end)].into_iter().all(scan::is_name)
             && !SPECIFIERS.contains(&word)
+            && word != "alignas"
             && !names.is_mixed(word)
             && !names.openers.contains(tokens.word(end));
         if !is_alongside(at) {

@@ -17,7 +17,7 @@ const COMMAND_LINE: &str = "command-line.h";
 const HOST_OPTION: &str = "ferrogpu_host_option";
 
 /// The beginnings of options of the host's compiler, and of the reserved names that each may define or undefine. The first
-/// row that fits counts. Any other option may change any reserved name.
+/// row that fits counts. Any other option may change any of [`HOST_COMPILERS_OWN`].
 const MAY_CHANGE: &[(&str, &str)] = &[
     ("-Ofast -ffast-math", "__FAST_MATH __FINITE_MATH __ASSOCIATIVE_MATH __RECIPROCAL_MATH __NO_ __GCC_IEC_559"),
     ("-O0 -m64", ""),
@@ -39,6 +39,9 @@ const MAY_CHANGE: &[(&str, &str)] = &[
         "__AVX __SSE3 __SSE4 __SSSE __FMA __FP_FAST_FMA __F16C __BMI __AES __PCLMUL __SHA__ __POPCNT __LZCNT __ARM_FEATURE __tune_",
     ),
 ];
+
+/// The beginnings of the macros that host compilers define. Projects begin their own with one underscore too.
+const HOST_COMPILERS_OWN: &str = "__ _REENTRANT _FORTIFY_SOURCE _OPENACC _GLIBCXX _DEBUG _CPP _M_ _MSVC_ linux unix";
 
 /// The beginnings of the macros that an empty file has, and that some option of GCC undefines or gives another value.
 const CHANGEABLE: &str = "__FINITE_MATH __GCC_IEC_559 __NO_INLINE__ __DEPRECATED __PIC__ __pic__ __PIE__ __pie__ __EXCEPTIONS \
@@ -144,7 +147,7 @@ pub fn changing<'a>(options: &'a [String], name: &str) -> Option<&'a str> {
     carried.map(|(_, text)| text.trim_matches(['(', ')'])).find(|option| {
         match MAY_CHANGE.iter().find(|row| starts_with_any(option, row.0)) {
             Some(row) => starts_with_any(name, row.1),
-            None => name.starts_with('_') || matches!(name, "linux" | "unix"),
+            None => starts_with_any(name, HOST_COMPILERS_OWN) && !starts_with_any(name, "__CUDA __NV"),
         }
     })
 }

@@ -161,6 +161,8 @@ const DIALECT: &[Form] = &[
     ("#define FIELD$ __align__(16) char c[4]\nstruct S$ { __device__ void f() {} FIELD$; };", "sizeof(S$)"),
     ("struct S$ { char a; __align__(16) union { char b; }; };", "sizeof(S$)"),
     ("__align__(16) struct S$ { char a; };", "sizeof(S$)"),
+    ("__device__ int f$() { if (0) {} __shared__ __align__(16) union { char c[3]; } u; return sizeof u; }", "f$()"),
+    ("__align__(16) struct S$; struct S$ { char a; };", "sizeof(S$)"),
     ("#define API$\ntypedef struct { char a; int b; } API$ __attribute__((packed)) S$;", "sizeof(S$)"),
     ("#define API$\n#define P$ API$ __attribute__((packed))\ntypedef struct { char a; int b; } P$ S$;", "sizeof(S$)"),
     ("#define A$_16 __align__(16)\n#define A$(n) A$_##n\ntypedef struct { char a; } A$(16) S$;", "sizeof(S$)"),
@@ -395,6 +397,7 @@ pub const HAZARDS: &[Hazard] = &[
         header: "math.h",
         ..left_out("#define END __attribute__((packed));\nstruct P { char a; int b; } END", "sizeof(P)", MOVE_IT)
     },
+    left_out("struct __align__(4) Q {}; __device__ struct P { char a; } alignas(16) p;", "sizeof(P)", "alignas"),
     left_out(
         "#define HEAD(name) struct name\ntypedef HEAD(P) { char a; int b; } __attribute__((packed)) *Q;",
         "sizeof(P)",

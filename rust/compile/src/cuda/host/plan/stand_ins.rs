@@ -81,7 +81,9 @@ impl Plan<'_> {
                     is_head[range.clone()].fill(true);
                 } else if first != "template" && self.template_words.contains(first) {
                     // A macro writes the template, and may be given the member's name.
-                    asked.extend(words.expand(outline.words(range.clone())));
+                    let after_call = outline.top_level(range.clone()).skip(1).find(|&at| outline.word(at) != "(");
+                    asked.extend(words.expand(outline.words(range.start..after_call.unwrap_or(range.end))));
+                    is_head[range.clone()].fill(true);
                 }
                 if let Shape::Function { body } = declaration.shape {
                     let has_requires = outline.words(body..range.end).any(|word| word == "requires");
@@ -92,8 +94,11 @@ impl Plan<'_> {
             }
             let is_member = |at: usize| {
                 let start = at - usize::from(outline.word(at - 1) == "template");
-                let before = [2, 1].map(|distance| outline.word(start.wrapping_sub(distance)));
-                matches!(before, [":", ":"] | ["-", ">"] | [_, "."])
+                match [6, 5, 4, 3, 2, 1].map(|distance| outline.word(start.wrapping_sub(distance))) {
+                    // These are never members of the source's own classes.
+                    [.., "std", ":", ":"] | ["numeric_limits", "<", _, ">", ":", ":"] => false,
+                    before => matches!(before, [.., ":", ":"] | [.., "-", ">"] | [.., "."]),
+                }
             };
             asked.extend((1..is_head.len()).filter(|&at| is_head[at] && is_member(at)).map(|at| outline.word(at)));
         }
