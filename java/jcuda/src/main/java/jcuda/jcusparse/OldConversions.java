@@ -193,7 +193,8 @@ final class OldConversions {
       call.makeEmpty(target);
       return;
     }
-    Csr turned = call.temporary(target.cols(), target.rows(), 0, target.base());
+    Csr turned =
+        call.temporary(/* rows= */ target.cols(), /* cols= */ target.rows(), 0, target.base());
     cusparseDnMatDescr from = call.describe(call.toRead(source), !transposed);
     cusparseSpMatDescr to = call.describeUncounted(turned, turned.offsets());
     int algorithm = cusparseDenseToSparseAlg.CUSPARSE_DENSETOSPARSE_ALG_DEFAULT;
