@@ -90,7 +90,7 @@ pub fn add_dialect(job: &mut Job, nvrtc: &Nvrtc) {
 }
 
 /// The names in quotes that follow `words`, up to a parameter list.
-fn quoted_after<'a>(log: &'a str, words: &str) -> BTreeSet<&'a str> {
+pub fn quoted_after<'a>(log: &'a str, words: &str) -> BTreeSet<&'a str> {
     let rests = log.split(words).skip(1).filter_map(|rest| rest.strip_prefix('"'));
     rests.filter_map(|rest| rest.split(['"', '(']).next()).map(|name| name.trim_start_matches("std::")).collect()
 }

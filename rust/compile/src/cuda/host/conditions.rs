@@ -185,7 +185,7 @@ fn deciding_device_code(job: &Job, files: &Files, plan: &Plan, groups: &[Place])
         let pragmas = (0..file.directives.len()).filter(|&at| file.keyword(at) == "pragma");
         pragmas.flat_map(|at| file.words(file.operands(at)))
     });
-    let mut needed = plan.needed_words(&files.words, instances.chain(pragmas));
+    let mut needed = plan.needed_words(instances.chain(pragmas));
     let mut deciding = HashSet::new();
     loop {
         let known = deciding.len();
@@ -204,7 +204,7 @@ fn deciding_device_code(job: &Job, files: &Files, plan: &Plan, groups: &[Place])
             };
             // A host function may have an `#if` of its own, and is whole only with all of its stretches.
             let code = &file.stretches[inside.start + 1..inside.end + 1];
-            let is_for_host = |code: &[Span]| plan.is_for_host(index, code, &files.words, &needed);
+            let is_for_host = |code: &[Span]| plan.is_for_host(index, code, &needed);
             let has_device_code = || !code.iter().all(|it| is_for_host(it)) && !is_for_host(&code.concat());
             if !deciding.contains(&place) && (inside.clone().any(decides) || has_device_code()) {
                 deciding.insert(place);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::macros::Words;
 use super::{Platform, listing, options, rewrite};
 use crate::cuda::headers;
+use crate::cuda::supplements::quoted_after;
 use crate::nvrtc::Job;
 use crate::scan;
 
@@ -63,7 +64,8 @@ fn is_changed_in_a_file(job: &Job) -> bool {
 /// Defines those formats of `inttypes.h`, such as `PRIu64`, that the source names.
 pub fn add_formats(job: &mut Job, platform: Platform, words: &Words) {
     let formats = BTreeSet::from_iter(words.all.iter().filter_map(|name| Some((name, format_of(name, platform)?))));
-    if !formats.is_empty() && ["inttypes.h", "cinttypes"].iter().any(|it| headers::own_includes(job).contains(it)) {
+    if !formats.is_empty() && headers::own_includes(job).into_iter().any(|it| matches!(it, "inttypes.h" | "cinttypes"))
+    {
         let lines = formats.into_iter().map(|(name, format)| format!("#define {name} \"{format}\"\n"));
         headers::prepend(job, "formats.h", lines.collect());
     }
@@ -84,11 +86,9 @@ fn format_of(name: &str, platform: Platform) -> Option<String> {
 /// Declares the constants, types and built-in functions that `log` misses and nvcc has, and tells whether there were any.
 pub fn add_missed(job: &mut Job, log: &str) -> bool {
     let Some(platform) = Platform::of(&job.options) else { return false };
-    let names = ["identifier \"", "namespace \"std\" has no member \""]
-        .into_iter()
-        .flat_map(|before| log.split(before).skip(1));
+    let names = &quoted_after(log, "identifier ") | &quoted_after(log, "namespace \"std\" has no member ");
     let mut has_added = false;
-    for name in BTreeSet::from_iter(names.filter_map(|rest| rest.split('"').next())) {
+    for name in names {
         let is_settled = options::undefined(&job.options).contains(&name) || options::may_remove(&job.options, name);
         if let Some(text) = declaration(name, platform).filter(|_| !is_settled) {
             has_added |= headers::prepend(job, &format!("{name}.h"), text);

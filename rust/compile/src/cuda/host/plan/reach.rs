@@ -11,7 +11,7 @@ use crate::scan;
 impl<'a> Plan<'a> {
     /// The words of device code and `more`, with those of each macro, type and constant that they lead to.
     /// A template's own name counts only where something else uses it.
-    pub fn needed_words(&'a self, words: &'a Words, more: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
+    pub fn needed_words(&'a self, more: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
         let (mut queue, mut waiting) = (Vec::from_iter(more), HashMap::<&str, Vec<&str>>::new());
         for (file, outline) in self.outlines.iter().enumerate() {
             let mut is_kept = vec![true; outline.tokens.len()];
@@ -25,7 +25,7 @@ impl<'a> Plan<'a> {
                 let subject = outline.template_name(declaration);
                 let kept = declaration.tokens.clone().filter(|&at| std::mem::take(&mut is_kept[at]));
                 let kept = Vec::from_iter(kept.map(|at| outline.word(at)).filter(|word| *word != subject));
-                match self.only_names(outline, declaration, words).filter(|_| !self.is_fragment(file)) {
+                match self.only_names(outline, declaration).filter(|_| !self.is_fragment(file)) {
                     Some(names) => names.into_iter().for_each(|name| waiting.entry(name).or_default().extend(&kept)),
                     None => queue.extend(kept),
                 }
@@ -36,18 +36,18 @@ impl<'a> Plan<'a> {
         while let Some(word) = queue.pop() {
             if scan::is_name(word) && needed.insert(word) {
                 queue.extend(waiting.remove(word).unwrap_or_default());
-                queue.extend(words.definitions.get(word).into_iter().flatten().flatten().map(String::as_str));
+                queue.extend(self.words.definitions.get(word).into_iter().flatten().flatten().map(String::as_str));
             }
         }
         needed
     }
 
     /// The names of a declaration that can reach device code only through one of them.
-    fn only_names(&self, outline: &Outline<'a>, declaration: &Declaration, words: &Words) -> Option<Vec<&'a str>> {
+    fn only_names(&self, outline: &Outline<'a>, declaration: &Declaration) -> Option<Vec<&'a str>> {
         let all = || outline.words(declaration.tokens.clone());
         let is_function = matches!(declaration.shape, Shape::Function { .. });
         let acts_unnamed = all().any(|word| matches!(word, "template" | "operator" | "namespace"));
-        if is_function || acts_unnamed || self.is_reference(outline, declaration) || is_marked(all(), words) {
+        if is_function || acts_unnamed || self.is_reference(outline, declaration) || is_marked(all(), self.words) {
             return None;
         }
         let mut names = outline.introduced_names(declaration);
@@ -57,18 +57,18 @@ impl<'a> Plan<'a> {
             names.retain(|name| *name != outline.word(open.wrapping_sub(1)));
             names.extend(outline.words(open..outline.partner(open)).rfind(|word| scan::is_name(word)));
         }
-        Some(names).filter(|names| !names.is_empty() && names.iter().all(|name| !words.definitions.contains_key(*name)))
+        Some(names)
+            .filter(|names| !names.is_empty() && names.iter().all(|name| !self.words.definitions.contains_key(*name)))
     }
 
     /// Whether a stretch of code, in a branch that may not be taken, holds nothing that device code could use.
-    pub fn is_for_host(&self, file: usize, code: &[Span], words: &Words, needed: &HashSet<&str>) -> bool {
+    pub fn is_for_host(&self, file: usize, code: &[Span], needed: &HashSet<&str>) -> bool {
         if code.is_empty() || self.is_cut(file, &extent(code)) {
             return true;
         }
         let Span { start, end } = extent(code);
         let is_unused = |outline: &Outline<'a>, declaration: &Declaration| {
-            self.only_names(outline, declaration, words)
-                .is_some_and(|names| names.iter().all(|it| !needed.contains(it)))
+            self.only_names(outline, declaration).is_some_and(|names| names.iter().all(|it| !needed.contains(it)))
         };
         if self.is_fragment(file) {
             return false;
@@ -83,7 +83,7 @@ impl<'a> Plan<'a> {
         let outline = Outline::of(self.outlines[file].file, code.to_vec(), &HashSet::new());
         let is_host_code = |declaration: &Declaration| {
             let is_whole = matches!(outline.word(declaration.tokens.end - 1), ";" | "}");
-            let is_harmless = is_host_function(&outline, declaration, words)
+            let is_harmless = is_host_function(&outline, declaration, self.words)
                 || is_unused(&outline, declaration)
                 || outline.words(declaration.tokens.clone()).eq(["using", "namespace", "std", ";"]);
             (is_whole && is_harmless) || self.is_cut(file, &outline.span(declaration.tokens.clone()))

@@ -9,7 +9,6 @@ use std::collections::HashSet;
 use super::{Cut, Plan};
 use crate::cuda::host::Place;
 use crate::cuda::host::outline::{Declaration, Outline, Shape};
-use crate::cuda::nvcc::macros::Words;
 use crate::scan;
 
 struct AbsentMember<'a> {
@@ -22,19 +21,18 @@ struct AbsentMember<'a> {
 impl Plan<'_> {
     /// An error for the first declaration that was left out while device code uses something else of its name.
     pub fn replaced(&self, instances: &[String]) -> Option<String> {
-        let words = self.words;
         let names =
-            self.verdicts.keys().flat_map(|&place| self.unguarded(place, words).into_iter().map(move |it| (place, it)));
+            self.verdicts.keys().flat_map(|&place| self.unguarded(place).into_iter().map(move |it| (place, it)));
         let names: Vec<_> = names.collect();
         let members = self.absent_members();
         if names.is_empty() && members.is_empty() {
             return None;
         }
-        let used = self.needed_words(words, instances.iter().flat_map(|it| scan::tokens(it)));
+        let used = self.needed_words(instances.iter().flat_map(|it| scan::tokens(it)));
         let replaced = names.into_iter().find(|(_, name)| used.contains(name));
         let (place, name, reason) =
             replaced.map(|(place, name)| (place, name, "another would take its place")).or_else(|| {
-                let asked = self.asked_for(words, &used);
+                let asked = self.asked_for(&used);
                 let member = members.into_iter().find(|it| used.contains(it.class) && asked.contains(it.name))?;
                 Some((member.cut, member.name, "a template of device code asks whether it exists"))
             })?;
@@ -69,7 +67,7 @@ impl Plan<'_> {
     }
 
     /// The members that the templates among `used` name outside their functions' bodies. Only there is an absent one no error.
-    fn asked_for<'w>(&'w self, words: &'w Words, used: &HashSet<&str>) -> HashSet<&'w str> {
+    fn asked_for(&self, used: &HashSet<&str>) -> HashSet<&str> {
         let mut asked = HashSet::new();
         for outline in &self.outlines {
             let mut is_head = vec![false; outline.tokens.len()];
@@ -82,7 +80,7 @@ impl Plan<'_> {
                 } else if first != "template" && self.template_words.contains(first) {
                     // A macro writes the template, and may be given the member's name.
                     let after_call = outline.top_level(range.clone()).skip(1).find(|&at| outline.word(at) != "(");
-                    asked.extend(words.expand(outline.words(range.start..after_call.unwrap_or(range.end))));
+                    asked.extend(self.words.expand(outline.words(range.start..after_call.unwrap_or(range.end))));
                     is_head[range.clone()].fill(true);
                 }
                 if let Shape::Function { body } = declaration.shape {
@@ -106,7 +104,7 @@ impl Plan<'_> {
     }
 
     /// The names for which the cut of a declaration leaves no trace, though others may have the same name.
-    fn unguarded<'w>(&'w self, place: Place, words: &'w Words) -> Vec<&'w str> {
+    fn unguarded(&self, place: Place) -> Vec<&str> {
         let (outline, declaration) = self.declaration(place);
         let (cut, start) = (self.verdicts[&place].cut, declaration.tokens.start);
         let first = outline.word(start);
@@ -114,7 +112,8 @@ impl Plan<'_> {
             Vec::new()
         } else if first != "template" && self.template_words.contains(first) {
             // A macro writes the declaration, so any template that it names may be the one.
-            let bodies = words.expand([first]).into_iter().filter_map(|name| words.definitions.get(name)).flatten();
+            let bodies =
+                self.words.expand([first]).into_iter().filter_map(|name| self.words.definitions.get(name)).flatten();
             let templates = bodies.flat_map(|body| body.windows(2)).filter(|it| it[1] == "<" && it[0] != "template");
             templates.map(|pair| &*pair[0]).collect()
         } else if first == "template" && (outline.word(start + 2) == ">" || is_partial(outline, declaration)) {
