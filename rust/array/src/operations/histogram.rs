@@ -63,23 +63,22 @@ impl Arrays<'_> {
             key @ ..0 => Err(Error::argument(format!("bincount takes no negative numbers, and found {key}"))),
             key => checked_size(&[least.max(key.saturating_add(1))]),
         };
-        let deposit = if weights.is_some() { Deposit::Add } else { Deposit::Count };
-        let inputs = || [keys].into_iter().chain(&weights).cloned();
         if !self.hardware.has_64_bit_atomics || weights.is_some() && !self.hardware.has_double {
             keys.will_reread();
             // Taken as unsigned, a negative key is the greatest.
             let length = length_for(&self.max(&self.cast(keys, DType::U64)?, &[])?)?;
-            let Some(weights) = weights.clone() else { return self.count_below(length, keys.clone()) };
+            let Some(weights) = weights else { return self.count_below(length, keys.clone()) };
             // Added one at a time, float32 would stop growing at 2^24 times a weight.
             let (keys, sums, deposit) = self.pairwise_sums(keys.clone(), weights, dtype)?;
             let [sums, _] = self.tally(Tally { dtype, length, deposit, finds_greatest: false }, [keys, sums])?;
             return Ok(sums);
         }
+        let deposit = if weights.is_some() { Deposit::Add } else { Deposit::Count };
         // Finding the greatest key first would take a pass of its own. So this guesses, and counts again if it was wrong.
         let mut room = if least > 0 { least } else { local_bins(if weights.is_some() { dtype } else { DType::U32 }) };
         loop {
             let tally = Tally { dtype, length: room, deposit, finds_greatest: true };
-            let [counts, greatest] = self.computed(self.tally(tally, inputs())?)?;
+            let [counts, greatest] = self.computed(self.tally(tally, [keys].into_iter().chain(&weights).cloned())?)?;
             let length = length_for(&greatest)?;
             if length <= room {
                 return Ok(counts.along(0, 0, length, 1));
