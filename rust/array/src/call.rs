@@ -27,6 +27,18 @@ impl Results for Value {
     }
 }
 
+impl<const N: usize> Results for [Value; N] {
+    fn into_values(self) -> SmallVec<[(Value, Option<&'static str>); 1]> {
+        Vec::from(self).into_values()
+    }
+}
+
+impl Results for Vec<Value> {
+    fn into_values(self) -> SmallVec<[(Value, Option<&'static str>); 1]> {
+        self.into_iter().map(|value| (value, None)).collect()
+    }
+}
+
 impl Results for Detached {
     fn into_values(self) -> SmallVec<[(Value, Option<&'static str>); 1]> {
         smallvec![(self.0, Some(self.1))]
@@ -44,9 +56,11 @@ impl Arrays<'_> {
         let inputs = self.waiter.once(|| Ok(snapshots(arrays)))?;
         let mut results = operation(&inputs)?.into_values();
         let may_stay_pending = !inputs.iter().any(Value::may_change_unseen);
-        for (value, _) in &mut results {
-            if inputs.iter().any(|input| Arc::ptr_eq(&input.node, &value.node)) {
-                *value = self.copy(value)?;
+        // No two arrays may have one node, since a write to either would change both.
+        for at in 0..results.len() {
+            let mut others = inputs.iter().chain(results[..at].iter().map(|(value, _)| value));
+            if others.any(|other| Arc::ptr_eq(&other.node, &results[at].0.node)) {
+                results[at].0 = self.copy(&results[at].0)?;
             }
         }
         let mut due = SmallVec::<[_; 2]>::new();

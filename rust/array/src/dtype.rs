@@ -18,6 +18,7 @@ pub enum DType {
     F64,
     C64,
     C128,
+    BF16,
 }
 
 /// In the order of promotion: a mix of two kinds is of the later one, or of a later one still.
@@ -33,7 +34,7 @@ pub(crate) enum Kind {
 use DType::*;
 
 /// For each type: NumPy's name, the kind, the bytes, and the C type that kernels compute in.
-const FACTS: [(DType, &str, Kind, usize, &str); 14] = [
+const FACTS: [(DType, &str, Kind, usize, &str); 15] = [
     (Bool, "bool", Kind::Bool, 1, "uchar"),
     (I8, "int8", Kind::Signed, 1, "char"),
     (U8, "uint8", Kind::Unsigned, 1, "uchar"),
@@ -48,6 +49,7 @@ const FACTS: [(DType, &str, Kind, usize, &str); 14] = [
     (F64, "float64", Kind::Float, 8, "double"),
     (C64, "complex64", Kind::Complex, 8, "cfloat"),
     (C128, "complex128", Kind::Complex, 16, "cdouble"),
+    (BF16, "bfloat16", Kind::Float, 2, "float"),
 ];
 
 impl DType {
@@ -80,6 +82,16 @@ impl DType {
         self.kind() >= Kind::Float
     }
 
+    /// Whether this is a float of 16 bits, which kernels compute with as a float32.
+    pub(crate) fn is_half(self) -> bool {
+        matches!(self, F16 | BF16)
+    }
+
+    /// Float32 for a float of 16 bits. Any other type is its own.
+    pub(crate) fn computed(self) -> Self {
+        if self.is_half() { F32 } else { self }
+    }
+
     /// The type of a complex number's parts. Any other type is its own.
     pub(crate) fn real(self) -> Self {
         match self {
@@ -101,7 +113,7 @@ impl DType {
 
     /// The smallest float or complex type that holds this one.
     pub(crate) fn inexact(self) -> Self {
-        self.promote(F16)
+        if self.is_inexact() { self } else { self.promote(F16) }
     }
 
     /// The type in which many elements are summed or multiplied.
@@ -125,6 +137,8 @@ impl DType {
         match high.kind() {
             Kind::Complex if bytes > 4 => C128,
             Kind::Complex => C64,
+            Kind::Float if low.is_half() && high.is_half() => F32,
+            Kind::Float if bytes == 2 => high,
             kind => Self::of(kind, bytes).unwrap_or(F64),
         }
     }
@@ -139,20 +153,21 @@ impl DType {
         }
     }
 
-    /// The C type in which kernels compute. A float16 is a float that is rounded after each step.
+    /// The C type in which kernels compute. A float of 16 bits is a float that is rounded after each step.
     pub(crate) fn c_type(self) -> &'static str {
         FACTS[self as usize].4
     }
 
     /// The C type in memory.
     pub(crate) fn c_stored(self) -> &'static str {
-        if self == F16 { "ushort" } else { self.c_type() }
+        if self.is_half() { "ushort" } else { self.c_type() }
     }
 
     /// What, put before a bracketed element in memory, gives its value.
     pub(crate) fn c_read(self) -> &'static str {
         match self {
             F16 => "HALF_TO_FLOAT",
+            BF16 => "bfloat_to_float",
             Bool => "0 != ",
             _ => "",
         }
@@ -160,7 +175,11 @@ impl DType {
 
     /// What, put before a bracketed value, gives the element in memory.
     pub(crate) fn c_write(self) -> &'static str {
-        if self == F16 { "FLOAT_TO_HALF" } else { "" }
+        match self {
+            F16 => "FLOAT_TO_HALF",
+            BF16 => "float_to_bfloat",
+            _ => "",
+        }
     }
 }
 
@@ -188,6 +207,9 @@ mod tests {
             (I32, C64, C128),
             (F64, C64, C128),
             (F16, C64, C64),
+            (U8, BF16, BF16),
+            (I16, BF16, F32),
+            (F16, BF16, F32),
             (C64, C128, C128),
         ];
         for (a, b, expected) in pairs {

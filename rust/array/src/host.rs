@@ -41,7 +41,7 @@ impl Arrays<'_> {
 
     /// The elements of a small array, in row-major order.
     pub(crate) fn elements(&self, array: &Array) -> Result<Vec<Number>> {
-        let dtype = if array.dtype() == DType::F16 { DType::F32 } else { array.dtype() };
+        let dtype = array.dtype().computed();
         let (buffer, first) = self.locate(array, dtype, dtype == array.dtype())?;
         self.read(&buffer, first, array.size())
     }

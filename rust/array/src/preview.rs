@@ -56,6 +56,7 @@ fn cells(numbers: &[Number], dtype: DType) -> Vec<String> {
     // The fewest decimals that show every element to the precision of its type.
     let tolerance = match dtype.real() {
         DType::F16 => 5e-4,
+        DType::BF16 => 4e-3,
         DType::F32 => 6e-8,
         _ => 1e-15,
     };

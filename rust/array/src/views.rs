@@ -3,7 +3,7 @@
 use ferrogpu_device::{Error, Result};
 use smallvec::SmallVec;
 
-use crate::layout::{Dims, Layout, axes_in, axis_in, checked_size};
+use crate::layout::{Dims, Layout, checked_size};
 use crate::{Array, Arrays, Detached, Graph, Value};
 
 /// One entry between NumPy's square brackets.
@@ -68,27 +68,6 @@ impl Array {
         axes.extend(own.map(|(_, axis)| axis));
         let layout = Layout::of(axes, offset);
         checked_size(&layout.shape).map(|_| self.view(layout))
-    }
-
-    /// No axes stand for all of them in reverse.
-    pub fn transpose(&self, axes: &[i32]) -> Result<Self> {
-        let rank = self.shape().len();
-        let order = if axes.is_empty() { (0..rank).rev().collect() } else { axes_in(axes, rank)? };
-        if order.len() != rank {
-            return Err(Error::argument(format!("{axes:?} are not all the axes of the shape {:?}", self.shape())));
-        }
-        Ok(self.view(self.layout.permuted(&order)))
-    }
-
-    /// With an axis of length 1 at that place of the result.
-    pub fn expand(&self, axis: i32) -> Result<Self> {
-        let expanded = self.layout.with_new_axis(axis_in(axis, self.shape().len() + 1)?);
-        checked_size(&expanded.shape).map(|_| self.view(expanded))
-    }
-
-    pub fn broadcast(&self, shape: &[i64]) -> Result<Self> {
-        checked_size(shape)?;
-        self.layout.broadcast(shape).map(|layout| self.view(layout))
     }
 }
 

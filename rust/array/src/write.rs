@@ -14,7 +14,7 @@ use crate::buffer::Buffer;
 use crate::check::Check;
 use crate::graph::Node;
 use crate::layout::{Dims, Layout, axis_in};
-use crate::operations::{Action, Deposit, NOWHERE, Tally};
+use crate::operations::indexing::{Action, Deposit, NOWHERE, Tally};
 use crate::run::{Effect, SavedElements, Sites};
 use crate::{Array, Arrays, DType, Graph, Input, Number, Op, Value};
 

@@ -188,12 +188,13 @@ impl Operands {
         arrays.call(&inputs, |values| operation(&mut Arguments { operands: self.0.iter(), values: values.iter() }))
     }
 
-    pub fn numbers<const N: usize>(&self) -> Result<[Number; N]> {
-        let numbers = Arguments { operands: self.0.iter(), values: [].iter() }.rest(|number| number)?;
-        numbers[..].try_into().map_err(|_| garbled())
+    /// These as the arguments of an operation that takes no arrays.
+    pub fn numbers(&self) -> Arguments<'_> {
+        Arguments { operands: self.0.iter(), values: [].iter() }
     }
 }
 
+#[allow(dead_code)]
 impl<'a> Arguments<'a> {
     fn input(&mut self) -> Result<Input<'a>> {
         match self.operands.next().ok_or_else(garbled)? {
@@ -214,19 +215,26 @@ impl<'a> Arguments<'a> {
         dtype(self.number()?.integer() as i32)
     }
 
-    /// All that are left, which are numbers.
-    fn rest<T>(&mut self, convert: impl Fn(Number) -> T) -> Result<SmallVec<[T; 4]>> {
-        (0..self.operands.len()).map(|_| self.number().map(&convert)).collect()
+    fn choice<T, const N: usize>(&mut self, variants: [T; N]) -> Result<T> {
+        variants.into_iter().nth(self.number()?.integer() as usize).ok_or_else(garbled)
+    }
+
+    /// A list starts with its length.
+    fn list<T>(&mut self, read: impl Fn(&mut Self) -> Result<T>) -> Result<SmallVec<[T; 4]>> {
+        (0..self.number()?.integer()).map(|_| read(self)).collect()
+    }
+
+    fn text(&mut self) -> Result<String> {
+        Ok(String::from_utf16_lossy(&self.list(|it| Ok(it.number()?.integer() as u16))?))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.operands.len() == 0
     }
 
     /// All that are left.
     pub fn inputs(&mut self) -> Result<SmallVec<[Input<'a>; 3]>> {
         (0..self.operands.len()).map(|_| self.input()).collect()
-    }
-
-    /// Those of the arrays that are left.
-    pub fn values(&self) -> &'a [Value] {
-        self.values.as_slice()
     }
 }
 

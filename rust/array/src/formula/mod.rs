@@ -66,7 +66,7 @@ impl Arrays<'_> {
         // A mistake in the text must show here, and not where the value is first needed. So this is always asked.
         let own = match self.waiter.once(|| self.type_of_expression(formula, types))? {
             // A float16 is computed as a float, as it is by every other step.
-            DType::F32 if common == DType::F16 => DType::F16,
+            DType::F32 if common.is_half() => common,
             own => own,
         };
         self.step(Function::Formula(formula.clone()), [common, formula.result.unwrap_or(own)], shape, operands)

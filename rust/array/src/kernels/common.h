@@ -24,6 +24,8 @@
 #define SYNC_TEAM(team) if ((team) > WARP) SYNC(); else __syncwarp()
 // Reads what another group has written. Unlike volatile reads, several of these can be on their way at once.
 #define READ_SHARED(address) __ldcg(address)
+#define as_uint __float_as_uint
+#define as_float __uint_as_float
 #else
 #define RESIDENT(groups)
 #define OUTLINE INLINE
@@ -53,3 +55,12 @@
 
 // Each of `count` things, shared among the group.
 #define EACH_OF(name, count) for (int name = ITEM; name < (count); name += GROUP)
+
+// A bfloat16 is the upper half of a float.
+INLINE float bfloat_to_float(ushort bits) { return as_float((uint)bits << 16); }
+
+// Rounds to the nearest, and halfway to the even one. That could carry a NaN's bits over into those of a number.
+INLINE ushort float_to_bfloat(float value) {
+  uint bits = as_uint(value);
+  return value != value ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}

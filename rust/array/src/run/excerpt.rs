@@ -11,7 +11,7 @@ use super::Effect;
 use crate::buffer::Buffer;
 use crate::graph::Operand;
 use crate::layout::{Layout, Packing};
-use crate::operations::{Action, Deposit};
+use crate::operations::indexing::{Action, Deposit};
 use crate::schedule::Capture;
 use crate::{Arrays, DType, Op, Value};
 

@@ -23,7 +23,10 @@ macro_rules! template {
     ($name:literal $(, $header:literal)*) => {
         &$crate::schedule::Template {
             name: $name,
-            text: concat!($(include_str!(concat!("../kernels/", $header)),)* include_str!(concat!("../kernels/", $name, ".c"))),
+            text: concat!(
+                $(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/kernels/", $header)),)*
+                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/kernels/", $name, ".c"))
+            ),
         }
     };
 }
@@ -135,7 +138,7 @@ impl Kind {
     /// The kind that carries a real number, or one part of a complex one, for a value of `dtype`.
     pub fn carrying(dtype: DType) -> Self {
         match dtype.real() {
-            DType::F16 | DType::F32 => Self::Float,
+            DType::F16 | DType::BF16 | DType::F32 => Self::Float,
             DType::F64 => Self::Double,
             _ => Self::Long,
         }

@@ -6,11 +6,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use ferrogpu_array::{Array, Formula, Input, Number, Op};
+use ferrogpu_array::{Array, Device, Formula, Input, Number, Op};
 use ferrogpu_device::{Error, Result};
 use smallvec::SmallVec;
 
-use crate::arrays::{self, Caller, Operand, Operands, dispatch, find, keep};
+use crate::arrays::{self, Caller, Operand, Operands, dispatch, dispatch_view, find, keep};
 use crate::convert::{Longs, Object};
 use crate::env::Env;
 use crate::formats::{CopySides, garbled};
@@ -75,16 +75,23 @@ pub fn call(
     Ok(operands.derive(env, resume, gpu, caller, |arrays| dispatch(arrays, operation, &operands))?[0])
 }
 
+/// The same for an operation that has several results, or may have no array among its operands.
 pub fn call_for_several(
     env: &Env,
     gpu: Handle,
     caller: Caller,
+    device: Held<Device>,
     operation: i32,
     operands: Vec<i64>,
     resume: Resume,
 ) -> Result<Vec<i64>> {
     let operands = Operands::of(&operands)?;
-    Ok(operands.derive(env, resume, gpu, caller, |arrays| dispatch(arrays, operation, &operands))?.into_vec())
+    let results = caller.run(env, resume, &device, |arrays| dispatch(arrays, operation, &operands))?;
+    results.into_iter().map(|result| keep(gpu, result)).collect()
+}
+
+pub fn view(env: &Env, gpu: Handle, id: i64, operation: i32, numbers: Longs, count: i32) -> Result<i64> {
+    keep(gpu, dispatch_view(&*find(id)?, operation, &mut Operands::read(env, &numbers, count)?.numbers())?)
 }
 
 pub fn apply_formula(
@@ -100,32 +107,6 @@ pub fn apply_formula(
         operands.call(arrays, |it| arrays.apply_formula(&formula, &it.inputs()?))
     });
     Ok(results?[0])
-}
-
-pub fn complex(env: &Env, gpu: Handle, caller: Caller, parts: Vec<i64>, resume: Resume) -> Result<i64> {
-    let parts = Operands::of(&parts)?;
-    let results = parts
-        .derive(env, resume, gpu, caller, |arrays| parts.call(arrays, |it| arrays.apply(Op::Complex, &it.inputs()?)));
-    Ok(results?[0])
-}
-
-pub fn join(
-    env: &Env,
-    gpu: Handle,
-    caller: Caller,
-    parts: Vec<i64>,
-    axis: i32,
-    is_new_axis: bool,
-    resume: Resume,
-) -> Result<i64> {
-    let parts = Operands::of(&parts)?;
-    let joined = parts.derive(env, resume, gpu, caller, |arrays| {
-        parts.call(
-            arrays,
-            |it| if is_new_axis { arrays.stack(it.values(), axis) } else { arrays.concat(it.values(), axis) },
-        )
-    });
-    Ok(joined?[0])
 }
 
 pub fn assign(env: &Env, caller: Caller, id: i64, kind: i64, value: i64, resume: Resume) -> Result<()> {
@@ -161,18 +142,6 @@ pub fn index(env: &Env, gpu: Handle, id: i64, indices: Longs, count: i32) -> Res
 
 pub fn reshape(env: &Env, gpu: Handle, caller: Caller, id: i64, shape: Vec<i64>, resume: Resume) -> Result<i64> {
     keep(gpu, caller.with(env, resume, id, |arrays, array| arrays.reshape(array, &shape))?)
-}
-
-pub fn transpose(gpu: Handle, id: i64, axes: Vec<i64>) -> Result<i64> {
-    keep(gpu, find(id)?.transpose(&axes.iter().map(|&axis| axis as i32).collect::<Vec<_>>())?)
-}
-
-pub fn expand(gpu: Handle, id: i64, axis: i32) -> Result<i64> {
-    keep(gpu, find(id)?.expand(axis)?)
-}
-
-pub fn broadcast(gpu: Handle, id: i64, shape: Vec<i64>) -> Result<i64> {
-    keep(gpu, find(id)?.broadcast(&shape)?)
 }
 
 pub fn dtype(id: i64) -> Result<i32> {

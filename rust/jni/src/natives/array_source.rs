@@ -10,7 +10,7 @@ use ferrogpu_device::wait::Waiter;
 use ferrogpu_devices::{Api, DeviceKind};
 use ferrogpu_engine::{Memory, Stream};
 
-use crate::arrays::{self, Caller, Operands, keep};
+use crate::arrays::{self, Caller, keep};
 use crate::convert::Object;
 use crate::env::Env;
 use crate::formats::{ArrayDistribution, ArrayTarget, CopySides};
@@ -46,48 +46,6 @@ pub fn check_stream(device: Held<Device>, stream: Held<Stream>) -> Result<()> {
 
 pub fn compiled_kernels(device: Held<Device>) -> usize {
     device.compiled_kernels()
-}
-
-pub fn full(
-    env: &Env,
-    gpu: Handle,
-    caller: Caller,
-    device: Held<Device>,
-    dtype: i32,
-    value: Vec<i64>,
-    shape: Vec<i64>,
-    resume: Resume,
-) -> Result<i64> {
-    let [value] = Operands::of(&value)?.numbers()?;
-    caller.create(env, resume, gpu, &device, |arrays| arrays.full(value, arrays::dtype(dtype)?, &shape))
-}
-
-pub fn arange(
-    env: &Env,
-    gpu: Handle,
-    caller: Caller,
-    device: Held<Device>,
-    dtype: i32,
-    range: Vec<i64>,
-    resume: Resume,
-) -> Result<i64> {
-    caller.create(env, resume, gpu, &device, |arrays| {
-        arrays.arange(Operands::of(&range)?.numbers()?, arrays::dtype(dtype)?)
-    })
-}
-
-pub fn linspace(
-    env: &Env,
-    gpu: Handle,
-    caller: Caller,
-    device: Held<Device>,
-    dtype: i32,
-    start: f64,
-    stop: f64,
-    count: i64,
-    resume: Resume,
-) -> Result<i64> {
-    caller.create(env, resume, gpu, &device, |arrays| arrays.linspace(start, stop, count, arrays::dtype(dtype)?))
 }
 
 pub fn random(

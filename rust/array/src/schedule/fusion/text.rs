@@ -44,7 +44,7 @@ fn convert(value: &str, from: DType, to: DType) -> String {
         (true, _) if from == to => value.into(),
         (true, _) => format!("{name}_of(({value}).re, ({value}).im)"),
         (false, DType::Bool) => format!("({value}) != 0"),
-        (false, DType::F16) => format!("HALF_TO_FLOAT(FLOAT_TO_HALF((float)({value})))"),
+        (false, _) if to.is_half() => format!("{}({}((float)({value})))", to.c_read(), to.c_write()),
         (false, DType::C64 | DType::C128) => format!("{name}_of({value}, 0)"),
         // As NumPy does, a float reaches a narrow integer by way of a wide one, and so wraps.
         (false, _) if from.is_inexact() && to.is_integer() && to.bytes() < 4 => format!("({name})(int)({value})"),

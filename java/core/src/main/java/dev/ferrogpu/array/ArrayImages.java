@@ -59,7 +59,7 @@ public final class ArrayImages {
   private static GpuArray bytes(GpuArray array) {
     int scale =
         switch (array.dtype()) {
-          case BOOL, FLOAT16, FLOAT32, FLOAT64 -> 0xff;
+          case BOOL, FLOAT16, BFLOAT16, FLOAT32, FLOAT64 -> 0xff;
           default -> 1;
         };
     GpuArray levels = array.astype(DType.FLOAT32).times(scale).round();

@@ -5,7 +5,8 @@ import java.util.Locale;
 
 /**
  * The type of an array's elements. In Java arrays and in device memory, an unsigned type has the
- * bits of the signed one, a float16 is a {@code short}, and a complex number is its two parts.
+ * bits of the signed one, a float of 16 bits is a {@code short}, and a complex number is its two
+ * parts.
  *
  * <p>On a device without float64, a result that NumPy would make {@link #FLOAT64} or {@link
  * #COMPLEX128} is {@link #FLOAT32} or {@link #COMPLEX64}, and asking for one of the former throws
@@ -26,7 +27,9 @@ public enum DType {
   FLOAT32(ElementType.FLOAT, 1),
   FLOAT64(ElementType.DOUBLE, 1),
   COMPLEX64(ElementType.FLOAT, 2),
-  COMPLEX128(ElementType.DOUBLE, 2);
+  COMPLEX128(ElementType.DOUBLE, 2),
+  /** The upper half of a float32: its range, with 8 bits of precision. */
+  BFLOAT16(ElementType.SHORT, 1);
 
   private static final DType[] ALL = values();
 

@@ -4,17 +4,12 @@ import dev.ferrogpu.DeviceMemory;
 import dev.ferrogpu.Stream;
 import dev.ferrogpu.internal.ArrayNatives;
 import dev.ferrogpu.internal.Collector;
-import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
 import dev.ferrogpu.internal.HandleNatives;
 import dev.ferrogpu.internal.Internals;
 import dev.ferrogpu.internal.Recordings;
 import dev.ferrogpu.internal.Span;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
-import java.nio.Buffer;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.LongConsumer;
@@ -25,18 +20,18 @@ import org.jspecify.annotations.Nullable;
  * Elements of one type on a device, with a shape. {@link GpuArrays} makes them, and NumPy 2 decides
  * what each method means.
  *
- * <p>{@linkplain Elementwise Element-wise steps} are fused into the reduction, scan, filter or copy
- * that needs them. A result is always what running each step at its call would have given, even if
- * something writes an operand later. Only methods that return values to Java wait for the device,
- * those whose result's shape or validity depends on the elements, and a {@link Formula} when it
- * meets new types.
+ * <p>{@linkplain ElementwiseMethods Element-wise steps} are fused into the reduction, scan, filter
+ * or copy that needs them. A result is always what running each step at its call would have given,
+ * even if something writes an operand later. Only methods that return values to Java wait for the
+ * device, those whose result's shape or validity depends on the elements, and a {@link Formula}
+ * when it meets new types.
  *
  * <p>A bad axis, index, shape or type throws {@link IllegalArgumentException} at the call. A
  * contiguous array can be a kernel's argument. Nothing needs closing, though {@link
  * GpuArrays#compute} frees temporaries sooner than the collector does. Any thread may call, and
  * each call is one step in the order of all calls.
  */
-public final class GpuArray extends Operations {
+public final class GpuArray extends HostMethods {
   /** The native handle, which is closed once this object is unreachable. */
   private final long id;
 
@@ -151,104 +146,6 @@ public final class GpuArray extends Operations {
     arrays.afterAllocating(current);
   }
 
-  /** The one element, which may not be complex. */
-  public double toDouble() {
-    return Double.longBitsToDouble(
-        ask(caller -> Double.doubleToRawLongBits(ArrayNatives.toDouble(caller, id()))));
-  }
-
-  /** The one element, as Java's cast would give it. */
-  public long toLong() {
-    return ask(caller -> ArrayNatives.toLong(caller, id()));
-  }
-
-  /** Whether the one element is true or not zero. */
-  public boolean toBoolean() {
-    return toDouble() != 0;
-  }
-
-  /** The elements in row-major order, converted. A complex one is its real and imaginary part. */
-  public float[] toFloats() {
-    return (float[]) HostCopies.toNewArray(this, ElementType.FLOAT);
-  }
-
-  /** As {@link #toFloats()}. */
-  public double[] toDoubles() {
-    return (double[]) HostCopies.toNewArray(this, ElementType.DOUBLE);
-  }
-
-  /** The elements in row-major order, converted as by {@link #astype}. */
-  public long[] toLongs() {
-    return (long[]) HostCopies.toNewArray(this, ElementType.LONG);
-  }
-
-  /** As {@link #toLongs()}. */
-  public int[] toInts() {
-    return (int[]) HostCopies.toNewArray(this, ElementType.INT);
-  }
-
-  /** As {@link #toLongs()}. */
-  public short[] toShorts() {
-    return (short[]) HostCopies.toNewArray(this, ElementType.SHORT);
-  }
-
-  /** As {@link #toLongs()}. */
-  public byte[] toBytes() {
-    return (byte[]) HostCopies.toNewArray(this, ElementType.BYTE);
-  }
-
-  /** As {@link #toLongs()}. */
-  public boolean[] toBooleans() {
-    return (boolean[]) HostCopies.toNewArray(this, ElementType.BOOLEAN);
-  }
-
-  /**
-   * Writes the elements into something that exists, and returns it.
-   *
-   * <ul>
-   *   <li>A Java array of as many primitives, or a nested one of this shape, gets them converted.
-   *   <li>{@link DeviceMemory} of as many elements gets them converted, without a wait.
-   *   <li>A {@link Buffer} gets their bits, as in {@link GpuArrays#array(Buffer, DType, long...)}.
-   * </ul>
-   */
-  public <T> T copyTo(T target) {
-    if (target instanceof DeviceMemory to) {
-      ElementType type = Internals.get().type(to);
-      DType dtype = dtype().isComplex() && dtype().carrier == type ? dtype() : DType.of(type);
-      GpuArray over = arrays.wrap(to, dtype, shape());
-      try {
-        over.assign(this);
-      } finally {
-        over.release();
-      }
-    } else if (target instanceof Buffer to) {
-      HostCopies.toBuffer(this, to);
-    } else {
-      HostCopies.toArray(this, target);
-    }
-    return target;
-  }
-
-  /** Writes a NumPy {@code .npy} file. One that is there is replaced only if that succeeds. */
-  public void save(Path file) throws IOException {
-    String path = file.toFile().getAbsolutePath();
-    try {
-      run(caller -> ArrayNatives.save(caller, id(), path));
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
-  }
-
-  /** Sets the elements from an array that broadcasts to this shape, and may overlap this one. */
-  public GpuArray assign(GpuArray source) {
-    return assignFrom(source);
-  }
-
-  /** Sets every element. Like any write, it shows in all views of the same elements. */
-  public GpuArray assign(Number value) {
-    return assignFrom(value);
-  }
-
   /** A view of some elements. Axes for which there is no entry stay whole. */
   public GpuArray get(Index... indices) {
     long[] words = Index.words(indices);
@@ -283,69 +180,6 @@ public final class GpuArray extends Operations {
   /** The elements along one axis. */
   public GpuArray flatten() {
     return reshape(size());
-  }
-
-  /** A view with the axes in this order, or in reverse if none are given. */
-  public GpuArray transpose(int... axes) {
-    return view(arrays, (gpu, own) -> ArrayNatives.transpose(gpu, own, Words.longs(axes)));
-  }
-
-  /** A view with a new axis of length 1, such as one that a reduction has taken away. */
-  public GpuArray expandDims(int axis) {
-    return view(arrays, (gpu, own) -> ArrayNatives.expand(gpu, own, axis));
-  }
-
-  /** A view that repeats the elements to fill a shape. It can't be written. */
-  public GpuArray broadcastTo(long... shape) {
-    return view(arrays, (gpu, own) -> ArrayNatives.broadcast(gpu, own, shape));
-  }
-
-  /** As {@link #broadcastTo(long...)}. */
-  public GpuArray broadcastTo(int... shape) {
-    return broadcastTo(Words.longs(shape));
-  }
-
-  /**
-   * Sets what {@code get(selector)} would give, from an array that broadcasts to that or from a
-   * number. The selector is a mask of bools, or indices as for {@link #scatter}. If the values
-   * don't fit what a mask selects, nothing is written.
-   */
-  public GpuArray set(GpuArray selector, Object values) {
-    return run(
-        arrays.or(selector).or(values),
-        new Object[] {selector, values},
-        caller ->
-            ArrayNatives.set(caller, id(), selector.id(), Words.kind(values), Words.value(values)));
-  }
-
-  /**
-   * Sets what {@code take(indices, 0)} would give, from an array or a number. Of the values for an
-   * index that repeats, any one may stay. If an index is out of range, nothing is written.
-   */
-  public GpuArray scatter(GpuArray indices, Object values) {
-    return scatter(indices, values, false);
-  }
-
-  /** As {@link #scatter}, but adds each value. Floats are added in no fixed order. */
-  public GpuArray scatterAdd(GpuArray indices, Object values) {
-    return scatter(indices, values, true);
-  }
-
-  /** The elements as NumPy prints them, with only the ends of a large array. Waits for them. */
-  public String preview() {
-    String[] text = new String[1];
-    run(caller -> text[0] = ArrayNatives.preview(caller, id()));
-    return text[0];
-  }
-
-  /** The type and the shape. This computes nothing; see {@link #preview()}. */
-  @Override
-  public String toString() {
-    try {
-      return "GpuArray " + dtype() + Arrays.toString(shape());
-    } catch (IllegalStateException e) {
-      return "GpuArray (released)";
-    }
   }
 
   @Override
@@ -393,7 +227,7 @@ public final class GpuArray extends Operations {
   }
 
   @Override
-  GpuArray call(int operation, Object... arguments) {
+  GpuArray call(int operation, Object[] arguments) {
     long[] words = Words.operands(arguments);
     return GpuArrays.among(arguments)
         .make(
@@ -402,21 +236,14 @@ public final class GpuArray extends Operations {
   }
 
   @Override
-  GpuArray[] callForSeveral(int operation, Object... arguments) {
-    GpuArrays by = GpuArrays.among(arguments);
-    Block current = Block.current();
-    long[] ids;
-    try {
-      ids =
-          ArrayNatives.callForSeveral(
-              by.owner, by.caller(current), operation, Words.operands(arguments));
-    } finally {
-      Reference.reachabilityFence(arguments);
-    }
-    GpuArray[] results = new GpuArray[ids.length];
-    Arrays.setAll(results, i -> by.adopt(ids[i], current));
-    by.afterAllocating(current);
-    return results;
+  GpuArray[] callForSeveral(int operation, Object[] arguments) {
+    return GpuArrays.among(arguments).callForSeveral(operation, arguments);
+  }
+
+  @Override
+  GpuArray view(int operation, Object[] arguments) {
+    long[] words = Words.operands(arguments);
+    return view(arrays, (gpu, own) -> ArrayNatives.view(gpu, own, operation, words, words.length));
   }
 
   /** Gives this array to a block, or to none. */
@@ -451,7 +278,7 @@ public final class GpuArray extends Operations {
   }
 
   /** Runs a native call on the stream of {@code by}, and keeps all operands open meanwhile. */
-  private GpuArray run(GpuArrays by, Object operands, LongConsumer nativeCall) {
+  GpuArray run(GpuArrays by, Object operands, LongConsumer nativeCall) {
     Block current = Block.current();
     try {
       nativeCall.accept(by.caller(current));
@@ -464,7 +291,7 @@ public final class GpuArray extends Operations {
   }
 
   /** Runs a native call that gives a number, and leaves no new array or buffer behind. */
-  private long ask(LongUnaryOperator nativeCall) {
+  long ask(LongUnaryOperator nativeCall) {
     try {
       return nativeCall.applyAsLong(arrays.caller(Block.current()));
     } finally {
@@ -479,22 +306,6 @@ public final class GpuArray extends Operations {
     } finally {
       Reference.reachabilityFence(this);
     }
-  }
-
-  private GpuArray assignFrom(Object source) {
-    return run(
-        arrays.or(source),
-        source,
-        caller -> ArrayNatives.assign(caller, id(), Words.kind(source), Words.value(source)));
-  }
-
-  private GpuArray scatter(GpuArray indices, Object values, boolean adding) {
-    return run(
-        arrays.or(indices).or(values),
-        new Object[] {indices, values},
-        caller ->
-            ArrayNatives.scatter(
-                caller, id(), indices.id(), Words.kind(values), Words.value(values), adding));
   }
 
   /** A native call that makes a view of an array for a Gpu or scope, and gives its handle. */

@@ -20,6 +20,7 @@ import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * is closed. Work goes to the Gpu's default stream, or to the one given to {@link #on}. Any thread
  * may call.
  */
-public final class GpuArrays {
+public final class GpuArrays extends ArrayFunctions {
   /** What a Gpu's arrays share, by its default stream, which its scopes have in common. */
   private static final Map<Handle, Handle> DEVICES = new WeakHashMap<>();
 
@@ -305,64 +306,6 @@ public final class GpuArrays {
     }
   }
 
-  /** An array of zeros. Like the next few, it holds no memory until something needs that. */
-  public GpuArray zeros(DType dtype, long... shape) {
-    return full(dtype, 0, shape);
-  }
-
-  /** As {@link #zeros(DType, long...)}. */
-  public GpuArray zeros(DType dtype, int... shape) {
-    return full(dtype, 0, shape);
-  }
-
-  /** An array with one value throughout, which must fit the type. */
-  public GpuArray full(DType dtype, Number value, long... shape) {
-    long[] number = Words.operands(value);
-    return make(
-        (owner, caller) ->
-            ArraySourceNatives.full(owner, caller, device, dtype.code(), number, shape));
-  }
-
-  /** As {@link #full(DType, Number, long...)}. */
-  public GpuArray full(DType dtype, Number value, int... shape) {
-    return full(dtype, value, Words.longs(shape));
-  }
-
-  /** The numbers from 0 up to {@code stop}, without it. */
-  public GpuArray arange(DType dtype, Number stop) {
-    return arange(dtype, 0, stop, 1);
-  }
-
-  /**
-   * The numbers from {@code start} up to {@code stop}, without it, in steps that may be negative.
-   */
-  public GpuArray arange(DType dtype, Number start, Number stop, Number step) {
-    long[] range = Words.operands(start, stop, step);
-    return make(
-        (owner, caller) -> ArraySourceNatives.arange(owner, caller, device, dtype.code(), range));
-  }
-
-  /**
-   * So many evenly spaced floats, of which the first is {@code start} and the last {@code stop}.
-   */
-  public GpuArray linspace(DType dtype, Number start, Number stop, long count) {
-    return make(
-        (owner, caller) ->
-            ArraySourceNatives.linspace(
-                owner,
-                caller,
-                device,
-                dtype.code(),
-                start.doubleValue(),
-                stop.doubleValue(),
-                count));
-  }
-
-  /** As {@link #linspace(DType, Number, Number, long)}. */
-  public GpuArray linspace(DType dtype, Number start, Number stop, int count) {
-    return linspace(dtype, start, stop, (long) count);
-  }
-
   /** A generator whose arrays depend only on the seed and on the order of its calls. */
   public GpuRandom random(long seed) {
     return new GpuRandom(this, seed);
@@ -371,24 +314,6 @@ public final class GpuArrays {
   /** As {@link #random(long)}. */
   public GpuRandom random(int seed) {
     return random((long) seed);
-  }
-
-  /** Complex numbers from their parts, each an array or a number. At least one is an array. */
-  public GpuArray complex(Object real, Object imaginary) {
-    Object[] parts = {real, imaginary};
-    long[] words = Words.operands(parts);
-    return orAmong(parts)
-        .make(parts, (owner, caller) -> ArrayNatives.complex(owner, caller, words));
-  }
-
-  /** Joins arrays along an axis, which is the only one in which their shapes may differ. */
-  public GpuArray concat(int axis, GpuArray... parts) {
-    return join(axis, parts, false);
-  }
-
-  /** Joins arrays of one shape along a new axis. */
-  public GpuArray stack(int axis, GpuArray... parts) {
-    return join(axis, parts, true);
   }
 
   long compiledKernels() {
@@ -423,8 +348,29 @@ public final class GpuArrays {
 
   /** For a method of this class, whose own stream comes before those of its operands. */
   private GpuArrays orAmong(Object[] operands) {
-    GpuArrays theirs = among(operands);
-    return ownStream == null ? theirs : this;
+    for (Object operand : operands) {
+      if (operand instanceof GpuArray && ownStream == null) {
+        return among(operands);
+      }
+    }
+    return this;
+  }
+
+  @Override
+  GpuArray[] callForSeveral(int operation, Object[] arguments) {
+    GpuArrays by = orAmong(arguments);
+    Block block = Block.current();
+    long[] ids;
+    try {
+      long[] words = Words.operands(arguments);
+      ids = ArrayNatives.callForSeveral(by.owner, by.caller(block), by.device, operation, words);
+    } finally {
+      Reference.reachabilityFence(arguments);
+    }
+    GpuArray[] results = new GpuArray[ids.length];
+    Arrays.setAll(results, i -> by.adopt(ids[i], block));
+    by.afterAllocating(block);
+    return results;
   }
 
   /** The word that native code reads as a {@code Caller}, for a call within that block or none. */
@@ -492,12 +438,5 @@ public final class GpuArrays {
     } finally {
       release.run();
     }
-  }
-
-  private GpuArray join(int axis, GpuArray[] parts, boolean isNewAxis) {
-    Object[] held = Objects.requireNonNull(parts, "parts").clone();
-    long[] words = Words.operands(held);
-    return orAmong(held)
-        .make(held, (owner, caller) -> ArrayNatives.join(owner, caller, words, axis, isNewAxis));
   }
 }

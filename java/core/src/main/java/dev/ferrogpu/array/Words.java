@@ -5,7 +5,6 @@ import dev.ferrogpu.internal.Wire.ArrayOperand;
 import dev.ferrogpu.internal.Wire.ArrayOperandKind;
 import dev.ferrogpu.internal.Wire.CopySides;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.IntFunction;
 
@@ -47,19 +46,46 @@ final class Words {
     };
   }
 
-  /** The operands, followed by each of the elements. */
-  static Object[] withElements(int[] elements, Object... operands) {
-    return withElements(elements.length, i -> elements[i], operands);
+  /** A list among the arguments of an operation. */
+  record Listed(int length, IntFunction<Object> element) {}
+
+  static Listed list(int[] elements) {
+    return new Listed(elements.length, i -> elements[i]);
   }
 
-  static Object[] withElements(double[] elements, Object... operands) {
-    return withElements(elements.length, i -> elements[i], operands);
+  static Listed list(long[] elements) {
+    return new Listed(elements.length, i -> elements[i]);
   }
 
-  private static Object[] withElements(int count, IntFunction<Number> element, Object[] operands) {
-    Object[] all = Arrays.copyOf(operands, operands.length + count);
-    for (int i = 0; i < count; i++) {
-      all[operands.length + i] = element.apply(i);
+  static Listed list(double[] elements) {
+    return new Listed(elements.length, i -> elements[i]);
+  }
+
+  static Listed list(GpuArray[] elements) {
+    return new Listed(elements.length, i -> elements[i]);
+  }
+
+  static Listed list(String text) {
+    return new Listed(text.length(), i -> (int) text.charAt(i));
+  }
+
+  /** The arguments, with each list written out after its length. */
+  static Object[] flat(Object... arguments) {
+    int count = arguments.length;
+    for (Object argument : arguments) {
+      count += argument instanceof Listed list ? list.length : 0;
+    }
+    Object[] all = new Object[count];
+    int at = 0;
+    for (Object argument : arguments) {
+      if (argument instanceof Listed list) {
+        all[at++] = list.length;
+        for (int i = 0; i < list.length; i++) {
+          all[at++] = list.element.apply(i);
+        }
+      } else {
+        all[at++] = argument;
+      }
     }
     return all;
   }

@@ -20,9 +20,9 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Seeded random programs give NumPy's results. Each compiles kernels of its own, so by default each
- * family has one. {@code -Darrays.cases}, {@code .size}, {@code .seed} and {@code .families} ask
- * for others.
+ * Seeded random programs give NumPy's and SciPy's results. Each compiles kernels of its own, so by
+ * default each family has one. {@code -Darrays.cases}, {@code .size}, {@code .seed} and {@code
+ * .families} ask for others.
  *
  * <p>Hundreds of cases outlast the usual timeout, so the limit that counts grows with their number.
  */
@@ -30,6 +30,9 @@ import org.junit.jupiter.api.io.TempDir;
 class NumPyTest {
   private static final String PYTHON =
       System.getenv().getOrDefault("FERROGPU_TEST_NUMPY_PYTHON", "python3");
+  private static final String FILES =
+      "case creation elementwise fourier grouping indexing linear_algebra ordering reduction shape"
+          + " signal sparse";
 
   @GpuTest
   void eachFamilyAgrees(Gpu gpu, @TempDir Path folder) throws IOException {
@@ -51,9 +54,15 @@ class NumPyTest {
 
   private static void compare(GpuArrays arrays, Path folder, String usualFamilies)
       throws IOException {
-    Oracles.require(Oracles.works(PYTHON, "-c", "import numpy.exceptions"), "NumPy 2");
+    Oracles.require(
+        Oracles.works(PYTHON, "-c", "import numpy.exceptions, scipy"), "NumPy 2 and SciPy");
     Path script = folder.resolve("numpy_cases.py");
     Files.writeString(script, Oracles.resource(NumPyTest.class, "numpy_cases.py"));
+    Files.createDirectory(folder.resolve("cases"));
+    for (String name : FILES.split(" ", -1)) {
+      String file = "cases/" + name + ".py";
+      Files.writeString(folder.resolve(file), Oracles.resource(NumPyTest.class, file));
+    }
     String settings =
         String.join(
             " ",

@@ -1,6 +1,7 @@
 package dev.ferrogpu.array;
 
 import java.io.IOException;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 /** Runs the calls of one case that {@code numpy_cases.py} wrote. */
 final class Script {
   private final GpuArrays arrays;
-  private final List<GpuArray> values = new ArrayList<>();
+  private final List<Object> values = new ArrayList<>();
 
   private Script(GpuArrays arrays) {
     this.arrays = arrays;
@@ -27,20 +28,16 @@ final class Script {
       Path input = folder.resolve(number + "-" + script.values.size() + ".npy");
       script.values.add(line.equals("load") ? arrays.load(input) : script.call(line.split(" ")));
     }
-    return script.values.get(script.values.size() - 1);
+    return (GpuArray) script.values.get(script.values.size() - 1);
   }
 
-  private GpuArray call(String[] words) throws ReflectiveOperationException {
+  private Object call(String[] words) throws ReflectiveOperationException {
     Object[] all = Stream.of(words).skip(1).map(this::argument).toArray();
     Object[] arguments = Arrays.copyOfRange(all, 1, all.length);
-    if (all[0] instanceof Integer axis) {
-      GpuArray[] parts = Arrays.copyOf(arguments, arguments.length, GpuArray[].class);
-      return words[0].equals("stack") ? arrays.stack(axis, parts) : arrays.concat(axis, parts);
-    }
-    for (Method method : GpuArray.class.getMethods()) {
+    Class<?> type = all[0] instanceof List ? List.class : all[0].getClass();
+    for (Method method : type.getMethods()) {
       if (method.getName().equals(words[0]) && takes(method.getParameterTypes(), arguments)) {
-        Object result = method.invoke(all[0], arguments);
-        return result instanceof Histogram histogram ? histogram.counts() : (GpuArray) result;
+        return method.invoke(all[0], arguments);
       }
     }
     throw new NoSuchMethodException(String.join(" ", words));
@@ -50,22 +47,40 @@ final class Script {
     return types.length == arguments.length
         && IntStream.range(0, types.length)
             .allMatch(
-                i -> (types[i] == int.class ? Integer.class : types[i]).isInstance(arguments[i]));
+                i -> MethodType.methodType(types[i]).wrap().returnType().isInstance(arguments[i]));
   }
 
   private Object argument(String word) {
     String text = word.substring(1);
     Stream<String> list = Stream.of(text.split(",")).filter(entry -> !entry.isEmpty());
     return switch (word.charAt(0)) {
+      case 'A' -> arrays;
+      case 'V' -> list.map(it -> values.get(Integer.parseInt(it))).toArray(GpuArray[]::new);
+      case 'b' -> Boolean.valueOf(text);
+      case 's' -> text;
+      case 'e' -> constant(text);
       case 'v' -> values.get(Integer.parseInt(text));
       case 'i' -> Integer.valueOf(text);
-      case 'n' -> text.contains(".") ? (Object) Double.valueOf(text) : (Object) Long.valueOf(text);
+      case 'n' ->
+          text.matches("-?\\d+")
+              ? (Object) Long.valueOf(text)
+              : (Object) Double.valueOf(text.replace("inf", "Infinity").replace("nan", "NaN"));
       case 't' -> DType.valueOf(text.toUpperCase(Locale.ROOT));
       case 'I' -> list.mapToInt(Integer::parseInt).toArray();
       case 'L' -> list.mapToLong(Long::parseLong).toArray();
       case 'D' -> list.mapToDouble(Double::parseDouble).toArray();
       default -> list.map(Script::index).toArray(Index[]::new);
     };
+  }
+
+  /** An enum's constant, as in {@code Edge.WRAP}. */
+  private static Object constant(String text) {
+    String[] names = text.split("\\.", -1);
+    try {
+      return Class.forName("dev.ferrogpu.array." + names[0]).getField(names[1]).get(null);
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(text, e);
+    }
   }
 
   private static Index index(String text) {

@@ -106,7 +106,7 @@ class WidestFloatTest {
     List<Object[]> others = new ArrayList<>(List.of(new Object[][] {{}, {3}, {0.25}}));
     arrays.forEach(other -> others.add(new Object[] {other}));
     int results = 0;
-    for (Method method : Elementwise.class.getDeclaredMethods()) {
+    for (Method method : ElementwiseMethods.class.getDeclaredMethods()) {
       for (Object[] other : others) {
         boolean takes =
             Modifier.isPublic(method.getModifiers())

@@ -101,6 +101,7 @@ impl Rows {
         launch.define_type("K", self.input.dtype.bits()).define("POSITIONS", self.positions);
         match self.input.dtype {
             DType::F16 => launch.define("INFINITY_BITS", 0x7c00),
+            DType::BF16 => launch.define("INFINITY_BITS", 0x7f80),
             DType::F32 => launch.define("INFINITY_BITS", f32::INFINITY.to_bits()),
             DType::F64 => launch.define("INFINITY_BITS", f64::INFINITY.to_bits() as i64),
             dtype => launch.define("SIGNED", dtype.kind() == Kind::Signed),

@@ -20,8 +20,8 @@ struct Concat {
 }
 
 impl Graph<'_> {
-    /// Joins values along an axis that they have.
-    pub fn concat(&self, parts: &[Value], axis: i32) -> Result<Value> {
+    /// Joins arrays along an axis, which is the only one in which their shapes may differ.
+    pub fn concat(&self, axis: i32, parts: &[Value]) -> Result<Value> {
         let first = parts.first().ok_or_else(|| Error::argument("there are no arrays to join"))?;
         let axis = axis_in(axis, first.rank())?;
         let mut shape = Dims::from_slice(first.shape());
@@ -48,8 +48,8 @@ impl Graph<'_> {
         self.pieces(dtype, &shape, inputs.map(piece).collect())
     }
 
-    /// Joins values of one shape along a new axis.
-    pub fn stack(&self, parts: &[Value], axis: i32) -> Result<Value> {
+    /// Joins arrays of one shape along a new axis.
+    pub fn stack(&self, axis: i32, parts: &[Value]) -> Result<Value> {
         let expanded = |part: &Value| {
             let (first, own) = (parts[0].shape(), part.shape());
             if own != first {
@@ -57,7 +57,7 @@ impl Graph<'_> {
             }
             Ok(part.with_new_axis(axis_in(axis, part.rank() + 1)?))
         };
-        self.concat(&parts.iter().map(expanded).collect::<Result<Vec<_>>>()?, axis)
+        self.concat(axis, &parts.iter().map(expanded).collect::<Result<Vec<_>>>()?)
     }
 }
 

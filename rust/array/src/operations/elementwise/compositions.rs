@@ -1,6 +1,6 @@
 //! The element-wise operations that are more than a row of the table.
 
-use ferrogpu_device::Result;
+use ferrogpu_device::{Error, Result};
 
 use crate::{Arrays, Context, DType, Detached, Graph, Input, Number, Op, Value};
 
@@ -45,6 +45,14 @@ impl Graph<'_> {
         self.binary(Op::Minimum, &self.binary(Op::Maximum, array, least)?, greatest)
     }
 
+    /// Complex numbers from their parts, each an array or a number. At least one is an array.
+    pub fn complex(&self, real: Input, imaginary: Input) -> Result<Value> {
+        if real.value().or(imaginary.value()).is_none() {
+            return Err(Error::argument("at least one operand must be an array"));
+        }
+        self.apply(Op::Complex, &[real, imaginary])
+    }
+
     /// The real parts. They are no view, and so refuse writes.
     pub fn real(&self, array: &Value) -> Result<Detached> {
         Ok(Detached(self.unary(Op::Real, array)?, PART_REFUSAL))
@@ -64,7 +72,7 @@ impl Arrays<'_> {
     }
 
     /// Computes elements that have been taken from `whole` at once if they are few, so that they don't hold on to it.
-    pub(super) fn extract(&self, elements: Value, whole: &Value) -> Result<Value> {
+    pub(crate) fn extract(&self, elements: Value, whole: &Value) -> Result<Value> {
         if 2 * elements.size() > whole.node.length || !matches!(self.context, Context::Plain) {
             return Ok(elements);
         }

@@ -17,7 +17,7 @@ impl Arrays<'_> {
         let (earlier, later) = (sorted.along(0, 0, size - 1, 1), sorted.along(0, 1, size - 1, 1));
         let (differs, is_number) =
             (self.binary(Op::NotEqual, &earlier, &later)?, self.binary(Op::Equal, &earlier, &earlier)?);
-        self.concat(&[sorted.along(0, 0, 1, 1), self.filter(&later, &self.binary(Op::And, &differs, &is_number)?)?], 0)
+        self.concat(0, &[sorted.along(0, 0, 1, 1), self.filter(&later, &self.binary(Op::And, &differs, &is_number)?)?])
     }
 }
 
@@ -61,14 +61,13 @@ impl Graph<'_> {
             let step = self.binary(Op::Multiply, &self.binary(Op::Subtract, &high, &low)?, share)?;
             self.choose(&self.unary(Op::IsNan, &greatest)?, &greatest, &self.binary(Op::Add, near, &step)?)
         };
-        self.stack(&levels.iter().map(quantile).collect::<Result<Vec<_>>>()?, 0)
+        self.stack(0, &levels.iter().map(quantile).collect::<Result<Vec<_>>>()?)
     }
 
     fn search(&self, sorted: &Value, values: &Value, after_equals: bool) -> Result<Value> {
         let dtype = match sorted.dtype().promote(values.dtype()) {
-            DType::F16 => DType::F32,
             DType::Bool => DType::U8,
-            common => common,
+            common => common.computed(),
         };
         if sorted.rank() != 1 || dtype.is_complex() {
             let (dtype, shape, other) = (sorted.dtype(), sorted.shape(), values.dtype());

@@ -112,7 +112,7 @@ impl Graph<'_> {
             return Ok(array.along(last, 0, length, 1));
         }
         shape[last] = length - shape[last];
-        self.concat(&[array.clone(), self.full(Number::Integer(0), array.dtype(), &shape)?], -1)
+        self.concat(-1, &[array.clone(), self.full(Number::Integer(0), array.dtype(), &shape)?])
     }
 
     fn fft_by_vendor(
@@ -174,7 +174,7 @@ impl Graph<'_> {
                 // The negative frequencies of real numbers are the conjugates of the positive ones.
                 array.will_reread();
                 let mirrored = array.along(last, (length - 1) / 2, (length - 1) / 2, -1);
-                let whole = self.concat(&[array, self.unary(Op::Conjugate, &mirrored)?], -1)?;
+                let whole = self.concat(-1, &[array, self.unary(Op::Conjugate, &mirrored)?])?;
                 self.unary(Op::Real, &self.fft_rows(&whole, true)?)
             }
         }

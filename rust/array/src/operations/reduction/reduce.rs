@@ -98,10 +98,9 @@ impl Graph<'_> {
             Sum | Product => (dtype.accumulator(), if dtype.is_inexact() { dtype } else { dtype.accumulator() }),
             Mean => (self.mean_type(dtype).accumulator(), self.mean_type(dtype)),
             Any | All => (DType::Bool, DType::Bool),
-            Min | Max | ArgMin | ArgMax => (
-                if dtype == DType::F16 { DType::F32 } else { dtype },
-                if reduction.finds_position() { DType::I64 } else { dtype },
-            ),
+            Min | Max | ArgMin | ArgMax => {
+                (dtype.computed(), if reduction.finds_position() { DType::I64 } else { dtype })
+            }
         };
         let kept: Axes = (0..array.rank()).filter(|axis| !axes.contains(axis)).collect();
         let lengths = |axes: &Axes| axes.iter().map(|&axis| array.shape()[axis]).collect::<Dims>();

@@ -1,4 +1,4 @@
-//! Values whose elements follow from their positions. They hold no memory until something needs it.
+//! Constant and evenly spaced elements.
 
 use ferrogpu_device::{Error, Result};
 
@@ -7,14 +7,31 @@ use crate::layout::{Layout, checked_size};
 use crate::{DType, Graph, Input, Number, Op, Value};
 
 impl Graph<'_> {
-    pub fn full(&self, value: Number, dtype: DType, shape: &[i64]) -> Result<Value> {
+    /// An array of zeros.
+    pub fn zeros(&self, dtype: DType, shape: &[i64]) -> Result<Value> {
+        self.full(Number::Integer(0), dtype, shape)
+    }
+
+    /// An array with one value throughout, which must fit the type.
+    #[doc(alias = "full")]
+    pub fn filled(&self, dtype: DType, value: Number, shape: &[i64]) -> Result<Value> {
+        self.full(value, dtype, shape)
+    }
+
+    pub(crate) fn full(&self, value: Number, dtype: DType, shape: &[i64]) -> Result<Value> {
         checked_size(shape)?;
         let operand = Input::Number(value).operand(dtype, shape)?;
         self.step(Op::Copy, [dtype; 2], shape.into(), [operand])
     }
 
-    /// From `start` up to `stop`, without it.
-    pub fn arange(&self, [start, stop, step]: [Number; 3], dtype: DType) -> Result<Value> {
+    /// The numbers from 0 up to `stop`, without it.
+    #[doc(alias = "arange")]
+    pub fn arange_until(&self, dtype: DType, stop: Number) -> Result<Value> {
+        self.arange(dtype, Number::Integer(0), stop, Number::Integer(1))
+    }
+
+    /// The numbers from `start` up to `stop`, without it, in steps that may be negative.
+    pub fn arange(&self, dtype: DType, start: Number, stop: Number, step: Number) -> Result<Value> {
         if step.real() == 0.0 || [start, stop, step].iter().any(|number| !number.real().is_finite()) {
             return Err(Error::argument(format!("no range goes from {start} to {stop} in steps of {step}")));
         }
@@ -41,8 +58,9 @@ impl Graph<'_> {
         self.ramp([start, step, last], count.clamp(0, i64::MAX.into()) as i64, [domain, dtype])
     }
 
-    /// `count` evenly spaced numbers, with both ends.
-    pub fn linspace(&self, start: f64, stop: f64, count: i64, dtype: DType) -> Result<Value> {
+    /// So many evenly spaced floats, of which the first is `start` and the last `stop`.
+    pub fn linspace(&self, dtype: DType, start: Number, stop: Number, count: i64) -> Result<Value> {
+        let (start, stop) = (start.real(), stop.real());
         if !dtype.is_inexact() {
             return Err(Error::argument(format!("linspace gives floats, not {dtype}")));
         }

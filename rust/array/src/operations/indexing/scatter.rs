@@ -44,7 +44,7 @@ pub(crate) struct Tally {
 }
 
 /// How many bins a group can keep to itself.
-pub(super) fn local_bins(dtype: DType) -> i64 {
+pub(crate) fn local_bins(dtype: DType) -> i64 {
     BIN_BYTES / dtype.bytes() as i64
 }
 
@@ -61,7 +61,7 @@ impl Graph<'_> {
 
     /// The same, with one sum for each position. A sort brings its values together, and a scan that doubles its reach at
     /// each step (Hillis and Steele's) adds them.
-    pub(super) fn pairwise_sums(
+    pub(crate) fn pairwise_sums(
         &self,
         positions: Value,
         values: Value,

@@ -166,7 +166,7 @@ impl Scheduler<'_> {
     }
 
     /// Gives the kernel's own memory, whose element 1 is the number that a filter kept.
-    pub(super) fn scan_rows(
+    pub(crate) fn scan_rows(
         &mut self,
         fusion: Fusion,
         dtype: DType,

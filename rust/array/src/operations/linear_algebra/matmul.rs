@@ -76,7 +76,7 @@ impl Tiling {
 
 /// The type in which products are added up.
 fn sum_type(dtype: DType) -> DType {
-    if dtype == DType::F16 { DType::F32 } else { dtype }
+    dtype.computed()
 }
 
 /// A side of a product as a vendor's library takes it, which needs one of the two axes to have no gaps. It lacks its

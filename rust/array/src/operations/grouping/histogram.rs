@@ -1,22 +1,17 @@
 //! Counting.
 
 use ferrogpu_device::{Error, Result};
-use smallvec::{SmallVec, smallvec};
 
-use super::scatter::{Deposit, Tally, local_bins};
 use crate::layout::checked_size;
-use crate::{Arrays, DType, Number, Op, Results, Value};
+use crate::operations::indexing::{Deposit, Tally, local_bins};
+use crate::{Arrays, DType, Number, Op, Value};
 
-/// Java's record of this name.
+/// How many elements lie in each bin.
 pub struct Histogram {
-    counts: Value,
-    edges: Value,
-}
-
-impl Results for Histogram {
-    fn into_values(self) -> SmallVec<[(Value, Option<&'static str>); 1]> {
-        smallvec![(self.counts, None), (self.edges, None)]
-    }
+    /// an int64 for each bin
+    pub counts: Value,
+    /// one more than the bins. A bin has its lower edge, and the last also its upper
+    pub edges: Value,
 }
 
 impl Arrays<'_> {
@@ -44,7 +39,7 @@ impl Arrays<'_> {
         if array.size() == 0 {
             return self.histogram_within(array, bins, Number::Float(0.0), Number::Float(1.0));
         }
-        let wide = self.with_type(array, if array.dtype() == DType::F16 { DType::F32 } else { array.dtype() })?;
+        let wide = self.with_type(array, array.dtype().computed())?;
         array.will_reread();
         let [least, greatest] = self.computed([self.min(&wide, &[])?, self.max(&wide, &[])?])?;
         self.histogram_within(array, bins, self.numbers(&least)?[0], self.numbers(&greatest)?[0])
@@ -103,7 +98,7 @@ impl Arrays<'_> {
             return Err(Error::argument(format!("no histogram has {bins} bins from {low:?} to {high:?}")));
         }
         let [low, high] = if low == high { [low - 0.5, high + 0.5] } else { [low, high] };
-        let edges = self.linspace(low, high, bins + 1, dtype)?;
+        let edges = self.linspace(dtype, Number::Float(low), Number::Float(high), bins + 1)?;
         let float32_rounds = low.abs().max(high.abs()) >= f64::from(1u32 << f32::MANTISSA_DIGITS);
         if !self.hardware.has_double && array.dtype().is_integer() && float32_rounds {
             return Ok(Histogram {

@@ -1,0 +1,125 @@
+package dev.ferrogpu.array;
+
+import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.internal.ArrayNatives;
+import dev.ferrogpu.internal.ElementType;
+import dev.ferrogpu.internal.Internals;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.Buffer;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** The methods of a {@link GpuArray} that bring its elements to the host. They wait for them. */
+public abstract sealed class HostMethods extends WriteMethods permits GpuArray {
+  HostMethods() {}
+
+  /** The one element, which may not be complex. */
+  public final double toDouble() {
+    return Double.longBitsToDouble(
+        self()
+            .ask(caller -> Double.doubleToRawLongBits(ArrayNatives.toDouble(caller, self().id()))));
+  }
+
+  /** The one element, as Java's cast would give it. */
+  public final long toLong() {
+    return self().ask(caller -> ArrayNatives.toLong(caller, self().id()));
+  }
+
+  /** Whether the one element is true or not zero. */
+  public final boolean toBoolean() {
+    return toDouble() != 0;
+  }
+
+  /** The elements in row-major order, converted. A complex one is its real and imaginary part. */
+  public final float[] toFloats() {
+    return (float[]) HostCopies.toNewArray(self(), ElementType.FLOAT);
+  }
+
+  /** As {@link #toFloats()}. */
+  public final double[] toDoubles() {
+    return (double[]) HostCopies.toNewArray(self(), ElementType.DOUBLE);
+  }
+
+  /** The elements in row-major order, converted as by {@link #astype}. */
+  public final long[] toLongs() {
+    return (long[]) HostCopies.toNewArray(self(), ElementType.LONG);
+  }
+
+  /** As {@link #toLongs()}. */
+  public final int[] toInts() {
+    return (int[]) HostCopies.toNewArray(self(), ElementType.INT);
+  }
+
+  /** As {@link #toLongs()}. */
+  public final short[] toShorts() {
+    return (short[]) HostCopies.toNewArray(self(), ElementType.SHORT);
+  }
+
+  /** As {@link #toLongs()}. */
+  public final byte[] toBytes() {
+    return (byte[]) HostCopies.toNewArray(self(), ElementType.BYTE);
+  }
+
+  /** As {@link #toLongs()}. */
+  public final boolean[] toBooleans() {
+    return (boolean[]) HostCopies.toNewArray(self(), ElementType.BOOLEAN);
+  }
+
+  /**
+   * Writes the elements into something that exists, and returns it.
+   *
+   * <ul>
+   *   <li>A Java array of as many primitives, or a nested one of this shape, gets them converted.
+   *   <li>{@link DeviceMemory} of as many elements gets them converted, without a wait.
+   *   <li>A {@link Buffer} gets their bits, as in {@link GpuArrays#array(Buffer, DType, long...)}.
+   * </ul>
+   */
+  public final <T> T copyTo(T target) {
+    if (target instanceof DeviceMemory to) {
+      ElementType type = Internals.get().type(to);
+      DType dtype =
+          self().dtype().isComplex() && self().dtype().carrier == type
+              ? self().dtype()
+              : DType.of(type);
+      GpuArray over = self().arrays().wrap(to, dtype, self().shape());
+      try {
+        over.assign(self());
+      } finally {
+        over.release();
+      }
+    } else if (target instanceof Buffer to) {
+      HostCopies.toBuffer(self(), to);
+    } else {
+      HostCopies.toArray(self(), target);
+    }
+    return target;
+  }
+
+  /** Writes a NumPy {@code .npy} file. One that is there is replaced only if that succeeds. */
+  public final void save(Path file) throws IOException {
+    String path = file.toFile().getAbsolutePath();
+    try {
+      self().run(caller -> ArrayNatives.save(caller, self().id(), path));
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    }
+  }
+
+  /** The elements as NumPy prints them, with only the ends of a large array. Waits for them. */
+  public final String preview() {
+    String[] text = new String[1];
+    self().run(caller -> text[0] = ArrayNatives.preview(caller, self().id()));
+    return text[0];
+  }
+
+  /** The type and the shape. This computes nothing; see {@link #preview()}. */
+  @Override
+  public final String toString() {
+    try {
+      return "GpuArray " + self().dtype() + Arrays.toString(self().shape());
+    } catch (IllegalStateException e) {
+      return "GpuArray (released)";
+    }
+  }
+}

@@ -1,0 +1,3 @@
+//! New arrays whose elements follow from their positions. They hold no memory until something needs it.
+
+mod ramps;

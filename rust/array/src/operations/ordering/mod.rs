@@ -1,0 +1,4 @@
+//! Sorting, and what follows from it.
+
+mod order;
+mod sort;

@@ -1,0 +1,4 @@
+//! The same elements in other shapes and places.
+
+mod join;
+mod views;

@@ -1,0 +1,1 @@
+//! Filters and resampling of signals and pictures.
