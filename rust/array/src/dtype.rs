@@ -126,7 +126,7 @@ impl DType {
     }
 
     /// The smallest type that holds the values of both, or float64 where no integer does.
-    pub(crate) fn promote(self, other: Self) -> Self {
+    pub fn promote(self, other: Self) -> Self {
         if self == other {
             return self;
         }

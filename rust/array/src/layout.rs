@@ -61,7 +61,7 @@ pub(crate) fn checked_size(shape: &[i64]) -> Result<i64> {
 }
 
 /// The shape that both broadcast to.
-pub(crate) fn broadcast_shapes(a: &[i64], b: &[i64]) -> Result<Dims> {
+pub fn broadcast_shapes(a: &[i64], b: &[i64]) -> Result<Dims> {
     let (long, short) = if a.len() >= b.len() { (a, b) } else { (b, a) };
     let mut shape = Dims::from_slice(long);
     for (length, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
@@ -87,6 +87,11 @@ pub(crate) fn axes_in(axes: &[i32], rank: usize) -> Result<Axes> {
         return Err(Error::argument(format!("the axes {axes:?} name one axis twice")));
     }
     Ok(found)
+}
+
+/// The same, or all axes if none are named.
+pub(crate) fn axes_or_all(axes: &[i32], rank: usize) -> Result<Axes> {
+    if axes.is_empty() { Ok((0..rank).collect()) } else { axes_in(axes, rank) }
 }
 
 pub(crate) fn ceil_div(count: i64, each: i64) -> i64 {
@@ -210,6 +215,13 @@ impl Layout {
     pub fn along(&self, axis: usize, first: i64, count: i64, step: i64) -> Self {
         let axes = self.axes().enumerate().map(|(at, own)| if at == axis { (count, own.1 * step) } else { own });
         Self::of(axes, self.offset + first * self.strides[axis])
+    }
+
+    /// In reverse along those axes.
+    pub fn flipped(&self, axes: &[usize]) -> Self {
+        let flip =
+            |layout: Self, &axis: &usize| layout.along(axis, (self.shape[axis] - 1).max(0), self.shape[axis], -1);
+        axes.iter().fold(self.clone(), flip)
     }
 
     pub fn with_new_axis(&self, axis: usize) -> Self {

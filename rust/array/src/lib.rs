@@ -39,6 +39,7 @@ pub use dtype::DType;
 pub use formula::Formula;
 pub use graph::{Graph, Input, Op, Value};
 pub use hardware::Hardware;
+pub use layout::broadcast_shapes;
 pub use number::Number;
 pub use random::{Distribution, Draw};
 pub use recent::queue_owed_work;

@@ -17,7 +17,7 @@ pub enum Number {
 
 impl Number {
     /// The type of an operation between this and an array of `dtype`.
-    pub(crate) fn beside(self, dtype: DType) -> DType {
+    pub fn beside(self, dtype: DType) -> DType {
         match self {
             Self::Integer(_) if dtype == DType::Bool => DType::I64,
             Self::Float(_) if !dtype.is_inexact() => DType::F64,

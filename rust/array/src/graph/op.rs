@@ -73,6 +73,8 @@ operations! {
     Maximum "maximum" 2 Same "a > b ? a : b" "a > b || a != a ? a : b" "";
     /// The negated elements.
     Negative "unaryMinus" 1 Same "($U)0 - ($U)a" "-a" "$T_of(-a.re, -a.im)";
+    /// The same elements.
+    Positive "unaryPlus" 1 Same "a" "a" "a";
     /// The magnitudes, which are real for complex numbers.
     Absolute "abs" 1 Real "a < 0 ? ($U)0 - ($U)a : ($U)a" "fabs(a)" "hypot(a.re, a.im)";
     /// The elements divided by their magnitudes: -1, 0 or 1 for real numbers.
@@ -96,39 +98,39 @@ operations! {
     /// The powers of 2.
     Exp2 "exp2" 1 Float "" "exp2(a)" "";
     /// The powers of e less 1, which stay accurate near 0.
-    Expm1 "expm1" 1 Float "" "expm1(a)" "";
+    Expm1 "expm1" 1 Float "" "expm1(a)" "$T_expm1(a)";
     /// The natural logarithms.
     Log "log" 1 Float "" "log(a)" "$T_log(a)";
     /// The logarithms to base 2.
-    Log2 "log2" 1 Float "" "log2(a)" "";
+    Log2 "log2" 1 Float "" "log2(a)" "$T_log2(a)";
     /// The logarithms to base 10.
-    Log10 "log10" 1 Float "" "log10(a)" "";
+    Log10 "log10" 1 Float "" "log10(a)" "$T_log10(a)";
     /// The natural logarithms of 1 more, which stay accurate near 0.
-    Log1p "log1p" 1 Float "" "log1p(a)" "";
+    Log1p "log1p" 1 Float "" "log1p(a)" "$T_log1p(a)";
     /// The sines of radians.
-    Sin "sin" 1 Float "" "sin(a)" "$T_of(sin(a.re) * cosh(a.im), cos(a.re) * sinh(a.im))";
+    Sin "sin" 1 Float "" "sin(a)" "$T_sin(a)";
     /// The cosines of radians.
-    Cos "cos" 1 Float "" "cos(a)" "$T_of(cos(a.re) * cosh(a.im), -sin(a.re) * sinh(a.im))";
+    Cos "cos" 1 Float "" "cos(a)" "$T_cos(a)";
     /// The tangents of radians.
-    Tan "tan" 1 Float "" "tan(a)" "";
+    Tan "tan" 1 Float "" "tan(a)" "$T_tan(a)";
     /// The inverse sines.
-    Asin "asin" 1 Float "" "asin(a)" "";
+    Asin "asin" 1 Float "" "asin(a)" "$T_asin(a)";
     /// The inverse cosines.
-    Acos "acos" 1 Float "" "acos(a)" "";
+    Acos "acos" 1 Float "" "acos(a)" "$T_acos(a)";
     /// The inverse tangents.
-    Atan "atan" 1 Float "" "atan(a)" "";
+    Atan "atan" 1 Float "" "atan(a)" "$T_atan(a)";
     /// The hyperbolic sines.
-    Sinh "sinh" 1 Float "" "sinh(a)" "$T_of(sinh(a.re) * cos(a.im), cosh(a.re) * sin(a.im))";
+    Sinh "sinh" 1 Float "" "sinh(a)" "$T_sinh(a)";
     /// The hyperbolic cosines.
-    Cosh "cosh" 1 Float "" "cosh(a)" "$T_of(cosh(a.re) * cos(a.im), sinh(a.re) * sin(a.im))";
+    Cosh "cosh" 1 Float "" "cosh(a)" "$T_cosh(a)";
     /// The hyperbolic tangents.
-    Tanh "tanh" 1 Float "" "tanh(a)" "";
+    Tanh "tanh" 1 Float "" "tanh(a)" "$T_tanh(a)";
     /// The inverse hyperbolic sines.
-    Asinh "asinh" 1 Float "" "asinh(a)" "";
+    Asinh "asinh" 1 Float "" "asinh(a)" "$T_asinh(a)";
     /// The inverse hyperbolic cosines.
-    Acosh "acosh" 1 Float "" "acosh(a)" "";
+    Acosh "acosh" 1 Float "" "acosh(a)" "$T_acosh(a)";
     /// The inverse hyperbolic tangents.
-    Atanh "atanh" 1 Float "" "atanh(a)" "";
+    Atanh "atanh" 1 Float "" "atanh(a)" "$T_atanh(a)";
     /// The error function.
     Erf "erf" 1 Float "" "erf(a)" "";
     /// The angles of the points that have this as y and the other as x.
@@ -137,6 +139,12 @@ operations! {
     Hypot "hypot" 2 Float "" "hypot(a, b)" "";
     /// These magnitudes with the other's signs.
     CopySign "copySign" 2 Float "" "copysign(a, b)" "";
+    /// The logarithms of the sums of the powers of e, which need not fit the type.
+    LogAddExp "logAddExp" 2 Float "" "$T_log_add_exp(a, b)" "";
+    /// The next numbers of the type in the direction of the other's.
+    NextAfter "nextAfter" 2 Float "" "nextafter(a, b)" "";
+    /// Whether each element has a minus sign, as -0 has.
+    SignBit "signBit" 1 Test "a < 0" "copysign(($T)1, a) < 0" "";
     /// Whether each pair is equal.
     Equal "equal" 2 Test "a == b" "a == b" "a.re == b.re && a.im == b.im";
     /// Whether each pair differs.
@@ -157,6 +165,12 @@ operations! {
     IsFinite "isFinite" 1 Test "1" "isfinite(a)" "isfinite(a.re) && isfinite(a.im)";
     /// Whether each element is false or zero.
     LogicalNot "not" 1 Logic "!a" "" "";
+    /// Whether both of each pair are true or not zero.
+    LogicalAnd "logicalAnd" 2 Logic "a & b" "" "";
+    /// Whether either of each pair is true or not zero.
+    LogicalOr "logicalOr" 2 Logic "a | b" "" "";
+    /// Whether just one of each pair is true or not zero.
+    LogicalXor "logicalXor" 2 Logic "a ^ b" "" "";
     /// The bits that both have, which for bools is logical and.
     And "and" 2 Same "a & b" "" "";
     /// The bits that either has, which for bools is logical or.
@@ -236,7 +250,11 @@ impl Op {
     /// The row's text for a type, if the operation is defined there.
     pub(crate) fn template(self, domain: DType) -> Option<&'static str> {
         let column = match (domain.kind(), self) {
-            (Kind::Bool, Self::Subtract | Self::Negative | Self::Sign) => return None,
+            (Kind::Bool, Self::Subtract | Self::Negative | Self::Positive | Self::Sign) => return None,
+            (_, Self::NextAfter) if domain == DType::F16 => return Some("$T_next(a, b, HALF_TO_FLOAT, FLOAT_TO_HALF)"),
+            (_, Self::NextAfter) if domain == DType::BF16 => {
+                return Some("$T_next(a, b, bfloat_to_float, float_to_bfloat)");
+            }
             (Kind::Bool, Self::Invert) => return Self::LogicalNot.template(domain),
             (Kind::Bool | Kind::Signed | Kind::Unsigned, _) => 0,
             (Kind::Float, _) => 1,

@@ -13,3 +13,15 @@ FUNCTION $T $T_floor_divide($T a, $T b) {
   if (quotient == 0) return copysign(quotient, a / b);
   return floor(quotient) + (quotient - floor(quotient) > 0.5f);
 }
+
+FUNCTION $T $T_log_add_exp($T a, $T b) {
+  // The difference of two equal infinities would be NaN.
+  return fmax(a, b) + log1p(exp(a == b ? 0 : -fabs(a - b)));
+}
+
+// nextafter for a float of 16 bits, whose bits count up with its magnitude.
+#define $T_next(a, b, READ, WRITE)                        \
+  (a != a || b != b ? a + b                               \
+   : a == b         ? b                                   \
+   : a == 0         ? copysign(READ((ushort)1), b)        \
+                    : READ((ushort)(WRITE(a) + ((a < b) == (a > 0) ? 1 : -1))))

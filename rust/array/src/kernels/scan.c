@@ -54,7 +54,7 @@ INLINE ulong await(volatile GLOBAL ulong *state, TOTAL *total) {
     kept[(at) / LANES] = flags;                                        \
   }
 #else
-#define PUT(at, count) EACH_LANE values[PADDED(at) + lane] = lane < (count) ? items[lane].a : 0;
+#define PUT(at, count) EACH_LANE values[PADDED(at) + lane] = lane < (count) ? items[lane].a : START;
 #endif
 
 // `memory` holds a counter, the number of elements that a filter kept, and the tiles' states. It starts as zeros.
@@ -94,30 +94,30 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
   SYNC();
 
   T own[SHARE];
-  SUM sum = 0;
+  SUM sum = START;
   UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
     own[n] = values[PADDED(ITEM * SHARE) + n];
 #if FILTER
     if (n % LANES == 0) sum += popcount((uint)kept[ITEM * (SHARE / LANES) + n / LANES]);
 #else
-    own[n] = sum += own[n];
+    own[n] = sum = PLUS(sum, own[n]);
 #endif
   }
 #if GROUP == 1
   SUM before = 0;
 #define RUNNING_SUM(own) (own)
-#elif FLOATS
+#elif FLOATS || defined(MULTIPLY)
   // Each offset is the very sum that the elements before it ended with, rounding and all. So adding a weight never lowers
   // the result, and adding 0 never changes it. A tree of sums would round differently for each item.
   LOCAL SUM item_sums[GROUP], run_sums[GROUP / RUN];
   item_sums[ITEM] = sum;
   SYNC();
-  SUM before = 0, runs_before = 0;
-  UNROLL for (int n = 0; n < RUN - 1; n++) before += n < ITEM % RUN ? item_sums[ITEM / RUN * RUN + n] : 0;
-  if (ITEM % RUN == RUN - 1) run_sums[ITEM / RUN] = before + sum;
+  SUM before = START, runs_before = START;
+  UNROLL for (int n = 0; n < RUN - 1; n++) before = PLUS(before, n < ITEM % RUN ? item_sums[ITEM / RUN * RUN + n] : START);
+  if (ITEM % RUN == RUN - 1) run_sums[ITEM / RUN] = PLUS(before, sum);
   SYNC();
-  UNROLL for (int n = 0; n < GROUP / RUN - 1; n++) runs_before += n < ITEM / RUN ? run_sums[n] : 0;
-#define RUNNING_SUM(own) (runs_before + (before + (own)))
+  UNROLL for (int n = 0; n < GROUP / RUN - 1; n++) runs_before = PLUS(runs_before, n < ITEM / RUN ? run_sums[n] : START);
+#define RUNNING_SUM(own) PLUS(runs_before, PLUS(before, own))
 #else
   GROUP_SCRATCH(scratch);
   SUM before = GROUP_EXCLUSIVE_SUM(sum, scratch);
@@ -147,7 +147,7 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
     if (ITEM == 0) ((GLOBAL TOTAL *)totals)[ticket] = tile_total;
     return;
   }
-  TOTAL carry = tile > 0 ? ((GLOBAL TOTAL *)totals)[ticket - 1] : 0;
+  TOTAL carry = tile > 0 ? ((GLOBAL TOTAL *)totals)[ticket - 1] : START;
 #else
   int found;
   do {
@@ -167,19 +167,19 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
     SYNC();
   } while (found == WINDOW);
   // Adding from the oldest gives the same rounding, whichever running total was found.
-  TOTAL carry = 0;
-  for (int back = found; back >= 0; back--) carry += earlier[back];
-  if (ITEM == 0 && tile > 0) publish(state, RUNNING, carry + tile_total);
+  TOTAL carry = START;
+  for (int back = found; back >= 0; back--) carry = PLUS(carry, earlier[back]);
+  if (ITEM == 0 && tile > 0) publish(state, RUNNING, PLUS(carry, tile_total));
 #endif
 
 #if FILTER
   if (ITEM == 0 && tile == tiles_in_row - 1) ((GLOBAL long *)memory)[1] = carry + tile_total;
-  int survivors = (int)tile_total;
+  int survivors = (int)max(min((long)tile_total, room - (long)carry), 0L);
   EACH_OF(n, survivors)((GLOBAL T_STORED *)filtered)[carry + n] = T_WRITE(values[PADDED(n)]);
 #else
   for (at = ITEM * LANES; at < size; at += GROUP * LANES) {
     Item items[LANES];
-    EACH_LANE items[lane].a = carry + values[PADDED(at) + lane];
+    EACH_LANE items[lane].a = PLUS(carry, values[PADDED(at) + lane]);
     store(ARGUMENTS, start + at, min(size - at, LANES), items);
   }
 #endif

@@ -6,8 +6,6 @@
 // from the very sum that the one before it ends with, rounding and all.
 #define AT(k) (COLUMNS ? (k) * lines + line : line * length + (k))
 #define EACH_LINE for (int own = 0; own < SHARE && first + own < lines; own++)
-// The sum of no elements. Unlike 0, a float's -0 changes nothing that it is added to.
-#define NOTHING (-(T)0)
 
 KERNEL void array_scan_lines(PARAMETERS) {
   INDEX item = (INDEX)GROUP_ID(0) * GROUP + ITEM;
@@ -20,7 +18,7 @@ KERNEL void array_scan_lines(PARAMETERS) {
     of_parts[own] = finishes && part % run_length > 0 ? ((GLOBAL T *)totals)[(part - 1) * lines + first + own] : NOTHING;
     of_runs[own] = finishes && run > 0 ? ((GLOBAL T *)run_totals)[(run - 1) * lines + first + own] : NOTHING;
   }
-#define RESULT(own) (of_runs[own] + (of_parts[own] + sums[own]))
+#define RESULT(own) PLUS(of_runs[own], PLUS(of_parts[own], sums[own]))
 #else
   INDEX first = item * SHARE, k = 0, end = length;
   const int stores = 1;
@@ -36,7 +34,7 @@ KERNEL void array_scan_lines(PARAMETERS) {
       Item items[ROUNDS];
       UNROLL for (int n = 0; n < ROUNDS; n++) load(ARGUMENTS, AT(min(k + n, end - 1)), 1, items + n);
       UNROLL for (int n = 0; n < ROUNDS; n++) {
-        sums[own] += k + n < end ? items[n].a : NOTHING;
+        sums[own] = PLUS(sums[own], k + n < end ? items[n].a : NOTHING);
         items[n].a = RESULT(own);
         if (stores && k + n < end) store(ARGUMENTS, AT(k + n), 1, items + n);
       }

@@ -3,6 +3,7 @@
 pub mod arena;
 pub mod array;
 pub mod array_loop;
+pub mod array_rule;
 pub mod array_source;
 pub mod collector;
 pub mod compiler;

@@ -12,6 +12,31 @@ impl Graph<'_> {
         self.full(Number::Integer(0), dtype, shape)
     }
 
+    /// An array of ones.
+    pub fn ones(&self, dtype: DType, shape: &[i64]) -> Result<Value> {
+        self.full(Number::Integer(1), dtype, shape)
+    }
+
+    /// An array that is to be written. It has zeros, which cost nothing if a write covers them all.
+    pub fn empty(&self, dtype: DType, shape: &[i64]) -> Result<Value> {
+        self.zeros(dtype, shape)
+    }
+
+    /// Zeros in this shape, of this type or another.
+    pub fn zeros_like(&self, array: &Value, dtype: Option<DType>) -> Result<Value> {
+        self.full_like(array, Number::Integer(0), dtype)
+    }
+
+    /// Ones in this shape, of this type or another.
+    pub fn ones_like(&self, array: &Value, dtype: Option<DType>) -> Result<Value> {
+        self.full_like(array, Number::Integer(1), dtype)
+    }
+
+    /// One value throughout this shape, of this type or another.
+    pub fn full_like(&self, array: &Value, value: Number, dtype: Option<DType>) -> Result<Value> {
+        self.full(value, dtype.unwrap_or(array.dtype()), array.shape())
+    }
+
     /// An array with one value throughout, which must fit the type.
     #[doc(alias = "full")]
     pub fn filled(&self, dtype: DType, value: Number, shape: &[i64]) -> Result<Value> {
@@ -60,11 +85,25 @@ impl Graph<'_> {
 
     /// So many evenly spaced floats, of which the first is `start` and the last `stop`.
     pub fn linspace(&self, dtype: DType, start: Number, stop: Number, count: i64) -> Result<Value> {
+        self.linspace_until(dtype, start, stop, count, true)
+    }
+
+    /// So many evenly spaced floats from `start` on. Without `endpoint`, they end one step before `stop`.
+    #[doc(alias = "linspace")]
+    pub fn linspace_until(
+        &self,
+        dtype: DType,
+        start: Number,
+        stop: Number,
+        count: i64,
+        endpoint: bool,
+    ) -> Result<Value> {
         let (start, stop) = (start.real(), stop.real());
         if !dtype.is_inexact() {
             return Err(Error::argument(format!("linspace gives floats, not {dtype}")));
         }
-        let (step, last) = if count > 1 { ((stop - start) / (count - 1) as f64, stop) } else { (0.0, start) };
+        let step = if count > 1 { (stop - start) / (count - i64::from(endpoint)) as f64 } else { 0.0 };
+        let last = if endpoint && count > 1 { stop } else { (count as f64 - 1.0) * step + start };
         self.ramp([start, step, last].map(Number::Float), count, [self.widest_float(), dtype])
     }
 

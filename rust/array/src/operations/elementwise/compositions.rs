@@ -24,6 +24,11 @@ impl Graph<'_> {
         self.binary(Op::Divide, Input::Number(left), array)
     }
 
+    /// 1 divided by each element, which gives floats even for integers.
+    pub fn reciprocal(&self, array: &Value) -> Result<Value> {
+        self.binary(Op::Divide, 1, array)
+    }
+
     /// The remainders of the number divided by each element.
     pub fn reverse_rem(&self, array: &Value, left: Number) -> Result<Value> {
         self.binary(Op::Remainder, Input::Number(left), array)

@@ -15,8 +15,11 @@ use crate::{DType, Graph, Number, Op, Value};
 /// Up to this length, a product with the transform's matrix takes less time than a convolution.
 const LONGEST_PRODUCT: i64 = 32;
 
+/// A vendor's plan takes up to so many axes at once.
+const MOST_AXES: usize = 3;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Transform {
+pub(super) enum Transform {
     Forward,
     Inverse,
     /// Of real numbers. Along the last of the axes, only the frequencies that are not negative are kept.
@@ -46,7 +49,7 @@ struct RowTransform {
 }
 
 impl Graph<'_> {
-    /// The Fourier transform along one to three axes of any length, or along the last.
+    /// The Fourier transform along axes of any length, or along the last.
     pub fn fft(&self, array: &Value, axes: &[i32]) -> Result<Value> {
         self.transform(Transform::Forward, array, axes)
     }
@@ -66,12 +69,18 @@ impl Graph<'_> {
         self.transform(Transform::InverseReal(length), array, axes)
     }
 
-    fn transform(&self, transform: Transform, array: &Value, axes: &[i32]) -> Result<Value> {
+    pub(super) fn transform(&self, transform: Transform, array: &Value, axes: &[i32]) -> Result<Value> {
         let axes = axes_in(if axes.is_empty() { &[-1] } else { axes }, array.rank())?;
-        if let (Transform::InverseReal(_), &[ref others @ .., last], 2..=3) = (transform, &axes[..], axes.len()) {
+        if let (Transform::InverseReal(_), &[ref others @ .., last], 2..) = (transform, &axes[..], axes.len()) {
             // Vendors' libraries need input that is exactly symmetric, which along one axis is easy to ensure.
             let others: Vec<_> = others.iter().map(|&axis| axis as i32).collect();
             return self.transform(transform, &self.ifft(array, &others)?, &[last as i32]);
+        }
+        if axes.len() > MOST_AXES {
+            let axes: Vec<_> = axes.iter().map(|&axis| axis as i32).collect();
+            let (others, last) = axes.split_at(axes.len() - MOST_AXES);
+            let rest = if transform == Transform::Real { Transform::Forward } else { transform };
+            return self.transform(rest, &self.transform(transform, array, last)?, others);
         }
         let complex = self.mean_type(array.dtype()).complex();
         let order: Axes = (0..array.rank()).filter(|axis| !axes.contains(axis)).chain(axes.iter().copied()).collect();
@@ -84,12 +93,12 @@ impl Graph<'_> {
             Transform::Real => self.with_type(&input, complex.real())?,
             Transform::InverseReal(length) => {
                 lengths[axes.len() - 1] = length;
-                self.resized(&self.with_type(&input, complex)?, length.max(0) / 2 + 1)?
+                self.resized(&self.with_type(&input, complex)?, last, length.max(0) / 2 + 1)?
             }
             _ => self.with_type(&input, complex)?,
         };
-        if lengths.len() > 3 || lengths.iter().any(|&length| length < 1) {
-            return Err(Error::argument(format!("an FFT takes one to three axes that are not empty, not {lengths:?}")));
+        if lengths.iter().any(|&length| length < 1) {
+            return Err(Error::argument(format!("an FFT takes axes that are not empty, not the lengths {lengths:?}")));
         }
         let mut shape = Dims::from_slice(input.shape());
         let dtype = if matches!(transform, Transform::InverseReal(_)) { complex.real() } else { complex };
@@ -105,14 +114,14 @@ impl Graph<'_> {
         self.row_major(result.permuted(&back))
     }
 
-    /// Cut off, or padded with zeros, to a length along the last axis.
-    fn resized(&self, array: &Value, length: i64) -> Result<Value> {
-        let (last, mut shape) = (array.rank() - 1, Dims::from_slice(array.shape()));
-        if length <= shape[last] {
-            return Ok(array.along(last, 0, length, 1));
+    /// Cut off, or padded with zeros, to a length along an axis. That must not be negative.
+    pub(super) fn resized(&self, array: &Value, axis: usize, length: i64) -> Result<Value> {
+        let mut shape = Dims::from_slice(array.shape());
+        if length <= shape[axis] {
+            return Ok(array.along(axis, 0, length, 1));
         }
-        shape[last] = length - shape[last];
-        self.concat(-1, &[array.clone(), self.full(Number::Integer(0), array.dtype(), &shape)?])
+        shape[axis] = length - shape[axis];
+        self.concat(axis as i32, &[array.clone(), self.zeros(array.dtype(), &shape)?])
     }
 
     fn fft_by_vendor(
@@ -232,7 +241,7 @@ impl Graph<'_> {
         let filter = self.choose(&self.binary(Op::Less, &distance, length)?, &chirp(&distance, -sign)?, 0)?;
         // Stored by itself, its sines stay out of the transform's kernel, which would take long to compile with them.
         filter.will_reread();
-        let signal = self.resized(&self.binary(Op::Multiply, array, &outer)?, padded)?;
+        let signal = self.resized(&self.binary(Op::Multiply, array, &outer)?, last, padded)?;
         let product = self.binary(Op::Multiply, &self.fft_rows(&signal, false)?, &self.fft_rows(&filter, false)?)?;
         let result = self.binary(Op::Multiply, &self.fft_rows(&product, true)?.along(last, 0, length, 1), &outer)?;
         if is_inverse { self.binary(Op::Multiply, &result, 1.0 / length as f64) } else { Ok(result) }

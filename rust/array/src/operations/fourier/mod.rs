@@ -1,3 +1,7 @@
 //! Fourier transforms, of any length.
 
 mod fft;
+mod frequencies;
+mod scaled;
+
+pub use scaled::FftNorm;

@@ -1,4 +1,7 @@
 //! Sorting, and what follows from it.
 
 mod order;
+mod search;
 mod sort;
+mod top;
+mod unique;

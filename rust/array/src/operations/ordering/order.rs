@@ -1,40 +1,46 @@
-//! What follows from sorting: distinct elements, searching, and quantiles.
+//! What follows from sorting: descending order, medians and quantiles.
 
 use ferrogpu_device::{Error, Result};
 
-use crate::graph::Operand;
-use crate::layout::axis_in;
-use crate::{Arrays, DType, Graph, Op, Value};
-
-impl Arrays<'_> {
-    /// The distinct elements in ascending order, with one NaN at most.
-    pub fn unique(&self, array: &Value) -> Result<Value> {
-        let (sorted, size) = (self.sort(&self.reshaped(array, &[array.size()])?)?, array.size());
-        if size < 2 {
-            return Ok(sorted);
-        }
-        let [sorted] = self.computed([sorted])?;
-        let (earlier, later) = (sorted.along(0, 0, size - 1, 1), sorted.along(0, 1, size - 1, 1));
-        let (differs, is_number) =
-            (self.binary(Op::NotEqual, &earlier, &later)?, self.binary(Op::Equal, &earlier, &earlier)?);
-        self.concat(0, &[sorted.along(0, 0, 1, 1), self.filter(&later, &self.binary(Op::And, &differs, &is_number)?)?])
-    }
-}
+use crate::layout::{Axes, Dims, axis_in};
+use crate::operations::reduction::reduced_axes;
+use crate::{Graph, Op, Value};
 
 impl Graph<'_> {
-    /// For each value, how many elements of this sorted array of one axis are less.
-    pub fn search_sorted(&self, array: &Value, values: &Value) -> Result<Value> {
-        self.search(array, values, false)
+    /// Sorted in descending order along an axis, or along the last. NaN comes first.
+    pub fn sort_descending(&self, array: &Value, axis: Option<i32>) -> Result<Value> {
+        let axis = axis.unwrap_or(-1);
+        self.copy(&reversed(&self.sort_along(array, axis)?, axis)?)
     }
 
-    /// As `searchSorted`, but counts the equal elements too.
-    pub fn search_sorted_right(&self, array: &Value, values: &Value) -> Result<Value> {
-        self.search(array, values, true)
+    /// The indices that would sort an axis, or the last, in descending order. Equal elements keep their order.
+    pub fn argsort_descending(&self, array: &Value, axis: Option<i32>) -> Result<Value> {
+        let axis = axis.unwrap_or(-1);
+        let length = array.shape()[axis_in(axis, array.rank())?];
+        // Equal elements are reversed twice, and all others once.
+        let from_end = reversed(&self.argsort_along(&reversed(array, axis)?, axis)?, axis)?;
+        self.binary(Op::Subtract, length - 1, &from_end).inspect(|indices| indices.node.note_indexes(length))
+    }
+
+    /// The middle elements along the axes, or along all: the mean of two where their number is even, and NaN where there
+    /// is one.
+    pub fn median(&self, array: &Value, axes: &[i32]) -> Result<Value> {
+        let axes = reduced_axes(array, axes)?;
+        let kept: Axes = (0..array.rank()).filter(|axis| !axes.contains(axis)).collect();
+        let length: i64 = axes.iter().map(|&axis| array.shape()[axis]).product();
+        if length == 0 {
+            return Err(Error::argument(format!("the shape {:?} has no elements along {axes:?}", array.shape())));
+        }
+        let shape: Dims = kept.iter().map(|&axis| array.shape()[axis]).chain([length]).collect();
+        let sorted = self.sort(&self.reshaped(&array.permuted(&[&kept[..], &axes].concat()), &shape)?)?;
+        let mean = |first, count| self.mean(&sorted.along(kept.len(), first, count, 1), &[-1]);
+        let greatest = mean(length - 1, 1)?;
+        self.choose(&self.unary(Op::IsNan, &greatest)?, &greatest, &mean((length - 1) / 2, 2 - length % 2)?)
     }
 
     /// The quantile of all elements at a level from 0 to 1, so that 0.5 gives the median.
     pub fn quantile(&self, array: &Value, level: f64) -> Result<Value> {
-        self.reshaped(&self.quantiles(&self.reshaped(array, &[array.size()])?, 0, &[level])?, &[])
+        self.reshaped(&self.quantiles(&self.flattened(array)?, 0, &[level])?, &[])
     }
 
     /// Quantiles along an axis, interpolated linearly, and NaN where there is one. The result's first axis goes through
@@ -63,25 +69,8 @@ impl Graph<'_> {
         };
         self.stack(0, &levels.iter().map(quantile).collect::<Result<Vec<_>>>()?)
     }
+}
 
-    fn search(&self, sorted: &Value, values: &Value, after_equals: bool) -> Result<Value> {
-        let dtype = match sorted.dtype().promote(values.dtype()) {
-            DType::Bool => DType::U8,
-            common => common.computed(),
-        };
-        if sorted.rank() != 1 || dtype.is_complex() {
-            let (dtype, shape, other) = (sorted.dtype(), sorted.shape(), values.dtype());
-            return Err(Error::argument(format!(
-                "searching needs real numbers on one axis, not {other} in {dtype} {shape:?}"
-            )));
-        }
-        if self.available(dtype) != dtype {
-            return self.search(&self.double_order(sorted.into())?, &self.double_order(values.into())?, after_equals);
-        }
-        let table = self.row_major(self.with_type(sorted, dtype)?)?;
-        let [start, length, after_equals] =
-            [table.layout.offset, table.size(), after_equals.into()].map(Operand::integer);
-        let operands = [Operand::Table(table.node), start, length, values.operand(dtype), after_equals];
-        self.step(Op::Search, [dtype, DType::I64], values.shape().into(), operands)
-    }
+fn reversed(array: &Value, axis: i32) -> Result<Value> {
+    Ok(array.view(array.layout.flipped(&[axis_in(axis, array.rank())?])))
 }

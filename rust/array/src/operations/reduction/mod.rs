@@ -2,3 +2,5 @@
 
 mod reduce;
 mod scan;
+
+pub(crate) use reduce::reduced_axes;

@@ -4,7 +4,7 @@ use ferrogpu_device::{Error, Result};
 
 use crate::graph::Reduction::{self, *};
 use crate::graph::{Function, Lines, Operand, Reducer};
-use crate::layout::{Axes, Dims, Layout, axes_in};
+use crate::layout::{Axes, Dims, Layout, axes_or_all};
 use crate::{DType, Graph, Number, Op, Value};
 
 /// A line of up to so many elements is reduced by one element-wise step, which fuses like any other.
@@ -56,14 +56,19 @@ impl Graph<'_> {
         self.reduce(All, array, &reduced_axes(array, axes)?, 0)
     }
 
+    /// How many elements are true or not zero.
+    pub fn count_nonzero(&self, array: &Value, axes: &[i32]) -> Result<Value> {
+        self.sum(&self.with_type(array, DType::Bool)?, axes)
+    }
+
     /// The mean squared distances from the means.
     pub fn variance(&self, array: &Value, axes: &[i32]) -> Result<Value> {
-        self.corrected_variance(array, axes, 0)
+        self.corrected_variance(array, 0.0, axes)
     }
 
     /// The variances that divide by one less than the count: NumPy's `ddof=1`.
     pub fn sample_variance(&self, array: &Value, axes: &[i32]) -> Result<Value> {
-        self.corrected_variance(array, axes, 1)
+        self.corrected_variance(array, 1.0, axes)
     }
 
     /// The square roots of the variances.
@@ -71,15 +76,31 @@ impl Graph<'_> {
         self.unary(Op::Sqrt, &self.variance(array, axes)?)
     }
 
-    /// `correction` is taken off the count that it divides by.
-    fn corrected_variance(&self, array: &Value, axes: &[i32], correction: i64) -> Result<Value> {
+    /// The square roots of the `correctedVariance`.
+    pub fn corrected_std(&self, array: &Value, correction: f64, axes: &[i32]) -> Result<Value> {
+        self.unary(Op::Sqrt, &self.corrected_variance(array, correction, axes)?)
+    }
+
+    /// The variances that divide by the count less `correction`, which is NumPy's `ddof`.
+    pub fn corrected_variance(&self, array: &Value, correction: f64, axes: &[i32]) -> Result<Value> {
+        if !correction.is_finite() {
+            return Err(Error::argument(format!("a variance's correction must be finite, and {correction} isn't")));
+        }
         let (axes, dtype) = (reduced_axes(array, axes)?, self.mean_type(array.dtype()));
         let wide = dtype.promote(DType::F32);
         let mean = self.reduce(Mean, &self.with_type(array, wide)?, &axes, 0)?;
         let distance =
             self.binary(Op::Subtract, array, &axes.iter().fold(mean, |mean, &axis| mean.with_new_axis(axis)))?;
         let distance = if wide.is_complex() { self.unary(Op::Absolute, &distance)? } else { distance };
-        self.with_type(&self.reduce(Mean, &self.unary(Op::Square, &distance)?, &axes, correction)?, dtype.real())
+        let squares = self.unary(Op::Square, &distance)?;
+        // A reduction divides only by whole numbers.
+        let variance = if correction.fract() == 0.0 {
+            self.reduce(Mean, &squares, &axes, correction as i64)?
+        } else {
+            let count = axes.iter().map(|&axis| array.shape()[axis]).product::<i64>() as f64;
+            self.binary(Op::Divide, &self.reduce(Sum, &squares, &axes, 0)?, (count - correction).max(0.0))?
+        };
+        self.with_type(&variance, dtype.real())
     }
 
     pub(crate) fn mean_type(&self, dtype: DType) -> DType {
@@ -161,9 +182,9 @@ fn arranged(array: &Value, [kept, along]: [&Axes; 2], reduction: Reduction) -> (
     (array.view(array.layout.permuted(&order).squeezed()), are_columns)
 }
 
-/// In ascending order.
-fn reduced_axes(array: &Value, axes: &[i32]) -> Result<Axes> {
-    let mut axes = if axes.is_empty() { (0..array.rank()).collect() } else { axes_in(axes, array.rank())? };
+/// Those that are named in ascending order, or all if none are.
+pub(crate) fn reduced_axes(array: &Value, axes: &[i32]) -> Result<Axes> {
+    let mut axes = axes_or_all(axes, array.rank())?;
     axes.sort_unstable();
     Ok(axes)
 }

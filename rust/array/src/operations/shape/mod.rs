@@ -1,4 +1,5 @@
 //! The same elements in other shapes and places.
 
 mod join;
+mod rearrange;
 mod views;

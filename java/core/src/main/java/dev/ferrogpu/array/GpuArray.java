@@ -11,6 +11,7 @@ import dev.ferrogpu.internal.Recordings;
 import dev.ferrogpu.internal.Span;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.LongConsumer;
 import java.util.function.LongUnaryOperator;
@@ -180,6 +181,20 @@ public final class GpuArray extends HostMethods {
   /** The elements along one axis. */
   public GpuArray flatten() {
     return reshape(size());
+  }
+
+  /**
+   * A view of each position along an axis, which the views then lack.
+   *
+   * @throws IllegalArgumentException if there are more than 2^20
+   */
+  public List<GpuArray> unstack(int axis) {
+    return Views.unstack(this, axis);
+  }
+
+  /** The reductions that leave a length of 1 in place of each axis: NumPy's {@code keepdims}. */
+  public KeepDims keepDims() {
+    return new KeepDims(this);
   }
 
   @Override

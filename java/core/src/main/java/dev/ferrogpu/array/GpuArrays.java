@@ -306,6 +306,11 @@ public final class GpuArrays extends ArrayFunctions {
     }
   }
 
+  /** Views of the operands in the shape that they all broadcast to. */
+  public List<GpuArray> broadcastArrays(GpuArray... operands) {
+    return Views.broadcast(operands);
+  }
+
   /** A generator whose arrays depend only on the seed and on the order of its calls. */
   public GpuRandom random(long seed) {
     return new GpuRandom(this, seed);

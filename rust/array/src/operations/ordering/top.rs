@@ -1,0 +1,1 @@
+//! The greatest and the least elements along an axis.
