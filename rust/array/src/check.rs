@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ferrogpu_device::{Error, Result};
+use smallvec::SmallVec;
 
 use crate::graph::Node;
 use crate::{Arrays, Context, Number, Value};
@@ -17,7 +18,17 @@ pub(crate) struct Check {
     pub indices: Option<(Arc<Node>, i64)>,
 }
 
+pub(crate) type Checks = SmallVec<[Check; 1]>;
+
 impl Arrays<'_> {
+    /// Queues all the checks, and then waits for each.
+    pub(crate) fn verify_all(&self, checks: &[Check]) -> Result<()> {
+        if checks.len() > 1 && self.loop_id() == 0 {
+            self.store(&checks.iter().map(|check| &check.fault.node).collect::<Vec<_>>())?;
+        }
+        checks.iter().try_for_each(|check| self.verify(check))
+    }
+
     /// Waits for the check. In the step of a loop, it is left for the loop's end.
     pub(crate) fn verify(&self, check: &Check) -> Result<()> {
         if let Context::Step(owner) = self.context {

@@ -11,12 +11,12 @@ use smallvec::SmallVec;
 
 use crate::array::{self, Values, snapshots};
 use crate::buffer::Buffer;
-use crate::check::Check;
+use crate::check::Checks;
 use crate::graph::Node;
-use crate::layout::{Dims, Layout, axis_in};
-use crate::operations::indexing::{Action, Deposit, NOWHERE, Tally};
+use crate::layout::Layout;
+use crate::operations::indexing::Action;
 use crate::run::{Effect, SavedElements, Sites};
-use crate::{Array, Arrays, DType, Graph, Input, Number, Op, Value};
+use crate::{Array, Arrays, DType, Graph, Index, Input, Number, Op, Value};
 
 /// So many small writes can follow a large one or a new array in one kernel: one for each face of a grid.
 const MOST_PATCHES: u8 = 6;
@@ -32,18 +32,18 @@ pub enum Source<'a> {
 
 /// What a call does to its target.
 pub(crate) struct Write {
-    action: Action,
-    /// The action does nothing if this fails.
-    check: Option<Check>,
+    pub action: Action,
+    /// The action does nothing if one of these fails.
+    pub checks: Checks,
 }
 
-/// Makes a write from the values of its target, its selector and its source.
+/// Makes a write from the values of its target, its selectors and its source.
 type Planner<'a> = &'a dyn Fn(&Value, &[Value], Input) -> Result<Write>;
 
 /// A call that writes.
 struct Request<'a> {
     target: &'a Array,
-    /// The selector if there is one, and then the source if that is an array.
+    /// The selectors, and then the source if that is an array.
     operands: SmallVec<[&'a Array; 2]>,
     source: Source<'a>,
     /// Whether the action is an assignment that needs no check.
@@ -54,13 +54,13 @@ struct Request<'a> {
 impl<'a> Request<'a> {
     fn new(
         target: &'a Array,
-        selector: Option<&'a Array>,
+        selectors: impl IntoIterator<Item = &'a Array>,
         source: Source<'a>,
         is_plain: bool,
         plan: Planner<'a>,
     ) -> Self {
         let source_array = if let Source::Array(array) = source { Some(array) } else { None };
-        Self { target, operands: selector.into_iter().chain(source_array).collect(), source, is_plain, plan }
+        Self { target, operands: selectors.into_iter().chain(source_array).collect(), source, is_plain, plan }
     }
 
     fn write(&self, graph: &Graph, target: &Value, operands: &[Value]) -> Result<Write> {
@@ -81,40 +81,68 @@ impl<'a> Request<'a> {
 impl Arrays<'_> {
     /// Sets each element of `target`, which its views and its memory see too.
     pub fn assign(&self, target: &Array, source: Source) -> Result<()> {
+        self.update(target, source, |_, source| match source {
+            Input::Value(value) => Ok(value.clone()),
+            Input::Number(number) => self.full(number, target.dtype(), target.shape()),
+        })
+    }
+
+    /// Adds to each element of `target`, as NumPy's `+=` does.
+    pub fn increase(&self, target: &Array, source: Source) -> Result<()> {
+        self.update(target, source, |old, source| {
+            let sums = self.binary(Op::Add, old, source)?;
+            let (own, wider) = (old.dtype(), sums.dtype());
+            if wider.kind() > own.kind() {
+                return Err(Error::argument(format!("the sums are {wider}, which {own} can't hold; use astype first")));
+            }
+            Ok(sums)
+        })
+    }
+
+    /// Assigns what follows from the target's present value and the source.
+    fn update(&self, target: &Array, source: Source, new: impl Fn(&Value, Input) -> Result<Value>) -> Result<()> {
         let plan = |target: &Value, _: &[Value], source: Input| {
-            Ok(Write { action: Action::Assign(self.broadcast_source(source, target)?), check: None })
+            Ok(Write { action: Action::Assign(new(target, source)?.broadcast(target.shape())?), checks: Checks::new() })
         };
         self.write(&Request::new(target, None, source, true, &plan))
     }
 
-    /// Sets what a mask or an array of indices selects.
-    pub fn set(&self, target: &Array, selector: &Array, source: Source) -> Result<()> {
-        if selector.dtype() != DType::Bool {
-            return self.scatter(target, selector, source, false);
+    /// Sets what the entries between square brackets select, or adds to it. Nothing is written if an index is out of range.
+    pub fn set(&self, target: &Array, entries: &[Index], source: Source, adding: bool) -> Result<()> {
+        let (view, selection) = target.select(entries)?;
+        let selectors: SmallVec<[_; 2]> = entries.iter().filter_map(Index::array).collect();
+        match selectors[..] {
+            [] if adding => self.increase(&view, source),
+            [] => self.assign(&view, source),
+            [mask] if mask.dtype() == DType::Bool && !adding => {
+                let rank = view.shape().len() + 1 - mask.shape().len().max(1);
+                let has_entries = matches!(source, Source::Array(it) if selection.has_entries(it.shape(), rank));
+                let is_plain = !has_entries || mask.read().is_ok_and(|mask| mask.known_trues().is_some());
+                let plan = |target: &Value, mask: &[Value], source: Input| {
+                    let mask = if mask[0].rank() == 0 { mask[0].with_new_axis(0) } else { mask[0].clone() };
+                    self.masked(target, &selection, &mask, source)
+                };
+                self.write(&Request::new(&view, [mask], source, is_plain, &plan))
+            }
+            _ => {
+                let plan = |target: &Value, operands: &[Value], source: Input| {
+                    let (selection, indices) = self.without_masks(&selection, &operands[..selectors.len()])?;
+                    self.scattering(target, (&selection, &indices), source, adding)
+                };
+                self.write(&Request::new(&view, selectors.iter().copied(), source, false, &plan))
+            }
         }
-        let entry_rank = target.shape().len().saturating_sub(selector.shape().len());
-        let is_plain = !matches!(source, Source::Array(values) if has_entries(values.shape(), entry_rank));
-        let plan = |target: &Value, mask: &[Value], source: Input| self.masked(target, &mask[0], source);
-        self.write(&Request::new(target, Some(selector), source, is_plain, &plan))
-    }
-
-    /// Sets the elements that `take` would give along the first axis, or adds to them. Nothing is written if an index is
-    /// out of range.
-    pub fn scatter(&self, target: &Array, indices: &Array, source: Source, adding: bool) -> Result<()> {
-        let plan =
-            |target: &Value, indices: &[Value], source: Input| self.scattering(target, &indices[0], source, adding);
-        self.write(&Request::new(target, Some(indices), source, false, &plan))
     }
 
     fn write(&self, request: &Request) -> Result<()> {
         request.operands.iter().try_for_each(|operand| self.check_owns(operand))?;
         self.check_takes_writes(request.target)?;
-        let check = self.waiter.once(|| match self.write_lazily(request)? {
-            Some(write) => Ok(write.check),
-            None => Ok(self.write_in_place(request)?.check),
+        let checks = self.waiter.once(|| match self.write_lazily(request)? {
+            Some(write) => Ok(write.checks),
+            None => Ok(self.write_in_place(request)?.checks),
         })?;
         // The write has been made, so it must not be repeated.
-        check.map_or(Ok(()), |check| self.verify(&check).map_err(Error::for_good))
+        self.verify_all(&checks).map_err(Error::for_good)
     }
 
     /// How many patches the target would have after a write that is a step, unless such a write costs too much.
@@ -196,7 +224,7 @@ impl Arrays<'_> {
         &self,
         buffer: &Buffer,
         target: &Value,
-        Write { action, check }: &Write,
+        Write { action, checks }: &Write,
         is_contended: bool,
         has_same_operands: &dyn Fn() -> bool,
     ) -> Result<bool> {
@@ -204,9 +232,9 @@ impl Arrays<'_> {
             Action::Assign(_) => (None, pattern(buffer, &target.layout), target.dtype()),
             Action::Scatter { positions, values, .. } => (Some(positions), None, values.dtype()),
         };
-        let fault = check.as_ref().map(|check| &check.fault.node);
+        let faults = || checks.iter().map(|check| &check.fault.node);
         if action.size() == 0 {
-            return self.store(fault.as_slice()).map(|()| true);
+            return self.store(&faults().collect::<Vec<_>>()).map(|()| true);
         }
         let (memory, footprint) = (&*buffer.memory, buffer.footprint(&target.layout));
         let bytes = action.size() as usize * dtype.bytes();
@@ -231,7 +259,7 @@ impl Arrays<'_> {
         let is_valid = || has_same_operands() && (saving != Saving::Nothing || needed_saving() == Saving::Nothing);
         // This is the latest node, so its passes come last.
         let write = self.overwritten(target, action, true)?;
-        let roots: SmallVec<[_; 4]> = copies.iter().map(|copy| &copy.node).chain(fault).chain([&write.node]).collect();
+        let roots: SmallVec<[_; 4]> = copies.iter().map(|copy| &copy.node).chain(faults()).chain([&write.node]).collect();
         self.try_store(&roots, Some(Effect { memory, access, saved: &saved, is_valid: &is_valid }))
     }
 
@@ -246,11 +274,6 @@ impl Arrays<'_> {
     }
 }
 
-/// Whether values of that shape have an entry for each that a mask selects, and not one for all.
-fn has_entries(shape: &[i64], entry_rank: usize) -> bool {
-    shape.len() > entry_rank && shape[0] != 1
-}
-
 /// What tells an assignment to a view with gaps from those to other views.
 fn pattern(buffer: &Buffer, view: &Layout) -> Option<Pattern> {
     let head = [buffer.dtype.bytes() as i64, buffer.start + view.offset];
@@ -263,83 +286,3 @@ fn span(view: &Value, dtype: DType) -> Layout {
     Layout::of([((view.layout.end() - first) * parts, 1)], first * parts)
 }
 
-impl Graph<'_> {
-    fn broadcast_source(&self, source: Input, target: &Value) -> Result<Value> {
-        match source {
-            Input::Value(value) => value.broadcast(target.shape()),
-            Input::Number(number) => self.full(number, target.dtype(), target.shape()),
-        }
-    }
-
-    /// A write of what a mask selects.
-    fn masked(&self, target: &Value, mask: &Value, source: Input) -> Result<Write> {
-        let entry = Self::entry_shape(target, mask)?;
-        let choosing = |mask: &Value, values: Value, check| {
-            let chosen = self.choose(&mask.repeated_along(entry), &self.with_type(&values, target.dtype())?, target)?;
-            Ok(Write { action: Action::Assign(chosen), check })
-        };
-        let values = match source {
-            Input::Value(values) if has_entries(values.shape(), entry.len()) => values,
-            _ => {
-                let one: Dims = [1].iter().chain(entry).copied().collect();
-                let values = self.spread(source, target.dtype(), &one)?;
-                return choosing(
-                    mask,
-                    values.view(Layout::of(values.layout.axes().skip(1), values.layout.offset)),
-                    None,
-                );
-            }
-        };
-        let (given, shape) = (values.shape()[0], values.shape().to_vec());
-        let values = values.broadcast(&[given].iter().chain(entry).copied().collect::<Dims>())?;
-        let selected = self.sum(mask, &[])?;
-        let fits = self.binary(Op::Equal, &selected, given)?;
-        let explain = Arc::new(move |fault: Number| {
-            Error::argument(format!(
-                "the mask selects {} entries, but the values have the shape {shape:?}",
-                fault.integer() - 1
-            ))
-        });
-        let check =
-            Some(Check { fault: self.choose(&fits, 0, &self.binary(Op::Add, &selected, 1)?)?, explain, indices: None });
-        if values.size() == 0 || mask.size() == 0 {
-            let nothing = self.full(Number::Integer(0), target.dtype(), &[0])?;
-            let action = Action::Scatter { positions: nothing.clone(), values: nothing, deposit: Deposit::Write };
-            return Ok(Write { action, check });
-        }
-        let ranks = self.binary(Op::Subtract, &self.reshaped(&self.cumsum(mask)?, mask.shape())?, 1)?;
-        let values = self.gather(&values, &self.addresses(&values, &ranks, 0)?)?;
-        choosing(&self.binary(Op::And, mask, &fits)?, values, check)
-    }
-
-    /// A write at indices along the first axis.
-    fn scattering(&self, target: &Value, indices: &Value, source: Input, adding: bool) -> Result<Write> {
-        let (dtype, axis) = (target.dtype(), axis_in(0, target.rank())?);
-        let check = self.index_check(indices, axis, target.shape()[axis])?;
-        let positions_in = |view: &Value| {
-            let positions = self.addresses(view, indices, axis)?;
-            if let Some(check) = &check { self.choose(&check.fault, NOWHERE, &positions) } else { Ok(positions) }
-        };
-        let positions = positions_in(target)?;
-        let values = self.spread(source, dtype, positions.shape())?;
-        let (positions, values, deposit) = match dtype {
-            _ if !adding || positions.size() == 0 => (positions, values, Deposit::Write),
-            // Devices add atomically only at 32 and 64 bits. So each part of a complex number is added by itself.
-            DType::C64 | DType::C128 => {
-                let part = self.positions(Layout::dense(&[2]))?;
-                let positions = self.binary(Op::Multiply, &positions.repeated_along(&[1]), 2)?;
-                self.additions(self.binary(Op::Add, &positions, &part)?, self.parts(&values)?, dtype.real())?
-            }
-            // Smaller numbers are added in wider copies, which are then written back.
-            _ if dtype.bytes() < 4 => {
-                let wide = if dtype.is_inexact() { DType::F32 } else { DType::I32 };
-                let places = positions_in(&target.view(Layout::dense(target.shape())))?;
-                let tally = Tally { dtype: wide, length: target.size(), deposit: Deposit::Add, finds_greatest: false };
-                let [sums, _] = self.tally(tally, [places.clone(), values, self.gather(target, &positions)?])?;
-                (positions, self.cast(&self.gather(&sums, &places)?, dtype)?, Deposit::Write)
-            }
-            _ => self.additions(positions, values, dtype)?,
-        };
-        Ok(Write { action: Action::Scatter { positions, values, deposit }, check })
-    }
-}

@@ -238,17 +238,26 @@ impl<'a> Arguments<'a> {
     }
 }
 
-pub fn indices(words: &[i64]) -> Result<SmallVec<[Index; 4]>> {
-    let mut indices = SmallVec::new();
+/// Runs a call with the entries between square brackets that the words name, and holds their arrays open meanwhile.
+pub fn with_indices<T>(words: &[i64], call: impl FnOnce(&[Index]) -> Result<T>) -> Result<T> {
+    let (mut entries, mut arrays) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 2]>::new());
     for words in words.chunks(ArrayIndex::WORDS) {
-        let ArrayIndex { kind, start, stop, step } = ArrayIndex::from_words(words)?;
+        let entry = ArrayIndex::from_words(words)?;
+        if entry.kind == ArrayIndexKind::Array {
+            arrays.push(find(entry.start)?);
+        }
+        entries.push(entry);
+    }
+    let (mut arrays, mut indices) = (arrays.iter(), SmallVec::<[_; 4]>::new());
+    for ArrayIndex { kind, start, stop, step } in entries {
         let given = |end| (end != i64::MIN).then_some(end);
         indices.push(match kind {
             ArrayIndexKind::At => Index::At(start),
             ArrayIndexKind::Slice => Index::Slice { start: given(start), stop: given(stop), step },
             ArrayIndexKind::NewAxis => Index::NewAxis,
             ArrayIndexKind::Rest => Index::Rest,
+            ArrayIndexKind::Array => Index::Array(arrays.next().ok_or_else(garbled)?),
         });
     }
-    Ok(indices)
+    call(&indices)
 }

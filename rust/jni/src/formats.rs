@@ -180,6 +180,8 @@ pub enum ArrayIndexKind {
     Slice,
     NewAxis,
     Rest,
+    /// Its start is the handle of an array of indices, or of a mask.
+    Array,
 }
 
 /// One entry between square brackets. A slice's end is the least `long` where it is left open.

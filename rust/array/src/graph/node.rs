@@ -28,6 +28,8 @@ pub(crate) struct Node {
     pub hints: Hints,
     /// All elements are known to be valid indices for an axis of this length.
     indexes_length: AtomicI64,
+    /// How many elements of a mask are true, once the host has learnt that. It is negative until then.
+    pub(super) trues: AtomicI64,
 }
 
 /// What tells a scheduler whether a value will be needed again. A wrong hint only costs time, so threads may race on them.
@@ -89,7 +91,7 @@ impl Node {
             _ => (0, 0),
         };
         let (state, hints, indexes_length) = (Mutex::new(state), Hints::default(), i64::MAX.into());
-        Arc::new(Self { dtype, length, serial, signature, place: Place::current(), state, hints, indexes_length })
+        Arc::new(Self { dtype, length, serial, signature, place: Place::current(), state, hints, indexes_length, trues: (-1).into() })
     }
 
     pub fn stored(buffer: Buffer, snapshot: Option<Snapshot>) -> Arc<Self> {

@@ -1,6 +1,7 @@
 //! A value, and other views of its elements.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use ferrogpu_device::Result;
 
@@ -41,6 +42,22 @@ impl Value {
     /// Whether this leaves out some of its node's elements.
     pub(crate) fn is_part(&self) -> bool {
         self.layout.distinct_size() < self.node.length
+    }
+
+    /// Whether this has each of its node's elements once, in their order.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.size() == self.node.length && self.layout.is_dense()
+    }
+
+    /// How many elements of a mask are true, if an earlier call has waited to learn that.
+    pub(crate) fn known_trues(&self) -> Option<i64> {
+        Some(self.node.trues.load(Relaxed)).filter(|&count| count >= 0 && self.is_whole())
+    }
+
+    pub(crate) fn note_trues(&self, count: i64) {
+        if self.is_whole() && !self.may_change_unseen() {
+            self.node.trues.store(count, Relaxed);
+        }
     }
 
     /// Whether this is less than half of a pending step, which may be far too large to store.

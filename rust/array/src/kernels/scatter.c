@@ -1,5 +1,6 @@
-// Writes each value `b` at the position `a` of the target, or adds it there if ADDING. Positions outside the target are
-// left out. `reach`, if TRACKING, gets the greatest position, where a negative one counts as huge.
+// Writes each value `b` at the position `a` of the target, or adds it there if ADDING. Where the type's LEAST value is
+// defined, adding means keeping the greater. Positions outside the target are left out.
+// `reach`, if TRACKING, gets the greatest position, where a negative one counts as huge.
 //
 // Atomic additions to one word take turns, so a position that occurs often must be added up before it reaches the target.
 // A value passes through up to three stages on its way there:
@@ -9,6 +10,17 @@
 //    that it asks for. Those are likely to be the busiest, so the lanes seldom want the same word.
 // 3. The group has BINS in local memory. A small target fits them, perhaps in several copies. For a larger one they are a
 //    direct-mapped cache (CACHES), whose bins go to the first positions that ask. Other positions go straight to the target.
+
+#ifdef LEAST
+#define PLUS(a, b) max(a, b)
+#define ATOMIC_PLUS ATOMIC_MAX
+#define NOTHING LEAST
+#else
+#define PLUS(a, b) ((a) + (b))
+#define ATOMIC_PLUS ATOMIC_ADD
+// The sum of no values. Unlike 0, a float's -0 changes nothing that it is added to.
+#define NOTHING (-(BIN)0)
+#endif
 
 #ifdef IN_HALVES
 // Without 64-bit atomics, an integer is added in two halves. The item whose addition overflows the low one adds the carry.
@@ -22,21 +34,19 @@
 #elif defined(DISTINCT)
 #define ADD_TO_TARGET(to, value) *(to) += (value)
 #else
-#define ADD_TO_TARGET(to, value) ATOMIC_ADD(to, value)
+#define ADD_TO_TARGET(to, value) ATOMIC_PLUS(to, value)
 #endif
 
 #if GROUP == 1
-#define ADD_TO_BIN(to, value) *(to) += (value)
+#define ADD_TO_BIN(to, value) *(to) = PLUS(*(to), value)
 #elif defined(IN_HALVES) && !COUNTING
 #define ADD_TO_BIN(to, value) ADD_HALVES((LOCAL_POINTER(uint))(to), value)
 #else
-#define ADD_TO_BIN(to, value) ATOMIC_ADD(to, value)
+#define ADD_TO_BIN(to, value) ATOMIC_PLUS(to, value)
 #endif
 
 #define UNCLAIMED 0xffffffffu
 #define NEIGHBOURS 32
-// The sum of no values. Unlike 0, a float's -0 changes nothing that it is added to.
-#define NOTHING (-(BIN)0)
 // A number below `count`, which is a power of two. Two keys that collide under one seed seldom do under another.
 #define HASH(key, seed, count) ((uint)(key) * ((2 * (uint)(seed) + 1) * 0x9e3779b1u) / (0xffffffffu / (count) + 1))
 
@@ -96,7 +106,7 @@ INLINE int claims(LOCAL_POINTER(uint) owner, uint tag) {
     END_RUN;                           \
     run_at = at, run_sum = NOTHING;    \
   }                                    \
-  run_sum += (BIN)(value)
+  run_sum = PLUS(run_sum, (BIN)(value))
 #else
 #define END_RUN
 #define ACCEPT(at, value) if (at < (ulong)room) PUT(at, value)
@@ -117,7 +127,7 @@ KERNEL void array_scatter(PARAMETERS) {
   EACH_OF(bin, BINS) bins[bin] = NOTHING, pages[bin] = UNCLAIMED;
 #else
   int copy = ITEM & ((1 << copy_bits) - 1);
-  EACH_OF(bin, (int)room << copy_bits) bins[bin] = 0;
+  EACH_OF(bin, (int)room << copy_bits) bins[bin] = NOTHING;
 #endif
 #if LANE_BINS
   LOCAL uint lane_owners[LANE_BINS];
@@ -160,9 +170,9 @@ KERNEL void array_scatter(PARAMETERS) {
 #elif BINS
   SYNC();
   EACH_OF(bin, (int)room) {
-    BIN sum = 0;
-    for (int n = 0; n < 1 << copy_bits; n++) sum += bins[bin << copy_bits | ((n + bin) & ((1 << copy_bits) - 1))];
-    if (sum != 0) ADD_TO_TARGET((GLOBAL T *)target + start + bin, (T)sum);
+    BIN sum = NOTHING;
+    for (int n = 0; n < 1 << copy_bits; n++) sum = PLUS(sum, bins[bin << copy_bits | ((n + bin) & ((1 << copy_bits) - 1))]);
+    if (sum != NOTHING) ADD_TO_TARGET((GLOBAL T *)target + start + bin, (T)sum);
   }
 #endif
 #if TRACKING

@@ -10,7 +10,7 @@ use ferrogpu_array::{Array, Device, Formula, Input, Number, Op};
 use ferrogpu_device::{Error, Result};
 use smallvec::SmallVec;
 
-use crate::arrays::{self, Caller, Operand, Operands, dispatch, dispatch_view, find, keep};
+use crate::arrays::{self, Caller, Operand, Operands, dispatch, dispatch_view, find, keep, with_indices};
 use crate::convert::{Longs, Object};
 use crate::env::Env;
 use crate::formats::{CopySides, garbled};
@@ -109,35 +109,38 @@ pub fn apply_formula(
     Ok(results?[0])
 }
 
-pub fn assign(env: &Env, caller: Caller, id: i64, kind: i64, value: i64, resume: Resume) -> Result<()> {
-    caller.with(env, resume, id, |arrays, array| arrays.assign(array, Operand::of(&[kind, value])?.source()))
-}
-
-pub fn set(env: &Env, caller: Caller, id: i64, selector: i64, kind: i64, value: i64, resume: Resume) -> Result<()> {
-    caller.with(env, resume, id, |arrays, array| {
-        arrays.set(array, &*find(selector)?, Operand::of(&[kind, value])?.source())
-    })
-}
-
-pub fn scatter(
+/// Sets the elements that the indices select, or adds to them.
+pub fn set(
     env: &Env,
     caller: Caller,
     id: i64,
-    indices: i64,
+    indices: Longs,
+    count: i32,
     kind: i64,
     value: i64,
     adding: bool,
     resume: Resume,
 ) -> Result<()> {
+    let (words, source) = (read(env, &indices, count)?, Operand::of(&[kind, value])?);
     caller.with(env, resume, id, |arrays, array| {
-        arrays.scatter(array, &*find(indices)?, Operand::of(&[kind, value])?.source(), adding)
+        with_indices(&words, |indices| arrays.set(array, indices, source.source(), adding))
     })
 }
 
+/// The view that indices without arrays give.
 pub fn index(env: &Env, gpu: Handle, id: i64, indices: Longs, count: i32) -> Result<i64> {
-    let mut words = SmallVec::<[i64; 16]>::new();
-    indices.read(env, count, &mut words)?;
-    keep(gpu, find(id)?.index(&arrays::indices(&words)?)?)
+    keep(gpu, with_indices(&read(env, &indices, count)?, |indices| find(id)?.index(indices))?)
+}
+
+/// The new array that any others give.
+pub fn select(env: &Env, gpu: Handle, caller: Caller, id: i64, indices: Longs, count: i32, resume: Resume) -> Result<i64> {
+    let words = read(env, &indices, count)?;
+    keep(gpu, caller.with(env, resume, id, |arrays, array| with_indices(&words, |it| arrays.selected(array, it)))?)
+}
+
+fn read(env: &Env, longs: &Longs, count: i32) -> Result<SmallVec<[i64; 16]>> {
+    let mut words = SmallVec::new();
+    longs.read(env, count, &mut words).map(|()| words)
 }
 
 pub fn reshape(env: &Env, gpu: Handle, caller: Caller, id: i64, shape: Vec<i64>, resume: Resume) -> Result<i64> {

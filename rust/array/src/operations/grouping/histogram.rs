@@ -1,48 +1,45 @@
 //! Counting.
 
+use std::sync::Arc;
+
 use ferrogpu_device::{Error, Result};
 
+use crate::check::Check;
 use crate::layout::checked_size;
 use crate::operations::indexing::{Deposit, Tally, local_bins};
 use crate::{Arrays, DType, Number, Op, Value};
 
 /// How many elements lie in each bin.
 pub struct Histogram {
-    /// an int64 for each bin
+    /// an int64 for each bin, or the sum of its weights
     pub counts: Value,
     /// one more than the bins. A bin has its lower edge, and the last also its upper
     pub edges: Value,
 }
 
 impl Arrays<'_> {
-    /// How often each integer from 0 to the greatest element occurs.
-    pub fn bincount(&self, array: &Value) -> Result<Value> {
-        self.bincount_at_least(array, 0)
-    }
-
-    /// As `bincount()`, with at least so many counts.
-    #[doc(alias = "bincount")]
-    pub fn bincount_at_least(&self, array: &Value, least_length: i32) -> Result<Value> {
-        self.count(array, None, least_length.into())
+    /// How often each integer from 0 to the greatest element occurs, with at least so many counts.
+    pub fn bincount(&self, array: &Value, least_length: Option<i32>) -> Result<Value> {
+        self.count(array, None, least_length.unwrap_or(0).into())
     }
 
     /// For each integer, the sum of the weights where it occurs: a float64, or a float32 on a device without that.
     #[doc(alias = "bincount")]
-    pub fn weighted_bincount(&self, array: &Value, weights: &Value, least_length: i32) -> Result<Value> {
-        self.check_converts(weights.into(), self.widest_float())?;
-        self.count(array, Some(weights.broadcast(array.shape())?), least_length.into())
+    pub fn weighted_bincount(&self, array: &Value, weights: &Value, least_length: Option<i32>) -> Result<Value> {
+        self.count(array, self.weights_for(array, Some(weights))?, least_length.unwrap_or(0).into())
     }
 
-    /// Counts all elements in equal bins from the least to the greatest, which must be finite.
-    pub fn histogram(&self, array: &Value, bins: i32) -> Result<Histogram> {
+    /// Counts all elements in equal bins from the least to the greatest, which must be finite. With weights,
+    /// which broadcast to the elements, it adds those up as `bincount` does.
+    pub fn histogram(&self, array: &Value, bins: i32, weights: Option<&Value>) -> Result<Histogram> {
         self.check_converts(array.into(), DType::F32)?;
         if array.size() == 0 {
-            return self.histogram_within(array, bins, Number::Float(0.0), Number::Float(1.0));
+            return self.histogram_within(array, bins, Number::Float(0.0), Number::Float(1.0), weights);
         }
         let wide = self.with_type(array, array.dtype().computed())?;
         array.will_reread();
         let [least, greatest] = self.computed([self.min(&wide, &[])?, self.max(&wide, &[])?])?;
-        self.histogram_within(array, bins, self.numbers(&least)?[0], self.numbers(&greatest)?[0])
+        self.histogram_within(array, bins, self.numbers(&least)?[0], self.numbers(&greatest)?[0], weights)
     }
 
     fn count(&self, keys: &Value, weights: Option<Value>, least: i64) -> Result<Value> {
@@ -56,17 +53,18 @@ impl Arrays<'_> {
         }
         let length_for = |greatest: &Value| match self.numbers(greatest)?[0].integer() as i64 {
             key @ ..0 => Err(Error::argument(format!("bincount takes no negative numbers, and found {key}"))),
-            key => checked_size(&[least.max(key.saturating_add(1))]),
+            key if key >= self.hardware.memory_bytes / 8 => Err(Error::argument(format!(
+                "bincount gives a count for each integer up to the greatest, and those up to {key} would not fit {}. \
+                 Use uniqueCounts or sumByKey for such keys",
+                self.hardware.name
+            ))),
+            key => Ok(least.max(key + 1)),
         };
         if !self.hardware.has_64_bit_atomics || weights.is_some() && !self.hardware.has_double {
             keys.will_reread();
             // Taken as unsigned, a negative key is the greatest.
             let length = length_for(&self.max(&self.cast(keys, DType::U64)?, &[])?)?;
-            let Some(weights) = weights else { return self.count_below(length, keys.clone()) };
-            // Added one at a time, float32 would stop growing at 2^24 times a weight.
-            let (keys, sums, deposit) = self.pairwise_sums(keys.clone(), weights, dtype)?;
-            let [sums, _] = self.tally(Tally { dtype, length, deposit, finds_greatest: false }, [keys, sums])?;
-            return Ok(sums);
+            return self.weigh_below(length, keys.clone(), weights);
         }
         let deposit = if weights.is_some() { Deposit::Add } else { Deposit::Count };
         // Finding the greatest key first would take a pass of its own. So this guesses, and counts again if it was wrong.
@@ -83,14 +81,23 @@ impl Arrays<'_> {
     }
 
     /// How often each key from 0 to below `length` occurs. Others are ignored.
-    fn count_below(&self, length: i64, keys: Value) -> Result<Value> {
+    pub(crate) fn count_below(&self, length: i64, keys: Value) -> Result<Value> {
         let tally = Tally { dtype: DType::I64, length, deposit: Deposit::Count, finds_greatest: false };
         self.tally(tally, [keys]).map(|[counts, _]| counts)
     }
 
+    /// The same, or with weights the sums of those, in the widest float.
+    fn weigh_below(&self, length: i64, keys: Value, weights: Option<Value>) -> Result<Value> {
+        let Some(weights) = weights else { return self.count_below(length, keys) };
+        let (keys, sums, deposit) = self.long_sums(keys, weights, self.widest_float())?;
+        let tally = Tally { dtype: self.widest_float(), length, deposit, finds_greatest: false };
+        self.tally(tally, [keys, sums]).map(|[sums, _]| sums)
+    }
+
     /// Counts the elements from `low` to `high` in equal bins, and ignores the rest. The last bin has both of its edges.
     #[doc(alias = "histogram")]
-    pub fn histogram_within(&self, array: &Value, bins: i32, low: Number, high: Number) -> Result<Histogram> {
+    pub fn histogram_within(&self, array: &Value, bins: i32, low: Number, high: Number, weights: Option<&Value>) -> Result<Histogram> {
+        let weights = self.weights_for(array, weights)?;
         let (dtype, bins, low, high) =
             (self.mean_type(array.dtype()).promote(DType::F32), i64::from(bins), low.real(), high.real());
         self.check_converts(array.into(), dtype.real())?;
@@ -102,7 +109,7 @@ impl Arrays<'_> {
         let float32_rounds = low.abs().max(high.abs()) >= f64::from(1u32 << f32::MANTISSA_DIGITS);
         if !self.hardware.has_double && array.dtype().is_integer() && float32_rounds {
             return Ok(Histogram {
-                counts: self.count_below(bins, self.bin_of_integers(array, bins, low, high)?)?,
+                counts: self.weigh_below(bins, self.bin_of_integers(array, bins, low, high)?, weights)?,
                 edges,
             });
         }
@@ -117,7 +124,28 @@ impl Arrays<'_> {
             self.choose(&self.unary(Op::IsFinite, &x)?, &bin, -1)?
         };
         let bin = self.choose(&inside, &self.binary(Op::Minimum, &bin, bins - 1)?, -1)?;
-        Ok(Histogram { counts: self.count_below(bins, bin)?, edges })
+        Ok(Histogram { counts: self.weigh_below(bins, bin, weights)?, edges })
+    }
+
+    /// Counts the elements between these ascending edges, and ignores the rest. The last bin has both of its edges.
+    #[doc(alias = "histogram")]
+    pub fn histogram_between(&self, array: &Value, edges: &Value, weights: Option<&Value>) -> Result<Histogram> {
+        let (bins, weights) = (edges.size() - 1, self.weights_for(array, weights)?);
+        if edges.rank() != 1 || bins < 1 {
+            return Err(Error::argument(format!("edges are two or more on one axis, not {:?}", edges.shape())));
+        }
+        let rising = self.binary(Op::LessEqual, &edges.along(0, 0, bins, 1), &edges.along(0, 1, bins, 1))?;
+        let explain = Arc::new(|_| Error::argument("a histogram's edges must be in ascending order"));
+        self.verify(&Check { fault: self.unary(Op::LogicalNot, &self.all(&rising, &[])?).and_then(|it| self.cast(&it, DType::I32))?, explain, indices: None })?;
+        let bin = self.binary(Op::Subtract, &self.search_sorted_right(edges, array)?, 1)?;
+        let is_last = self.binary(Op::Equal, array, &self.reshaped(&edges.along(0, bins, 1, 1), &[])?)?;
+        Ok(Histogram { counts: self.weigh_below(bins, self.choose(&is_last, bins - 1, &bin)?, weights)?, edges: edges.clone() })
+    }
+
+    fn weights_for(&self, array: &Value, weights: Option<&Value>) -> Result<Option<Value>> {
+        let Some(weights) = weights else { return Ok(None) };
+        self.check_converts(weights.into(), self.widest_float())?;
+        weights.broadcast(array.shape()).map(Some)
     }
 
     /// Each integer's bin, as a device with float64 finds it. The host works out at which integer each bin starts.

@@ -3,7 +3,10 @@
 mod filter;
 mod overwrite;
 mod scatter;
+mod selection;
 mod take;
+mod writes;
 
 pub(crate) use overwrite::Action;
-pub(crate) use scatter::{Deposit, NOWHERE, Tally, local_bins};
+pub(crate) use scatter::{Deposit, Tally, local_bins};
+pub(crate) use selection::{SelectedAxis, Selection};

@@ -9,7 +9,7 @@ use crate::schedule::{Fusion, Launch, Scheduler, Slot, template};
 use crate::{DType, Graph, Op, Value};
 
 /// A position that lies outside every array, whatever offset is added to it.
-pub(crate) const NOWHERE: i64 = -(1 << 60);
+pub(super) const NOWHERE: i64 = -(1 << 60);
 
 /// The local memory in which a group adds up first.
 const BIN_BYTES: i64 = 16 << 10;
@@ -29,6 +29,8 @@ pub(crate) enum Deposit {
     AddOnce,
     /// Adds 1, and takes no values.
     Count,
+    /// Keeps the greater, and takes no NaN.
+    Maximum,
 }
 
 /// Adds up in a new array of that type and length. Its inputs are the positions, the values unless it counts, and perhaps
@@ -56,13 +58,22 @@ impl Graph<'_> {
             return Ok((positions, values, Deposit::Add));
         }
         // A float64 can't be added in halves, as an integer can.
-        self.pairwise_sums(positions, values, dtype)
+        self.combined_in_pairs(Op::Add, positions, values, dtype)
     }
 
-    /// The same, with one sum for each position. A sort brings its values together, and a scan that doubles its reach at
-    /// each step (Hillis and Steele's) adds them.
-    pub(crate) fn pairwise_sums(
+    /// The same for sums of very many values. Added one at a time, float32 would stop growing at 2^24 times a value.
+    pub(crate) fn long_sums(&self, positions: Value, values: Value, dtype: DType) -> Result<(Value, Value, Deposit)> {
+        match dtype {
+            DType::F32 => self.combined_in_pairs(Op::Add, positions, values, dtype),
+            _ => self.additions(positions, values, dtype),
+        }
+    }
+
+    /// The same, with one sum or other combination for each position. A sort brings its values together, and a scan that doubles its reach at
+    /// each step (Hillis and Steele's) combines them.
+    pub(crate) fn combined_in_pairs(
         &self,
+        op: Op,
         positions: Value,
         values: Value,
         dtype: DType,
@@ -82,7 +93,7 @@ impl Graph<'_> {
         };
         for step in 0..power_of_two(size).ilog2() {
             let (earlier, is_same) = neighbours(-1 << step)?;
-            sums = self.choose(&is_same, &self.binary(Op::Add, &self.gather(&sums, &earlier)?, &sums)?, &sums)?;
+            sums = self.choose(&is_same, &self.binary(op, &self.gather(&sums, &earlier)?, &sums)?, &sums)?;
         }
         let (_, has_successor) = neighbours(1)?;
         Ok((self.choose(&has_successor, NOWHERE, &positions)?, sums, Deposit::AddOnce))
@@ -158,7 +169,9 @@ impl Scheduler<'_> {
         launch.define("ADDING", adding).define("COUNTING", counting).define("TRACKING", greatest.is_some());
         launch.define("CACHES", caches).define("MERGES_RUNS", merges_runs);
         launch.define("LANE_BINS", if lanes_collide { LANE_BINS } else { 0 });
-        if deposit == Deposit::AddOnce {
+        if deposit == Deposit::Maximum {
+            launch.define_text("LEAST", least_of(target.dtype));
+        } else if deposit == Deposit::AddOnce {
             launch.define("DISTINCT", true);
         } else if adding && target.dtype.bytes() == 8 && !hardware.has_64_bit_atomics {
             launch.define("IN_HALVES", true);
@@ -170,5 +183,14 @@ impl Scheduler<'_> {
             .long("room", target.length);
         launch.int("copy_bits", copies.ilog2()).output("target", target).output("reach", greatest.unwrap_or(target));
         self.launch(launch);
+    }
+}
+
+/// The least value of a type that has atomics, in C.
+fn least_of(dtype: DType) -> &'static str {
+    match dtype {
+        DType::I32 | DType::I64 => "((BIN)((ulong)1 << (8 * sizeof(BIN) - 1)))",
+        DType::U32 | DType::U64 => "((BIN)0)",
+        _ => "(-(BIN)INFINITY)",
     }
 }

@@ -1,14 +1,14 @@
 //! Looking elements up by an array of indices.
 
+use std::slice;
 use std::sync::Arc;
 
 use ferrogpu_device::{Error, Result};
 
-use crate::check::Check;
+use super::{SelectedAxis, Selection};
 use crate::graph::{Expression, Operand, Work};
-use crate::layout::{Layout, axis_in, checked_size};
-use crate::views::out_of_range;
-use crate::{Arrays, DType, Detached, Graph, Number, Op, Value};
+use crate::layout::{Layout, axis_in};
+use crate::{Arrays, DType, Graph, Number, Op, Value};
 
 /// A lookup in a pending table computes the elements that it finds, unless that takes more steps than these.
 const MOST_STEPS_IN_LOOKUP: u32 = 24;
@@ -16,21 +16,44 @@ const MOST_STEPS_IN_LOOKUP: u32 = 24;
 impl Arrays<'_> {
     /// What lies at the indices along an axis, in whose place their own axes then stand.
     pub fn take(&self, array: &Value, indices: &Value, axis: i32) -> Result<Value> {
-        let axis = axis_in(axis, array.rank())?;
-        let length = array.shape()[axis];
-        self.index_check(indices, axis, length)?.iter().try_for_each(|check| self.verify(check))?;
-        self.extract(self.gather(array, &self.addresses(array, indices, axis)?)?, array)
+        self.look_up_at(array, &Selection::along(axis_in(axis, array.rank())?), slice::from_ref(indices))
     }
 
-    /// `filter` for bools, and `take` along the first axis for integers. The result is no view, and so refuses writes: use
-    /// `set`.
-    #[doc(alias = "get")]
-    pub fn select(&self, array: &Value, selector: &Value) -> Result<Detached> {
-        const REFUSAL: &str = "get with a mask or with indices gives a new array, so a write would not reach the array \
-            that this came from. Write that one with set(selector, values), or write a copy() of this one";
-        let selected =
-            if selector.dtype() == DType::Bool { self.filter(array, selector) } else { self.take(array, selector, 0) };
-        Ok(Detached(selected?, REFUSAL))
+    /// For each line along an axis, the elements at that line's own indices, such as those from `argsort`. The indices have
+    /// as many axes as this array, and broadcast against its other ones.
+    pub fn take_along_axis(&self, array: &Value, indices: &Value, axis: i32) -> Result<Value> {
+        let axis = axis_in(axis, array.rank())?;
+        let fits = |at: usize| at == axis || [1, array.shape()[at]].contains(&indices.shape()[at]) || array.shape()[at] == 1;
+        if indices.rank() != array.rank() || !(0..array.rank()).all(fits) {
+            let (given, own) = (indices.shape(), array.shape());
+            return Err(Error::argument(format!("indices of the shape {given:?} don't fit {own:?} along axis {axis}")));
+        }
+        self.verify_all(&self.index_checks(array, &Selection::along(axis), slice::from_ref(indices))?)?;
+        self.extract(self.gather_along(array, indices, axis)?, array)
+    }
+
+    /// The same selection with an array of indices for each axis of each mask.
+    pub(crate) fn without_masks(&self, selection: &Selection, selectors: &[Value]) -> Result<(Selection, Vec<Value>)> {
+        let (mut plain, mut all) = (Selection { place: selection.place, ..Selection::default() }, Vec::new());
+        for (&SelectedAxis { in_view, in_array }, selector) in selection.axes.iter().zip(selectors) {
+            let indices = if selector.dtype() == DType::Bool {
+                // The view has a new axis of length 1 for a mask that has none.
+                self.nonzero(&if selector.rank() == 0 { selector.with_new_axis(0) } else { selector.clone() })?
+            } else {
+                vec![selector.clone()]
+            };
+            let axes = (0..indices.len()).map(|at| SelectedAxis { in_view: in_view + at, in_array: in_array + at });
+            plain.axes.extend(axes);
+            all.extend(indices);
+        }
+        Ok((plain, all))
+    }
+
+    pub(crate) fn look_up_at(&self, view: &Value, selection: &Selection, indices: &[Value]) -> Result<Value> {
+        let checks = self.index_checks(view, selection, indices)?;
+        let positions = self.addresses(view, selection, indices)?;
+        self.verify_all(&checks)?;
+        self.extract(self.gather(view, &positions)?, view)
     }
 }
 
@@ -42,6 +65,12 @@ impl Graph<'_> {
             return self.full(Number::Integer(0), table.dtype(), positions.shape());
         }
         self.look_up(table, &self.with_type(positions, DType::I64)?, &mut { MOST_STEPS_IN_LOOKUP })
+    }
+
+    /// As `take_along_axis`, for indices that are known to be good.
+    pub(crate) fn gather_along(&self, array: &Value, indices: &Value, axis: usize) -> Result<Value> {
+        let starts = self.positions(array.layout.along(axis, 0, 1, 1))?;
+        self.gather(array, &self.binary(Op::Add, &starts, &self.offsets(array, axis, indices)?)?)
     }
 
     fn look_up(&self, table: &Value, positions: &Value, steps_left: &mut u32) -> Result<Value> {
@@ -79,45 +108,5 @@ impl Graph<'_> {
             position = self.binary(Op::Add, &position, &self.binary(Op::Multiply, &coordinate, stride)?)?;
         }
         Ok(position)
-    }
-
-    /// The position in the array's node of each element that the indices select along an axis.
-    pub(crate) fn addresses(&self, array: &Value, indices: &Value, axis: usize) -> Result<Value> {
-        let (length, stride) = (array.shape()[axis], array.layout.strides[axis]);
-        let indices = self.with_type(indices, DType::I64)?;
-        let from_start =
-            self.choose(&self.binary(Op::Less, &indices, 0)?, &self.binary(Op::Add, &indices, length)?, &indices)?;
-        let offsets = self.binary(Op::Multiply, &from_start, stride)?;
-
-        let own = array.layout.axes();
-        let selected = indices.shape().iter().map(|&length| (length, 0));
-        let starts = Layout::of(own.clone().take(axis).chain(selected).chain(own.skip(axis + 1)), array.layout.offset);
-        checked_size(&starts.shape)?;
-        self.binary(Op::Add, &self.positions(starts)?, &offsets.repeated_along(&vec![1; array.rank() - axis - 1]))
-    }
-
-    /// Its fault has the bits of an index that is out of range. `None` if all are known to be in range.
-    pub(crate) fn index_check(&self, indices: &Value, axis: usize, length: i64) -> Result<Option<Check>> {
-        if !indices.dtype().is_integer() {
-            return Err(Error::argument(format!("indices must be integers, not {}", indices.dtype())));
-        }
-        if indices.size() == 0 {
-            return Ok(None);
-        }
-        if length == 0 {
-            return Err(Error::argument(format!("every index is out of range for axis {axis} of length 0")));
-        }
-        if indices.node.indexes(length) {
-            return Ok(None);
-        }
-        indices.will_reread();
-        let (low, high) = (self.binary(Op::Less, indices, -length)?, self.binary(Op::GreaterEqual, indices, length)?);
-        let outside = self.choose(&self.binary(Op::Or, &low, &high)?, &self.cast(indices, DType::U64)?, 0)?;
-        let is_unsigned = indices.dtype() == DType::U64;
-        let explain = Arc::new(move |bits: Number| {
-            out_of_range(if is_unsigned { bits.integer() } else { (bits.integer() as i64).into() }, axis, length)
-        });
-        let whole = (!indices.is_part()).then(|| (indices.node.clone(), length));
-        Ok(Some(Check { fault: self.max(&outside, &[])?, explain, indices: whole }))
     }
 }

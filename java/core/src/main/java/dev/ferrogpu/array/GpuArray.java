@@ -147,10 +147,25 @@ public final class GpuArray extends HostMethods {
     arrays.afterAllocating(current);
   }
 
-  /** A view of some elements. Axes for which there is no entry stay whole. */
+  /**
+   * Some elements. Axes for which there is no entry stay whole. The result is a view, unless an
+   * entry is {@linkplain Index#of an array}. Then it is a new array, which refuses writes: use
+   * {@link #set(Index[], Object)}.
+   */
   public GpuArray get(Index... indices) {
     long[] words = Index.words(indices);
-    return view(arrays, (gpu, own) -> ArrayNatives.index(gpu, own, words, words.length));
+    GpuArrays by = Index.among(arrays, indices);
+    if (by == null) {
+      return view(arrays, (gpu, own) -> ArrayNatives.index(gpu, own, words, words.length));
+    }
+    return by.make(
+        new Object[] {this, indices},
+        (gpu, caller) -> ArrayNatives.select(gpu, caller, id(), words, words.length));
+  }
+
+  /** What a mask of bools or an array of indices selects from the first axes, as a new array. */
+  public GpuArray get(GpuArray selector) {
+    return get(Index.of(selector));
   }
 
   /** A view of what lies at these positions of the first axes. */

@@ -2,6 +2,8 @@ package dev.ferrogpu.array;
 
 import dev.ferrogpu.internal.Wire.ArrayIndex;
 import dev.ferrogpu.internal.Wire.ArrayIndexKind;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One entry between NumPy's square brackets, for {@link GpuArray#get(Index...)}. A negative
@@ -10,6 +12,7 @@ import dev.ferrogpu.internal.Wire.ArrayIndexKind;
  * <pre>{@code
  * m.get(Index.at(2), Index.range(1, -1));   // m[2, 1:-1]
  * m.get(Index.REST, Index.ALL.step(-1));    // m[..., ::-1]
+ * m.get(Index.ALL, Index.of(columns));      // m[:, columns]
  * }</pre>
  */
 public final class Index {
@@ -28,8 +31,14 @@ public final class Index {
   private final long start;
   private final long stop;
   private final long step;
+  private final @Nullable GpuArray array;
 
   private Index(int kind, long start, long stop, long step) {
+    this(kind, start, stop, step, null);
+  }
+
+  private Index(int kind, long start, long stop, long step, @Nullable GpuArray array) {
+    this.array = array;
     this.kind = kind;
     this.start = start;
     this.stop = stop;
@@ -39,6 +48,14 @@ public final class Index {
   /** One position, whose axis the result then lacks. */
   public static Index at(Number position) {
     return new Index(ArrayIndexKind.AT, whole(position), 0, 1);
+  }
+
+  /**
+   * An array of indices along one axis, or a mask of bools over as many axes as it has. Several
+   * such entries broadcast together, as in NumPy.
+   */
+  public static Index of(GpuArray selector) {
+    return new Index(ArrayIndexKind.ARRAY, 0, 0, 1, Objects.requireNonNull(selector, "selector"));
   }
 
   /** From {@code start} up to {@code stop}, without it: {@code start:stop}. */
@@ -68,12 +85,24 @@ public final class Index {
     return new Index(kind, start, stop, whole(step));
   }
 
+  /** The arrays that a call with these entries works for, unless none of them is an array. */
+  static @Nullable GpuArrays among(GpuArrays first, Index[] indices) {
+    GpuArrays deciding = null;
+    for (Index index : indices) {
+      if (index.array != null) {
+        deciding = (deciding == null ? first : deciding).or(index.array);
+      }
+    }
+    return deciding;
+  }
+
+  /** The caller keeps the entries reachable until the native call returns. */
   static long[] words(Index... indices) {
     long[] words = new long[ArrayIndex.WORDS * indices.length];
     for (int i = 0, at = 0; i < indices.length; i++, at += ArrayIndex.WORDS) {
       Index index = indices[i];
       words[at + ArrayIndex.KIND] = index.kind;
-      words[at + ArrayIndex.START] = index.start;
+      words[at + ArrayIndex.START] = index.array == null ? index.start : index.array.id();
       words[at + ArrayIndex.STOP] = index.stop;
       words[at + ArrayIndex.STEP] = index.step;
     }

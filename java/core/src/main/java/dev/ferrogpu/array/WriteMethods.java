@@ -1,70 +1,83 @@
 package dev.ferrogpu.array;
 
 import dev.ferrogpu.internal.ArrayNatives;
+import java.util.Objects;
 
-/** The methods that write a {@link GpuArray}. A write shows in all views of the same elements. */
+/**
+ * The methods that write a {@link GpuArray}, and return it. A write shows in all views of the same
+ * elements. Its values are a number, or an array that broadcasts to what is written and may overlap
+ * that. If they don't fit, or an index is out of range, nothing is written.
+ */
 public abstract sealed class WriteMethods extends ShapeMethods permits HostMethods {
+  private static final Index[] EVERYTHING = {};
+
   WriteMethods() {}
 
-  /** Sets the elements from an array that broadcasts to this shape, and may overlap this one. */
+  /** Sets the elements. */
   public final GpuArray assign(GpuArray source) {
-    return assignFrom(source);
+    return write(EVERYTHING, source, false);
   }
 
-  /** Sets every element. Like any write, it shows in all views of the same elements. */
+  /** Sets every element. */
   public final GpuArray assign(Number value) {
-    return assignFrom(value);
+    return write(EVERYTHING, value, false);
+  }
+
+  /** Adds to the elements, as NumPy's {@code +=} does. */
+  public final GpuArray increaseBy(Object values) {
+    return write(EVERYTHING, values, true);
   }
 
   /**
-   * Sets what {@code get(selector)} would give, from an array that broadcasts to that or from a
-   * number. The selector is a mask of bools, or indices as for {@link #scatter}. If the values
-   * don't fit what a mask selects, nothing is written.
+   * Sets what {@code get(indices)} would give. Of the values for an index that repeats, any one may
+   * stay.
    */
+  public final GpuArray set(Index[] indices, Object values) {
+    return write(indices.clone(), values, false);
+  }
+
+  /** As {@link #set(Index[], Object)}, with one entry. */
+  public final GpuArray set(Index index, Object values) {
+    return write(new Index[] {index}, values, false);
+  }
+
+  /** As {@link #set(Index[], Object)}, with two entries. */
+  public final GpuArray set(Index first, Index second, Object values) {
+    return write(new Index[] {first, second}, values, false);
+  }
+
+  /** Sets what a mask of bools or an array of indices selects from the first axes. */
   public final GpuArray set(GpuArray selector, Object values) {
-    return self()
-        .run(
-            self().arrays().or(selector).or(values),
-            new Object[] {selector, values},
-            caller ->
-                ArrayNatives.set(
-                    caller, self().id(), selector.id(), Words.kind(values), Words.value(values)));
+    return set(Index.of(selector), values);
+  }
+
+  /** As {@link #set(GpuArray, Object)}. */
+  public final GpuArray scatter(GpuArray indices, Object values) {
+    return set(indices, values);
   }
 
   /**
-   * Sets what {@code take(indices, 0)} would give, from an array or a number. Of the values for an
-   * index that repeats, any one may stay. If an index is out of range, nothing is written.
+   * Adds to what {@code get(indices)} would give, and adds each value for an index that repeats.
+   * Floats are added in no fixed order.
    */
-  public final GpuArray scatter(GpuArray indices, Object values) {
-    return scatter(indices, values, false);
+  public final GpuArray scatterAdd(Index[] indices, Object values) {
+    return write(indices.clone(), values, true);
   }
 
-  /** As {@link #scatter}, but adds each value. Floats are added in no fixed order. */
+  /** As {@link #scatterAdd(Index[], Object)}, along the first axis. */
   public final GpuArray scatterAdd(GpuArray indices, Object values) {
-    return scatter(indices, values, true);
+    return write(new Index[] {Index.of(indices)}, values, true);
   }
 
-  private GpuArray assignFrom(Object source) {
-    return self()
-        .run(
-            self().arrays().or(source),
-            source,
-            caller ->
-                ArrayNatives.assign(caller, self().id(), Words.kind(source), Words.value(source)));
-  }
-
-  private GpuArray scatter(GpuArray indices, Object values, boolean adding) {
-    return self()
-        .run(
-            self().arrays().or(indices).or(values),
-            new Object[] {indices, values},
-            caller ->
-                ArrayNatives.scatter(
-                    caller,
-                    self().id(),
-                    indices.id(),
-                    Words.kind(values),
-                    Words.value(values),
-                    adding));
+  private GpuArray write(Index[] indices, Object values, boolean adding) {
+    GpuArray self = self();
+    GpuArrays by = Objects.requireNonNullElse(Index.among(self.arrays(), indices), self.arrays());
+    long[] words = Index.words(indices);
+    int kind = Words.kind(values);
+    long value = Words.value(values);
+    return self.run(
+        by.or(values),
+        new Object[] {indices, values},
+        caller -> ArrayNatives.set(caller, self.id(), words, words.length, kind, value, adding));
   }
 }

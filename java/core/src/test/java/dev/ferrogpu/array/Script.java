@@ -69,7 +69,7 @@ final class Script {
       case 'I' -> list.mapToInt(Integer::parseInt).toArray();
       case 'L' -> list.mapToLong(Long::parseLong).toArray();
       case 'D' -> list.mapToDouble(Double::parseDouble).toArray();
-      default -> list.map(Script::index).toArray(Index[]::new);
+      default -> list.map(this::index).toArray(Index[]::new);
     };
   }
 
@@ -83,7 +83,10 @@ final class Script {
     }
   }
 
-  private static Index index(String text) {
+  private Index index(String text) {
+    if (text.startsWith("v")) {
+      return Index.of((GpuArray) argument(text));
+    }
     String[] parts = text.split(":", -1);
     if (parts.length == 1) {
       return text.equals("None") ? Index.NEW_AXIS : Index.at(Long.valueOf(text));

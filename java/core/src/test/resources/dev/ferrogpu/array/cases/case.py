@@ -73,6 +73,10 @@ def word(argument):
     return argument if isinstance(argument, str) else f"n{argument!r}"
 
 
+def index_word(entry):
+    return ":".join("" if n is None else str(n) for n in (entry.start, entry.stop, entry.step)) if isinstance(entry, slice) else str(entry)
+
+
 def data(argument):
     return argument.data if isinstance(argument, Value) else argument
 
@@ -147,8 +151,7 @@ class Case:
         return self.transposed(self.get(self.load(self.numbers(whole, dtype, special)), slices), np.argsort(order))
 
     def get(self, x, indices):
-        text = lambda i: ":".join("" if n is None else str(n) for n in (i.start, i.stop, i.step)) if isinstance(i, slice) else str(i)
-        return self.call("get", x.data[tuple(indices)], x, "X" + ",".join(map(text, indices)))
+        return self.call("get", x.data[tuple(indices)], x, "X" + ",".join(map(index_word, indices)))
 
     def transposed(self, x, order):
         return self.call("transpose", x.data.transpose(order), x, ints(order))

@@ -22,3 +22,34 @@ def histogram(c):
     edges = np.append(np.arange(bins, dtype=widest) * widest((high - low) / bins) + widest(low), widest(high)).astype(available(edges.dtype))
     both = c.hold("histogram", x, f"i{bins}", *([-2.0, 3.0] if ranged else []))
     c.call("counts", np.histogram(x.data[np.isfinite(x.data)].astype(edges.dtype), edges)[0], both)
+
+
+@family("equal", "edges")
+def weighted_histogram(c, bins):
+    x = c.array(c.shape(), ["float32", "float64", "int32", "uint8"])
+    weights = c.load(c.random.integers(-9, 9, x.shape).astype("float32"))
+    edges = np.linspace(-2, 6, 17) if bins == "equal" else np.sort(c.random.integers(-8, 9, c.pick([2, 9])) / 2)
+    both = c.hold("histogram", x, *(["i16", -2.0, 6.0] if bins == "equal" else [c.load(edges)]), weights)
+    finite = np.isfinite(x.data)
+    c.call("counts", np.histogram(x.data[finite], edges, weights=weights.data[finite].astype("float64"))[0], both)
+
+
+@family("sum", "mean", "min", "max")
+def by_key(c, name):
+    x = c.array(c.shape(1), REALS if name in ("min", "max") else ALL, name in ("min", "max"))
+    shape, kinds = x.shape[: c.pick([1, 1, 9])], c.pick([1, 5, 300, 9000])
+    keys = c.random.integers(-kinds // 2, kinds // 2 + 1, shape) * c.pick([1, 1, 1000003])
+    keys = c.load(keys.astype(c.pick(["int8", "int32", "int64", "int64", "uint64", "float32"])))
+    distinct, slots = np.unique(keys.data.ravel(), return_inverse=True)
+    both, entries = c.hold(name + "ByKey", x, keys), x.data.reshape((slots.size,) + x.shape[len(shape):])
+    if c.chance(0.15):
+        c.call("keys", distinct, both)
+        return
+    reduce = getattr(np, name)
+    dtype = reduce(np.ones(1, x.dtype)).dtype
+    exact = wide(entries) if dtype.kind in "fc" else entries
+    groups = np.split(exact[np.argsort(slots, kind="stable")], np.cumsum(np.bincount(slots)))[:-1]
+    result = np.array([reduce(group, 0) for group in groups], dtype).reshape(distinct.shape + entries.shape[1:])
+    c.call("values", result, both)
+    if name in ("sum", "mean"):
+        c.epsilons, c.scale = 16, np.array([reduce(np.abs(wide(group)), 0) for group in groups]).reshape(result.shape)
