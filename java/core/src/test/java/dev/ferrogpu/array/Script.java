@@ -35,7 +35,7 @@ final class Script {
     Object[] all = Stream.of(words).skip(1).map(this::argument).toArray();
     Object[] arguments = Arrays.copyOfRange(all, 1, all.length);
     Class<?> type = all[0] instanceof List ? List.class : all[0].getClass();
-    for (Method method : type.getMethods()) {
+    for (Method method : (all[0] instanceof Class<?> named ? named : type).getMethods()) {
       if (method.getName().equals(words[0]) && takes(method.getParameterTypes(), arguments)) {
         return method.invoke(all[0], arguments);
       }
@@ -58,6 +58,7 @@ final class Script {
       case 'V' -> list.map(it -> values.get(Integer.parseInt(it))).toArray(GpuArray[]::new);
       case 'b' -> Boolean.valueOf(text);
       case 's' -> text;
+      case 'c' -> SparseMatrix.class;
       case 'e' -> constant(text);
       case 'v' -> values.get(Integer.parseInt(text));
       case 'i' -> Integer.valueOf(text);
