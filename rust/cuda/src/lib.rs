@@ -16,6 +16,7 @@ mod math;
 mod modules;
 pub mod pools;
 mod runtime;
+mod solver;
 pub mod status;
 mod texture_refs;
 mod textures;

@@ -1,4 +1,4 @@
-//! Matrix products by cuBLAS and Fourier transforms by cuFFT, for arrays.
+//! Matrix products by cuBLAS and Fourier transforms by cuFFT, for arrays. It also starts their [`DenseSolver`].
 
 use std::collections::HashMap;
 use std::ptr::null_mut;
@@ -6,13 +6,15 @@ use std::sync::{Arc, OnceLock};
 
 use ferrogpu_device::backend::RawQueue;
 use ferrogpu_device::libraries::{
-    Element, Fourier, FourierKind, FourierPlan, MathLibraries, Multiplier, Product, may_hide_shortage,
+    Element, Fourier, FourierKind, FourierPlan, MathLibraries, Multiplier, Product, Solver, may_hide_shortage,
 };
 use ferrogpu_device::runtime::Runtime;
 use ferrogpu_device::{Error, Result};
 use parking_lot::Mutex;
 
-use crate::libraries::{Cublas, Cufft, cublas, cufft};
+use crate::libraries::{Cublas, Cufft, Cusolver, cublas, cufft, cusolver};
+use crate::solver::DenseSolver;
+use crate::sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR;
 use crate::{CudaBackend, graphs};
 
 /// Each plan holds a little device memory. Destroying one stops the device, so that is done seldom, and for all.
@@ -25,7 +27,9 @@ pub(crate) struct CudaMath {
     /// Looked for once, since finding none costs a search of the disk.
     cublas: OnceLock<Option<&'static Cublas>>,
     cufft: OnceLock<Option<&'static Cufft>>,
+    cusolver: OnceLock<Option<&'static Cusolver>>,
     blas: Mutex<Option<Arc<Blas>>>,
+    solver: Mutex<Option<Arc<DenseSolver>>>,
     plans: Mutex<HashMap<Fourier, Option<Arc<Plan>>>>,
 }
 
@@ -33,6 +37,8 @@ pub(crate) struct CudaMath {
 struct Blas {
     backend: Arc<CudaBackend>,
     library: &'static Cublas,
+    /// Whether the card has bfloat16 and TF32, which came together.
+    has_short_floats: bool,
     /// With the stream that it was last given.
     handle: Mutex<(usize, Option<usize>)>,
 }
@@ -47,7 +53,7 @@ struct Plan {
 impl CudaBackend {
     /// A library loads a kernel when it first needs it. If that doesn't fit, it only says that the launch failed.
     #[cold]
-    fn explain_library_failure(&self, error: Error) -> Error {
+    pub(crate) fn explain_library_failure(&self, error: Error) -> Error {
         match error.as_driver().filter(|failure| may_hide_shortage(&failure.name) && self.is_nearly_full()) {
             Some(failure) => {
                 Error::out_of_memory(failure.call, format!("it gave {} on a device that is nearly full", failure.name))
@@ -59,8 +65,8 @@ impl CudaBackend {
 
 impl CudaMath {
     pub fn new(backend: Arc<CudaBackend>, make_room: fn()) -> Self {
-        let (cublas, cufft, blas, plans) = Default::default();
-        Self { backend, make_room, cublas, cufft, blas, plans }
+        let (cublas, cufft, cusolver, blas, solver, plans) = Default::default();
+        Self { backend, make_room, cublas, cufft, cusolver, blas, solver, plans }
     }
 
     fn plan(&self, library: &'static Cufft, fourier: &Fourier) -> Result<Plan> {
@@ -103,6 +109,7 @@ impl MathLibraries for CudaMath {
         let mut blas = self.blas.lock();
         if blas.is_none() {
             (self.make_room)();
+            let has_short_floats = self.backend.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)? >= 8;
             let (_current, mut handle) = (self.backend.enter()?, null_mut());
             // SAFETY: the context is current, and the call writes one handle.
             match unsafe { library.cublasCreate(&mut handle) }.check() {
@@ -111,13 +118,32 @@ impl MathLibraries for CudaMath {
                 Err(_) => return Ok(None),
                 Ok(()) => {}
             }
-            let created = Blas { backend: self.backend.clone(), library, handle: Mutex::new((handle as usize, None)) };
+            let created = Blas {
+                backend: self.backend.clone(),
+                library,
+                has_short_floats,
+                handle: Mutex::new((handle as usize, None)),
+            };
             // Where cuBLAS splits the depth of a float16 product, it would otherwise add the parts in float16.
             // SAFETY: the handle is live, and no other thread knows it yet.
             unsafe { library.cublasSetMathMode(handle, DISALLOW_REDUCED_PRECISION_REDUCTION) }.check()?;
             *blas = Some(Arc::new(created));
         }
         Ok(blas.clone().map(|blas| blas as _))
+    }
+
+    fn solver(&self) -> Result<Option<Arc<dyn Solver>>> {
+        let Some(library) = *self.cusolver.get_or_init(|| cusolver().ok()) else { return Ok(None) };
+        let mut solver = self.solver.lock();
+        if solver.is_none() {
+            (self.make_room)();
+            *solver = match DenseSolver::new(self.backend.clone(), library) {
+                Err(error) if error.is_out_of_memory() => return Err(error),
+                // An installed cuSOLVER may be too new for the driver, or too old for the card.
+                created => created.ok().map(Arc::new),
+            };
+        }
+        Ok(solver.clone().map(|solver| solver as _))
     }
 
     fn plan_fourier(&self, fourier: &Fourier) -> Result<Option<Arc<dyn FourierPlan>>> {
@@ -141,21 +167,37 @@ impl MathLibraries for CudaMath {
     }
 }
 
+/// The element's value of `cudaDataType`.
+pub(crate) fn data_type(element: Element) -> i32 {
+    match element {
+        Element::Float => 0,
+        Element::Double => 1,
+        Element::Half => 2,
+        Element::ComplexFloat => 4,
+        Element::ComplexDouble => 5,
+        Element::BrainFloat => 14,
+    }
+}
+
 impl Multiplier for Blas {
+    fn takes(&self, element: Element) -> bool {
+        self.has_short_floats || !matches!(element, Element::BrainFloat)
+    }
+
     unsafe fn multiply(&self, queue: RawQueue, product: &Product) -> Result<()> {
         const COMPUTE_FLOAT: i32 = 68;
         const COMPUTE_DOUBLE: i32 = 70;
+        const COMPUTE_TF32: i32 = 77;
         const DEFAULT_ALGORITHM: i32 = -1;
-        let (data, compute) = match product.element {
-            Element::Float => (0, COMPUTE_FLOAT),
-            Element::Double => (1, COMPUTE_DOUBLE),
-            Element::Half => (2, COMPUTE_FLOAT),
-            Element::ComplexFloat => (4, COMPUTE_FLOAT),
-            Element::ComplexDouble => (5, COMPUTE_DOUBLE),
+        let data = data_type(product.element);
+        let compute = match product.element {
+            Element::Double | Element::ComplexDouble => COMPUTE_DOUBLE,
+            Element::Float | Element::ComplexFloat if product.allows_tf32 && self.has_short_floats => COMPUTE_TF32,
+            _ => COMPUTE_FLOAT,
         };
         // A real factor is the first half of a complex one, and zero has the same bits in every type.
         let (one_float, one_double, zero) = ([1_f32, 0.0], [1_f64, 0.0], [0_f64; 2]);
-        let one = if compute == COMPUTE_FLOAT { one_float.as_ptr().cast() } else { one_double.as_ptr().cast() };
+        let one = if compute != COMPUTE_DOUBLE { one_float.as_ptr().cast() } else { one_double.as_ptr().cast() };
         let (_current, mut locked) = (self.backend.enter_to_queue()?, self.handle.lock());
         let (handle, &Product { batch, rows, depth, columns, ref left, ref right, result, .. }) =
             (locked.0 as _, product);

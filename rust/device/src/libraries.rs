@@ -1,4 +1,4 @@
-//! A vendor's libraries for matrix products and Fourier transforms, where they are installed.
+//! A vendor's libraries for matrix products, factorizations and Fourier transforms, where they are installed.
 
 use std::sync::Arc;
 
@@ -27,14 +27,39 @@ pub fn may_hide_shortage(status: &str) -> bool {
 pub trait MathLibraries: Send + Sync {
     fn multiplier(&self) -> Result<Option<Arc<dyn Multiplier>>>;
 
+    fn solver(&self) -> Result<Option<Arc<dyn Solver>>>;
+
     /// Plans are kept, so asking again is cheap.
     fn plan_fourier(&self, fourier: &Fourier) -> Result<Option<Arc<dyn FourierPlan>>>;
 }
 
 pub trait Multiplier: Send + Sync {
+    fn takes(&self, element: Element) -> bool;
+
     /// # Safety
     /// The queue must be live, and all three matrices must lie in memory that stays allocated until the work is done.
     unsafe fn multiply(&self, queue: RawQueue, product: &Product) -> Result<()>;
+}
+
+pub trait Solver: Send + Sync {
+    /// The size of the job's work area, or `None` if the library can't do the job.
+    fn work_bytes(&self, job: &Factorization, element: Element) -> Result<Option<usize>>;
+
+    /// Factors one matrix, and waits for that. It gives 0 if the matrix is singular or not positive definite where that
+    /// matters, or if an iteration doesn't converge. Otherwise it gives the sign of the rows' permutation, which is 1 if
+    /// there is none.
+    ///
+    /// # Safety
+    /// The queue must be live, and not be captured. The operands must have the job's [lengths](Factorization::lengths), and
+    /// the work area its size.
+    unsafe fn factor(
+        &self,
+        queue: RawQueue,
+        job: &Factorization,
+        element: Element,
+        operands: [u64; 4],
+        work: u64,
+    ) -> Result<i8>;
 }
 
 pub trait FourierPlan: Send + Sync {
@@ -52,6 +77,8 @@ pub trait FourierPlan: Send + Sync {
 pub enum Element {
     /// Summed as floats.
     Half,
+    /// A bfloat16, which is summed as floats too.
+    BrainFloat,
     Float,
     Double,
     ComplexFloat,
@@ -61,6 +88,8 @@ pub enum Element {
 /// `batch` products of `rows` x `depth` by `depth` x `columns` elements. The results are row-major, without gaps.
 pub struct Product {
     pub element: Element,
+    /// Whether floats may be rounded to 11 bits before they are multiplied.
+    pub allows_tf32: bool,
     pub batch: i64,
     pub rows: i64,
     pub depth: i64,
@@ -77,6 +106,44 @@ pub struct Matrix {
     pub pitch: i64,
     pub transposed: bool,
     pub batch_stride: i64,
+}
+
+/// What becomes of the operands A, B, C and the real values. The matrices are column-major, without gaps.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Routine {
+    /// The diagonal of A gets the pivots, and the right sides in B become the solutions.
+    Solve,
+    /// The lower triangle of A becomes its factor.
+    Cholesky,
+    /// The upper triangle of A becomes R, and B gets Q.
+    Qr,
+    /// The values get the ascending eigenvalues of the lower triangle of A, and A gets the eigenvectors.
+    Eigh,
+    /// The values get the descending singular values of A, B gets U, and C gets V*.
+    Svd,
+}
+
+/// The work on one matrix, which is square unless the routine is `Qr`.
+#[derive(Debug, Clone, Copy, Hash)]
+pub struct Factorization {
+    pub routine: Routine,
+    pub rows: i64,
+    pub columns: i64,
+    /// How many right sides, columns of Q or vectors there are. With 0, none are computed.
+    pub extra: i64,
+}
+
+impl Factorization {
+    /// How many elements each of the operands has.
+    pub fn lengths(&self) -> [i64; 4] {
+        let (a, b) = (self.rows * self.columns, self.rows * self.extra);
+        match self.routine {
+            Routine::Solve | Routine::Qr => [a, b, 0, 0],
+            Routine::Cholesky => [a, 0, 0, 0],
+            Routine::Eigh => [a, 0, 0, self.rows],
+            Routine::Svd => [a, b, b, self.rows],
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,16 +1,18 @@
 //! NVIDIA's libraries of GPU algorithms: cuBLAS and its kin.
 //!
-//! Each is found at run time where NVRTC is, in a version that the installed driver can run. [`Cublas`] and [`Cufft`]
-//! have the functions that ferrogpu calls itself.
+//! Each is found at run time where NVRTC is, in a version that the installed driver can run. [`Cublas`], [`Cufft`]
+//! and [`Cusolver`] have the functions that ferrogpu calls itself.
 
 mod cublas;
 mod cufft;
+mod cusolver;
 
 use std::path::Path;
 use std::sync::OnceLock;
 
 pub use cublas::*;
 pub use cufft::*;
+pub use cusolver::*;
 use ferrogpu_device::{Error, Result};
 use ferrogpu_dylib::search::cuda_installations;
 use ferrogpu_dylib::{Library, Search};

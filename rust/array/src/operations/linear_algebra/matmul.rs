@@ -26,16 +26,26 @@ const MOST_CUT_RESULTS: i64 = 1 << 20;
 /// A GPU adds up so many products one by one in about the time of a launch.
 const FEW_TERMS: i64 = 1 << 18;
 
+/// How exactly a matrix product of float32 or complex64 multiplies.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub enum Precision {
+    /// With all bits of the factors.
+    Exact,
+    /// With only 11 bits of each factor, where cuBLAS has tensor cores for that. They are several times as fast.
+    Tf32,
+}
+
 /// Multiplies its two inputs, which have one type and the axes batch, row and column.
 struct Multiply {
     library: Option<(Arc<dyn Multiplier>, Element)>,
+    precision: Precision,
     /// If the depth is cut into parts, the depth of each. The output then has a first axis for them, and the type of a sum.
     part_depth: Option<i64>,
 }
 
 impl Hash for Multiply {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.library.is_some(), self.part_depth).hash(state);
+        (self.library.is_some(), self.precision, self.part_depth).hash(state);
     }
 }
 
@@ -79,6 +89,18 @@ fn sum_type(dtype: DType) -> DType {
     dtype.computed()
 }
 
+pub(super) fn library_element(dtype: DType) -> Option<Element> {
+    Some(match dtype {
+        DType::F16 => Element::Half,
+        DType::BF16 => Element::BrainFloat,
+        DType::F32 => Element::Float,
+        DType::F64 => Element::Double,
+        DType::C64 => Element::ComplexFloat,
+        DType::C128 => Element::ComplexDouble,
+        _ => return None,
+    })
+}
+
 /// A side of a product as a vendor's library takes it, which needs one of the two axes to have no gaps. It lacks its
 /// address.
 fn matrix(layout: &Layout) -> Option<Matrix> {
@@ -94,6 +116,12 @@ fn matrix(layout: &Layout) -> Option<Matrix> {
 impl Graph<'_> {
     /// The matrix product. Axes before the last two broadcast, and one axis alone is a vector.
     pub fn matmul(&self, array: &Value, other: &Value) -> Result<Value> {
+        self.matmul_with(array, other, Precision::Exact)
+    }
+
+    /// The matrix product, which may trade accuracy for speed.
+    #[doc(alias = "matmul")]
+    pub fn matmul_with(&self, array: &Value, other: &Value, precision: Precision) -> Result<Value> {
         let (a, b) = (array, other);
         if a.rank().min(b.rank()) == 0 {
             return Err(Error::argument(
@@ -130,7 +158,7 @@ impl Graph<'_> {
         // A vendor's library cuts the depth by itself.
         let part_depth =
             Tiling::of(self.hardware, layouts, dtype).part_depth(self.hardware, *depth).filter(|_| library.is_none());
-        let multiply = Multiply { library, part_depth };
+        let multiply = Multiply { library, precision, part_depth };
         let Some(part_depth) = part_depth else { return self.output(multiply, sides, dtype, &shape) };
         let parts = self.output(multiply, sides, sum_type(dtype), &[ceil_div(*depth, part_depth), size])?;
         self.reshaped(&self.with_type(&self.sum(&parts, &[0])?, dtype)?, &shape)
@@ -165,16 +193,9 @@ impl Graph<'_> {
     }
 
     fn multiplier(&self, dtype: DType) -> Result<Option<(Arc<dyn Multiplier>, Element)>> {
-        let element = match dtype {
-            DType::F16 => Element::Half,
-            DType::F32 => Element::Float,
-            DType::F64 => Element::Double,
-            DType::C64 => Element::ComplexFloat,
-            DType::C128 => Element::ComplexDouble,
-            _ => return Ok(None),
-        };
+        let Some(element) = library_element(dtype) else { return Ok(None) };
         let library = self.libraries.map(|libraries| libraries.multiplier()).transpose()?.flatten();
-        Ok(library.map(|library| (library, element)))
+        Ok(library.filter(|library| library.takes(element)).map(|library| (library, element)))
     }
 }
 
@@ -194,11 +215,17 @@ impl Algorithm for Multiply {
             return smallvec![multiply_tiles(scheduler, sides, layouts, self.part_depth)];
         };
         let output = scheduler.allocate(sides[0].dtype, batch * rows * columns);
+        let allows_tf32 = self.precision == Precision::Tf32;
         let call = move |queue, [a, b, result]: [u64; 3]| {
             let (left, right) = (Matrix { address: a, ..left }, Matrix { address: b, ..right });
             // SAFETY: each layout lies within its slot, the output has room for all products, and a schedule's call gets
             // a live queue and the addresses of live slots.
-            unsafe { library.multiply(queue, &Product { element, batch, rows, depth, columns, left, right, result }) }
+            unsafe {
+                library.multiply(
+                    queue,
+                    &Product { element, allows_tf32, batch, rows, depth, columns, left, right, result },
+                )
+            }
         };
         scheduler.call_library("vendor matmul", [sides[0], sides[1], output], Box::new(call));
         smallvec![output]
