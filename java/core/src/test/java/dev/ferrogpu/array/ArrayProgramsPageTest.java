@@ -14,8 +14,8 @@ class ArrayProgramsPageTest {
   @GpuTest
   void softmax(Gpu gpu) {
     GpuArray x = GpuArrays.of(gpu).array(new float[][] {{7, 7}, {0, (float) Math.log(3)}});
-    GpuArray raised = x.minus(x.max(1).expandDims(1)).exp();
-    GpuArray softmax = raised.div(raised.sum(1).expandDims(1)).eval();
+    GpuArray raised = x.minus(x.keepDims().max(1)).exp();
+    GpuArray softmax = raised.div(raised.keepDims().sum(1)).eval();
     assertArrayEquals(new float[] {0.5f, 0.5f, 0.25f, 0.75f}, softmax.toFloats(), 1e-6f);
   }
 
