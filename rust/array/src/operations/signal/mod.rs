@@ -1,1 +1,13 @@
 //! Filters and resampling of signals and pictures.
+
+mod convolve;
+mod filters;
+mod median;
+mod pad;
+mod sample;
+mod stencil;
+mod windows;
+
+pub use convolve::Extent;
+pub use pad::Edge;
+pub use sample::Interpolation;

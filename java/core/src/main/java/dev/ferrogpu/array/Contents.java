@@ -77,6 +77,8 @@ final class Contents {
       return Arrays.asList(entry.getKey(), entry.getValue());
     } else if (whole instanceof Optional<?> optional) {
       return optional.stream().toList();
+    } else if (whole instanceof SparseMatrix matrix) {
+      return matrix.parts();
     }
     return PARTS.get(whole.getClass()).stream().map(accessor -> partOf(whole, accessor)).toList();
   }

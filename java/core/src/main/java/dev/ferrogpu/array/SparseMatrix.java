@@ -1,0 +1,146 @@
+package dev.ferrogpu.array;
+
+import java.util.List;
+
+/**
+ * A matrix that stores only some of its elements, row by row: the compressed sparse row format. All
+ * others are zero. It never changes, and any thread may use it.
+ *
+ * <p>It has copies of the arrays that it was made from. Those belong to a scope, or to a call of
+ * {@link GpuArrays#compute}, as any array that its values' methods make would.
+ */
+public final class SparseMatrix {
+  private final long rows;
+  private final long columns;
+  private final GpuArray rowOffsets;
+  private final GpuArray columnIndices;
+  private final GpuArray values;
+
+  /** Where the groups of a product start. */
+  private final GpuArray splits;
+
+  private SparseMatrix(long rows, long columns, List<GpuArray> parts) {
+    parts.forEach(GpuArray::eval);
+    this.rows = rows;
+    this.columns = columns;
+    rowOffsets = parts.get(0);
+    columnIndices = parts.get(1);
+    values = parts.get(2);
+    splits = parts.get(3);
+  }
+
+  /**
+   * The matrix whose row {@code r} has the entries from {@code rowOffsets[r]} up to {@code
+   * rowOffsets[r + 1]}. A row's columns may come in any order, and those that repeat add up. This
+   * waits for the device to check the indices.
+   *
+   * @throws IllegalArgumentException if the offsets don't rise from 0 to the number of values, or a
+   *     column is out of range
+   */
+  public static SparseMatrix csr(
+      long rows, long columns, GpuArray rowOffsets, GpuArray columnIndices, GpuArray values) {
+    return new SparseMatrix(
+        rows, columns, values.sparseFromRows(rowOffsets, columnIndices, rows, columns));
+  }
+
+  /** As {@link #csr(long, long, GpuArray, GpuArray, GpuArray)}. */
+  public static SparseMatrix csr(
+      int rows, int columns, GpuArray rowOffsets, GpuArray columnIndices, GpuArray values) {
+    return csr((long) rows, columns, rowOffsets, columnIndices, values);
+  }
+
+  /**
+   * The matrix that has each value at its row and column, in any order. The values of one place
+   * become one entry, their sum. This waits for the device.
+   *
+   * @throws IllegalArgumentException if an index is out of range
+   */
+  public static SparseMatrix fromTriplets(
+      long rows, long columns, GpuArray rowIndices, GpuArray columnIndices, GpuArray values) {
+    return new SparseMatrix(
+        rows, columns, values.sparseFromTriplets(rowIndices, columnIndices, rows, columns));
+  }
+
+  /** As {@link #fromTriplets(long, long, GpuArray, GpuArray, GpuArray)}. */
+  public static SparseMatrix fromTriplets(
+      int rows, int columns, GpuArray rowIndices, GpuArray columnIndices, GpuArray values) {
+    return fromTriplets((long) rows, columns, rowIndices, columnIndices, values);
+  }
+
+  /** The elements of an array of two axes that are not zero. This waits for the device. */
+  public static SparseMatrix fromDense(GpuArray dense) {
+    List<GpuArray> parts = dense.sparseFromDense();
+    return new SparseMatrix(dense.shape()[0], dense.shape()[1], parts);
+  }
+
+  /**
+   * The product with a vector or a dense matrix, which has the same bits at each run on one device.
+   *
+   * @throws IllegalArgumentException if the other's first axis is not as long as a row
+   */
+  public GpuArray matmul(GpuArray dense) {
+    return values.sparseMatmul(rowOffsets, columnIndices, splits, dense, columns);
+  }
+
+  /** A new matrix whose rows are these columns. Making it takes a sort, so keep it for reuse. */
+  public SparseMatrix transpose() {
+    return new SparseMatrix(
+        columns, rows, values.sparseTranspose(rowOffsets, columnIndices, columns));
+  }
+
+  /** A new array with all elements. This waits for the device. */
+  public GpuArray toDense() {
+    GpuArrays arrays = values.arrays();
+    return arrays.compute(
+        () -> {
+          List<GpuArray> cells = values.sparseCells(rowOffsets, columnIndices, columns);
+          GpuArray dense = arrays.zeros(dtype(), rows, columns);
+          dense.flatten().scatter(cells.get(0), cells.get(1));
+          return dense;
+        });
+  }
+
+  /** The numbers of rows and of columns. */
+  public long[] shape() {
+    return new long[] {rows, columns};
+  }
+
+  /** The type of the values. */
+  public DType dtype() {
+    return values.dtype();
+  }
+
+  /** How many values are stored, including any zeros among them. */
+  public long entryCount() {
+    return values.size();
+  }
+
+  /** A copy of the int32 offset at which each row starts, and then the number of entries. */
+  public GpuArray rowOffsets() {
+    return rowOffsets.copy();
+  }
+
+  /** A copy of each entry's column, as int32. */
+  public GpuArray columnIndices() {
+    return columnIndices.copy();
+  }
+
+  /** A copy of each entry's value. */
+  public GpuArray values() {
+    return values.copy();
+  }
+
+  /** Frees the matrix at once, as {@link GpuArray#release} frees an array. */
+  public void release() {
+    parts().forEach(GpuArray::release);
+  }
+
+  List<GpuArray> parts() {
+    return List.of(rowOffsets, columnIndices, values, splits);
+  }
+
+  @Override
+  public String toString() {
+    return "sparse %s [%d, %d] with %d entries".formatted(dtype(), rows, columns, entryCount());
+  }
+}

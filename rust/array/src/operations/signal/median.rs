@@ -1,0 +1,78 @@
+//! The median filter.
+
+use ferrogpu_device::{Error, Result};
+use smallvec::smallvec;
+
+use super::Edge;
+use super::filters::check_box;
+use super::stencil::{MOST_TAPS, Reach};
+use crate::dtype::Kind;
+use crate::graph::{Algorithm, Outputs};
+use crate::layout::{Layout, ceil_div, checked_size};
+use crate::schedule::{Launch, Scheduler, template};
+use crate::{DType, Graph, Number, Value};
+
+/// A box of up to so many elements is put in order in an item's registers.
+const MOST_IN_REGISTERS: i64 = 27;
+
+/// Its inputs are a padded array, the position in it of each box's first element, and the offsets of a box's elements.
+#[derive(Hash)]
+struct Median;
+
+impl Graph<'_> {
+    /// The median of a box of that size along all axes around each element, or the greater of the two in the middle. The
+    /// edge is `SYMMETRIC` unless one is given.
+    #[doc(alias = "medianFilter")]
+    pub fn median_filter_evenly(
+        &self,
+        array: &Value,
+        size: i64,
+        edge: Option<Edge>,
+        fill: Option<Number>,
+    ) -> Result<Value> {
+        self.median_filter(array, &vec![size; array.rank()], edge, fill)
+    }
+
+    /// The same with a size for each axis, where 1 leaves an axis alone.
+    pub fn median_filter(&self, array: &Value, sizes: &[i64], edge: Option<Edge>, fill: Option<Number>) -> Result<Value> {
+        let (dtype, edge) = (array.dtype(), edge.unwrap_or(Edge::Symmetric));
+        check_box(array, sizes)?;
+        if dtype.is_complex() {
+            return Err(Error::argument(format!("{dtype} has no order; filter abs() or real()")));
+        }
+        if !checked_size(sizes).is_ok_and(|count| count <= MOST_TAPS) {
+            return Err(Error::argument(format!("a median takes at most {MOST_TAPS} elements, not a box of {sizes:?}")));
+        }
+        let (reaches, fill) = (Vec::from_iter(sizes.iter().map(|&size| Reach::centred(size))), edge.fill(fill)?);
+        if array.size() == 0 {
+            return Ok(array.clone());
+        }
+        let padded = self.padded_for(array, &reaches, (edge, fill))?;
+        let strides = Layout::dense(padded.shape()).strides;
+        let block = |shape: &[i64]| self.positions(Layout::of(shape.iter().copied().zip(strides.iter().copied()), 0));
+        self.output(Median, [padded, block(array.shape())?, block(sizes)?], dtype, array.shape())
+    }
+}
+
+impl Algorithm for Median {
+    fn stores_input(&self, place: usize) -> bool {
+        place != 1
+    }
+
+    fn schedule(&self, scheduler: &mut Scheduler, inputs: &[Value]) -> Outputs {
+        let (padded, offsets) = (scheduler.contiguous(&inputs[0]), scheduler.contiguous(&inputs[2]));
+        let (dtype, size, group) = (padded.dtype, inputs[1].size(), scheduler.hardware.group(256));
+        let fusion = scheduler.fuse(inputs[1].shape(), &[inputs[1].operand(DType::I64)]);
+        let (output, rounds) = (scheduler.allocate(dtype, size), if scheduler.hardware.is_cpu { 1024 } else { 1 });
+        let is_float = dtype.kind() == Kind::Float;
+        let bits = if is_float { DType::of(Kind::Signed, dtype.bytes()).unwrap_or(dtype) } else { dtype };
+        let mut launch = Launch::fused(template!("median"), [ceil_div(size, group * rounds), group], fusion, 1, 1);
+        launch.define_type("BITS", bits).define_type("K", if bits.bytes() < 4 { DType::I32 } else { bits });
+        launch.define("FLIPPED", if is_float { bits.range().1 as i64 } else { 0 }).define("ROUNDS", rounds);
+        launch.define("HELD", if offsets.length <= MOST_IN_REGISTERS { offsets.length } else { 0 });
+        launch.index("size", size).int("count", offsets.length).input("offsets", offsets);
+        launch.input("padded", padded).long("padded_start", padded.start).output("output", output);
+        scheduler.launch(launch);
+        smallvec![output]
+    }
+}
