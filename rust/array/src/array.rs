@@ -235,7 +235,7 @@ impl Arrays<'_> {
     pub(crate) fn check_takes_writes(&self, array: &Array) -> Result<()> {
         const OUTER: &str =
             "the step of repeat can write only its state and arrays that it has made. Put this one in the state";
-        const REPEATS: &str = "a broadcast array repeats its elements, so it can't be written; write its copy()";
+        const REPEATS: &str = "a broadcast array, or one of overlapping windows, repeats its elements, so it can't be written; write its copy()";
         let is_outer = self.loop_id() != 0 && (array.storage.loop_id != self.loop_id() || !array.freeze());
         let refusal = array.storage.refusal.or(array.layout.repeats().then_some(REPEATS)).or(is_outer.then_some(OUTER));
         refusal.map_or(Ok(()), |refusal| Err(Error::argument(refusal)))

@@ -157,12 +157,16 @@ impl Layout {
         self.axes().rev().all(follows) || self.size() == 0
     }
 
-    /// Whether some element appears more than once.
+    /// Whether some element may appear more than once, since an axis steps no further than the finer ones reach.
     pub fn repeats(&self) -> bool {
-        self.axes().any(|(length, stride)| length > 1 && stride == 0)
+        let axes = || self.axes().map(|(length, stride)| (length, stride.abs())).enumerate().filter(|it| it.1.0 > 1);
+        axes().any(|(at, (_, own))| {
+            let finer = axes().filter(|&(other, (_, stride))| other != at && stride <= own);
+            own <= finer.map(|(_, (length, stride))| (length - 1) * stride).sum() && self.size() > 0
+        })
     }
 
-    /// The number of elements, without those that repeat.
+    /// The number of elements, without those that a stride of 0 repeats.
     pub fn distinct_size(&self) -> i64 {
         self.axes().map(|(length, stride)| if stride == 0 { length.min(1) } else { length }).product()
     }

@@ -39,9 +39,9 @@ impl Value {
         self.layout.size()
     }
 
-    /// Whether this leaves out some of its node's elements.
+    /// Whether this may leave out some of its node's elements.
     pub(crate) fn is_part(&self) -> bool {
-        self.layout.distinct_size() < self.node.length
+        self.layout.distinct_size() < self.node.length || self.layout.without_repeats().repeats()
     }
 
     /// Whether this has each of its node's elements once, in their order.

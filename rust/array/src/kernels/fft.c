@@ -3,6 +3,8 @@
 // Earlier passes have left transforms of 2^done_bits elements. A butterfly takes RADIX elements that lie evenly spread
 // over a row, and a group takes TILE / RADIX neighbouring butterflies. It does them in local memory, by the same method,
 // in stages whose own butterflies of up to 16 elements fit an item's registers.
+//
+// If it IS_REAL, each row IS_WHOLE, and has twice as many real numbers, which give RADIX + 1 results.
 
 #define RADIX (1 << BITS)
 #define BUTTERFLIES (TILE / RADIX)
@@ -82,9 +84,14 @@ KERNEL void RESIDENT(2) array_fft(PARAMETERS) {
   UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
     int at = ITEM + n * GROUP, b = IS_WHOLE ? at / RADIX : at % BUTTERFLIES, r = IS_WHOLE ? at % RADIX : at / BUTTERFLIES;
     INDEX butterfly = min(first + b, butterflies - 1), j = butterfly & in_row;
-    Item item;
-    load(ARGUMENTS, ((butterfly - j) << BITS) + j + ((INDEX)r << apart_bits), 1, &item);
-    own[n] = item.a;
+    Item items[LANES];
+    load(ARGUMENTS, LANES * (IS_WHOLE ? (butterfly << BITS) + r : ((butterfly - j) << BITS) + j + ((INDEX)r << apart_bits)), LANES, items);
+#if IS_REAL
+    own[n].re = items[0].a;
+    own[n].im = items[1].a;
+#else
+    own[n] = items[0].a;
+#endif
   }
   UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
     int at = ITEM + n * GROUP, b = IS_WHOLE ? at / RADIX : at % BUTTERFLIES, r = IS_WHOLE ? at % RADIX : at / BUTTERFLIES;
@@ -110,10 +117,31 @@ KERNEL void RESIDENT(2) array_fft(PARAMETERS) {
   STAGE((1 << BITS % 4), (BITS % 4), (BITS / 4 * 4))
 #endif
 
+#if IS_REAL
+  // A frequency and its opposite give the spectra of the even and of the odd numbers, which one more butterfly joins.
+  UNROLL_SHARE for (int n = 0; n < SHARE / 2; n++) {
+    int at = ITEM + n * GROUP, b = at / (RADIX / 2), r = at % (RADIX / 2);
+    T z = tile[PADDED(b * RADIX + r)], opposite = tile[PADDED(b * RADIX + (-r & (RADIX - 1)))], factor = turn(r, BITS + 1);
+    T even = {(z.re + opposite.re) / 2, (z.im - opposite.im) / 2}, odd = {(z.im + opposite.im) / 2, (opposite.re - z.re) / 2};
+    odd = MULTIPLY(odd, factor);
+    T low = ADD(even, odd), high = {even.re - odd.re, odd.im - even.im};
+    GLOBAL T *row = (GLOBAL T *)output + (long)(first + b) * (RADIX + 1);
+    if (first + b < butterflies) {
+      row[r] = low;
+      row[RADIX - r] = high;
+      if (r == 0) {
+        T middle = tile[PADDED(b * RADIX + RADIX / 2)];
+        middle.im = -middle.im;
+        row[RADIX / 2] = middle;
+      }
+    }
+  }
+#else
   UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
     int at = ITEM + n * GROUP, b = IS_FIRST ? at / RADIX : at % BUTTERFLIES, r = IS_FIRST ? at % RADIX : at / BUTTERFLIES;
     INDEX butterfly = first + b, k = butterfly & in_done;
     T z = swapped(tile[PADDED(b * RADIX + r)], inverse), scaled = {z.re * scale, z.im * scale};
     if (butterfly < butterflies) ((GLOBAL T *)output)[((butterfly - k) << BITS) + k + ((INDEX)r << done_bits)] = scaled;
   }
+#endif
 }

@@ -10,7 +10,7 @@ use smallvec::smallvec;
 use crate::graph::{Algorithm, Outputs};
 use crate::layout::{Axes, Dims, Layout, axes_in, ceil_div, checked_size, power_of_two};
 use crate::schedule::{Fusion, Launch, Scheduler, template};
-use crate::{DType, Graph, Number, Op, Value};
+use crate::{DType, Graph, Hardware, Number, Op, Value};
 
 /// Up to this length, a product with the transform's matrix takes less time than a convolution.
 const LONGEST_PRODUCT: i64 = 32;
@@ -46,6 +46,8 @@ impl Hash for VendorTransform {
 #[derive(Hash)]
 struct RowTransform {
     is_inverse: bool,
+    /// Whether the rows are real, and only the frequencies that are not negative are kept. Half a row must fit a tile.
+    is_real: bool,
 }
 
 impl Graph<'_> {
@@ -103,8 +105,15 @@ impl Graph<'_> {
         let mut shape = Dims::from_slice(input.shape());
         let dtype = if matches!(transform, Transform::InverseReal(_)) { complex.real() } else { complex };
         shape[last] = if transform == Transform::Real { shape[last] / 2 + 1 } else { lengths[axes.len() - 1] };
+        let is_short = |length: i64| {
+            length == power_of_two(length) && (4..=2 * tile_length(self.hardware, dtype)).contains(&length)
+        };
         let result = match checked_size(&shape)? {
             0 => self.full(Number::Integer(0), dtype, &shape)?,
+            // Unlike a vendor's, our own kernel takes the steps that make its rows, such as a spectrogram's windows.
+            _ if transform == Transform::Real && axes.len() == 1 && is_short(lengths[0]) => {
+                self.output(RowTransform { is_inverse: false, is_real: true }, [input], dtype, &shape)?
+            }
             _ => match self.fft_by_vendor(transform, &input, &lengths, dtype, &shape)? {
                 Some(result) => result,
                 None => self.fft_by_axes(transform, input, axes.len())?,
@@ -195,7 +204,7 @@ impl Graph<'_> {
             return self.cast(array, dtype);
         }
         if length == power_of_two(length) {
-            self.output(RowTransform { is_inverse }, [array.clone()], dtype, array.shape())
+            self.output(RowTransform { is_inverse, is_real: false }, [array.clone()], dtype, array.shape())
         } else if length <= LONGEST_PRODUCT {
             self.fft_by_product(array, is_inverse)
         } else {
@@ -272,28 +281,35 @@ impl Algorithm for VendorTransform {
     }
 }
 
+/// How many complex numbers a group transforms.
+fn tile_length(hardware: &Hardware, dtype: DType) -> i64 {
+    hardware.tile_bytes() / dtype.bytes() as i64
+}
+
 impl Algorithm for RowTransform {
     fn schedule(&self, scheduler: &mut Scheduler, inputs: &[Value]) -> Outputs {
         let (hardware, rows) = (scheduler.hardware, &inputs[0]);
-        let (dtype, size, last) = (rows.dtype().complex(), rows.size(), rows.rank() - 1);
-        let (tile, length) = (hardware.tile_bytes() / dtype.bytes() as i64, rows.shape()[last]);
+        // Two real numbers at a time pass for a complex one.
+        let (dtype, lanes, last) = (rows.dtype().complex(), 1 + i64::from(self.is_real), rows.rank() - 1);
+        let (tile, size, length) = (tile_length(hardware, dtype), rows.size() / lanes, rows.shape()[last] / lanes);
+        let (taken, results) = if self.is_real { (dtype.real(), size + size / length) } else { (dtype, size) };
         let (group, bits) = (hardware.group(tile / 16), i64::from(length.ilog2()));
         // Where a row takes several passes, a tile must still be 8 butterflies wide, to use memory well.
         let passes = if length <= tile { 1 } else { ceil_div(bits, (tile / 8).ilog2().into()) };
         let (is_double, mut done) = (dtype == DType::C128, 0);
         // A copy reads rows with gaps in tiles, which the passes can't.
-        let mut stored = (rows.layout.strides[last].abs() > 1).then(|| scheduler.copy(rows, dtype));
+        let mut stored = (rows.layout.strides[last].abs() > 1).then(|| scheduler.copy(rows, taken));
         for pass in 0..passes {
             let fusion = stored
-                .map_or_else(|| scheduler.fuse(rows.shape(), &[rows.operand(dtype)]), |slot| Fusion::reading(&[slot]));
-            let (own, output) = (ceil_div(bits - done, passes - pass), scheduler.allocate(dtype, size));
-            let mut launch = Launch::fused(template!("fft"), [ceil_div(size, tile), group], fusion, 1, 1);
+                .map_or_else(|| scheduler.fuse(rows.shape(), &[rows.operand(taken)]), |slot| Fusion::reading(&[slot]));
+            let (own, output) = (ceil_div(bits - done, passes - pass), scheduler.allocate(dtype, results));
+            let mut launch = Launch::fused(template!("fft"), [ceil_div(size, tile), group], fusion, lanes, lanes);
             launch.define_type("T", dtype).define_type("PART", dtype.real()).define("TILE", tile).define("BITS", own);
             launch.define_text("LITERAL(x)", if is_double { "x" } else { "(float)(x)" });
             launch.define_text("SINCOSPI", if is_double { "sincospi" } else { "sincospif" });
             launch.define_operation("ADD", Op::Add, dtype).define_operation("SUBTRACT", Op::Subtract, dtype);
             launch.define_operation("MULTIPLY", Op::Multiply, dtype);
-            launch.define("IS_FIRST", pass == 0).define("IS_WHOLE", passes == 1);
+            launch.define("IS_FIRST", pass == 0).define("IS_WHOLE", passes == 1).define("IS_REAL", self.is_real);
             launch
                 .index("butterflies", size >> own)
                 .int("length_bits", bits)

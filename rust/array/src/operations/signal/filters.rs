@@ -61,7 +61,13 @@ impl Graph<'_> {
     }
 
     /// The same with a size for each axis, where 1 leaves an axis alone.
-    pub fn uniform_filter(&self, array: &Value, sizes: &[i64], edge: Option<Edge>, fill: Option<Number>) -> Result<Value> {
+    pub fn uniform_filter(
+        &self,
+        array: &Value,
+        sizes: &[i64],
+        edge: Option<Edge>,
+        fill: Option<Number>,
+    ) -> Result<Value> {
         check_box(array, sizes)?;
         let level = |&size: &i64| (size, Curve([1.0 / size as f64, 0.0, 0.0, 0.0]));
         self.separable(array, sizes.iter().map(level).collect(), edge, fill)
@@ -89,7 +95,8 @@ impl Graph<'_> {
         while due.peek().is_some() {
             let (mut reaches, mut own) = (vec![Reach::centred(1); curves.len()], vec![Curve::ONE; curves.len()]);
             let (mut taps, mut count) = (1, 0);
-            while let Some(axis) = due.next_if(|&axis| count == 0 || count < 3 && taps * curves[axis].0 <= SHARED_TAPS) {
+            while let Some(axis) = due.next_if(|&axis| count == 0 || count < 3 && taps * curves[axis].0 <= SHARED_TAPS)
+            {
                 (reaches[axis], own[axis]) = (Reach::centred(curves[axis].0), curves[axis].1);
                 (taps, count) = (taps * curves[axis].0, count + 1);
             }

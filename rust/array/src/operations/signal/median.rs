@@ -34,14 +34,22 @@ impl Graph<'_> {
     }
 
     /// The same with a size for each axis, where 1 leaves an axis alone.
-    pub fn median_filter(&self, array: &Value, sizes: &[i64], edge: Option<Edge>, fill: Option<Number>) -> Result<Value> {
+    pub fn median_filter(
+        &self,
+        array: &Value,
+        sizes: &[i64],
+        edge: Option<Edge>,
+        fill: Option<Number>,
+    ) -> Result<Value> {
         let (dtype, edge) = (array.dtype(), edge.unwrap_or(Edge::Symmetric));
         check_box(array, sizes)?;
         if dtype.is_complex() {
             return Err(Error::argument(format!("{dtype} has no order; filter abs() or real()")));
         }
         if !checked_size(sizes).is_ok_and(|count| count <= MOST_TAPS) {
-            return Err(Error::argument(format!("a median takes at most {MOST_TAPS} elements, not a box of {sizes:?}")));
+            return Err(Error::argument(format!(
+                "a median takes at most {MOST_TAPS} elements, not a box of {sizes:?}"
+            )));
         }
         let (reaches, fill) = (Vec::from_iter(sizes.iter().map(|&size| Reach::centred(size))), edge.fill(fill)?);
         if array.size() == 0 {

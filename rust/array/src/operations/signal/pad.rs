@@ -71,7 +71,9 @@ impl Graph<'_> {
             self.pieces(array.dtype(), &shape, vec![inside, (smallvec![0; shape.len()], filling)])
         } else {
             let mut wider = widths.chunks(2).enumerate().filter(|(_, widths)| widths != &[0, 0]);
-            wider.try_fold(array.clone(), |array, (axis, widths)| self.pad_axis(&array, axis, [widths[0], widths[1]], edge))
+            wider.try_fold(array.clone(), |array, (axis, widths)| {
+                self.pad_axis(&array, axis, [widths[0], widths[1]], edge)
+            })
         }
     }
 

@@ -47,7 +47,8 @@ impl Graph<'_> {
             for &axis in axes {
                 // Counting in whole parts of an element keeps the places exact, even without float64.
                 let (last, parts) = (own[axis] - 1, (shape[axis] - 1).max(1));
-                let counted = self.positions(Layout::dense(&[shape[axis]]))?.repeated_along(&vec![1; own.len() - axis - 1]);
+                let counted =
+                    self.positions(Layout::dense(&[shape[axis]]))?.repeated_along(&vec![1; own.len() - axis - 1]);
                 let places = self.binary(Op::Multiply, &counted, last)?;
                 let places = if is_linear { places } else { self.binary(Op::Add, &places, parts / 2)? };
                 let index = self.binary(Op::FloorDivide, &places, parts)?;
@@ -82,7 +83,8 @@ impl Graph<'_> {
             )));
         }
         let is_linear = interpolation != Some(Interpolation::Nearest);
-        let (dtype, fill) = (if is_linear { self.filtered_type(array.dtype()) } else { array.dtype() }, edge.fill(fill)?);
+        let (dtype, fill) =
+            (if is_linear { self.filtered_type(array.dtype()) } else { array.dtype() }, edge.fill(fill)?);
         let coordinates = self.with_type(coordinates, self.filtered_type(coordinates.dtype()).computed().real())?;
         let along = |axis: usize| {
             let offset = coordinates.layout.along(0, axis as i64, 1, 1).offset;
@@ -92,7 +94,13 @@ impl Graph<'_> {
             let share = self.binary(Op::Subtract, &places, &below)?;
             let index = self.cast(&self.clip(&below, (-FARTHEST).into(), FARTHEST.into())?, DType::I64)?;
             if is_linear {
-                return self.neighbours(array, axis, &index, Some(self.with_type(&share, dtype.computed().real())?), edge);
+                return self.neighbours(
+                    array,
+                    axis,
+                    &index,
+                    Some(self.with_type(&share, dtype.computed().real())?),
+                    edge,
+                );
             }
             let nearest = self.binary(Op::Add, &index, &self.binary(Op::GreaterEqual, &share, 0.5)?)?;
             self.neighbours(array, axis, &nearest, None, edge)
@@ -109,22 +117,29 @@ impl Graph<'_> {
     pub fn interp(&self, array: &Value, xs: &Value, ys: &Value) -> Result<Value> {
         if xs.rank() != 1 || xs.shape() != ys.shape() || xs.size() == 0 {
             let (xs, ys) = (xs.shape(), ys.shape());
-            return Err(Error::argument(format!("interp takes some points along one axis, not xs {xs:?} and ys {ys:?}")));
+            return Err(Error::argument(format!(
+                "interp takes some points along one axis, not xs {xs:?} and ys {ys:?}"
+            )));
         }
         let dtype = self.available(self.filtered_type(array.dtype().promote(xs.dtype())).promote(ys.dtype()));
         let (real, last) = (dtype.computed().real(), xs.size() - 1);
         let (x, xs) = (self.with_type(array, real)?, self.with_type(xs, real)?);
         let after = self.search_sorted_right(&xs, &x)?;
-        let sides = [self.binary(Op::Maximum, &self.binary(Op::Subtract, &after, 1)?, 0)?, self.binary(Op::Minimum, &after, last)?];
+        let sides = [
+            self.binary(Op::Maximum, &self.binary(Op::Subtract, &after, 1)?, 0)?,
+            self.binary(Op::Minimum, &after, last)?,
+        ];
         let at_sides = |table: &Value| -> Result<_> {
-            let first = self.with_type(&self.elements_at(table, &sides[0])?, self.available(table.dtype().promote(real)))?;
+            let first =
+                self.with_type(&self.elements_at(table, &sides[0])?, self.available(table.dtype().promote(real)))?;
             Ok((self.binary(Op::Subtract, &self.elements_at(table, &sides[1])?, &first)?, first))
         };
         let ((run, left), (rise, height)) = (at_sides(&xs)?, at_sides(ys)?);
         let share = self.binary(Op::Divide, &self.binary(Op::Subtract, &x, &left)?, &run)?;
         let between = self.binary(Op::Add, &height, &self.binary(Op::Multiply, &share, &rise)?)?;
         // A NaN is neither of these, and so stays one.
-        let is_outside = self.binary(Op::And, &self.binary(Op::Equal, &sides[0], &sides[1])?, &self.binary(Op::Equal, &x, &x)?)?;
+        let is_outside =
+            self.binary(Op::And, &self.binary(Op::Equal, &sides[0], &sides[1])?, &self.binary(Op::Equal, &x, &x)?)?;
         let is_level = self.binary(Op::Or, &is_outside, &self.binary(Op::Equal, &x, &left)?)?;
         self.with_type(&self.choose(&is_level, &height, &between)?, dtype)
     }
@@ -136,7 +151,14 @@ impl Graph<'_> {
     }
 
     /// The elements at an index along an axis, and at the next if they are to be blended.
-    fn neighbours(&self, array: &Value, axis: usize, index: &Value, share: Option<Value>, edge: Edge) -> Result<Neighbours> {
+    fn neighbours(
+        &self,
+        array: &Value,
+        axis: usize,
+        index: &Value,
+        share: Option<Value>,
+        edge: Edge,
+    ) -> Result<Neighbours> {
         let (length, stride) = (array.shape()[axis], array.layout.strides[axis]);
         let element = |further: i64| {
             let index = if further == 0 { index.clone() } else { self.binary(Op::Add, index, further)? };

@@ -60,7 +60,8 @@ impl Graph<'_> {
         let apart = PI / count as f64;
         let peak: f64 = (0..count).map(|at| (beta * (((at as f64 + 0.5) * apart).cos() - 1.0)).exp()).sum();
         self.window(dtype, length, periodic, |x| {
-            let angles = self.linspace(x.dtype(), Number::Float(apart / 2.0), Number::Float(PI - apart / 2.0), count)?;
+            let angles =
+                self.linspace(x.dtype(), Number::Float(apart / 2.0), Number::Float(PI - apart / 2.0), count)?;
             let height = self.unary(Op::Sqrt, &self.binary(Op::Subtract, 1, &self.unary(Op::Square, x)?)?)?;
             let shares = self.binary(Op::Multiply, &height.with_new_axis(1), &self.unary(Op::Cos, &angles)?)?;
             let exponents = self.binary(Op::Multiply, &self.binary(Op::Subtract, &shares, 1)?, beta)?;

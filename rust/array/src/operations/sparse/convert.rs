@@ -24,7 +24,9 @@ fn check_counts(rows: i64, columns: i64, entries: i64) -> Result<()> {
 fn check_indices(name: &str, indices: &Value, count: i64) -> Result<()> {
     if !indices.dtype().is_integer() || indices.shape() != [count] {
         let (dtype, shape) = (indices.dtype(), indices.shape());
-        return Err(Error::argument(format!("the {name} must be {count} integers along one axis, not {dtype} {shape:?}")));
+        return Err(Error::argument(format!(
+            "the {name} must be {count} integers along one axis, not {dtype} {shape:?}"
+        )));
     }
     Ok(())
 }
@@ -52,11 +54,13 @@ impl Arrays<'_> {
         check_indices("row offsets", offsets, height + 1)?;
         check_indices("column indices", columns, entries)?;
         // Each offset lies between the one before it and the number of entries, but the first must be 0.
-        let (offsets, end) = (self.cast(offsets, DType::I64)?, |at: i64| self.full(Number::Integer(at.into()), DType::I64, &[1]));
+        let (offsets, end) =
+            (self.cast(offsets, DType::I64)?, |at: i64| self.full(Number::Integer(at.into()), DType::I64, &[1]));
         let least = self.concat(0, &[end(0)?, offsets.along(0, 0, height, 1)])?;
         let greatest = self.concat(0, &[end(0)?, end(entries)?.along(0, 0, height, 0)])?;
         let is_last = self.binary(Op::Equal, &self.positions(Layout::dense(&[height + 1]))?, height)?;
-        let is_outside = self.binary(Op::NotEqual, &offsets, &self.clip(&offsets, (&least).into(), (&greatest).into())?)?;
+        let is_outside =
+            self.binary(Op::NotEqual, &offsets, &self.clip(&offsets, (&least).into(), (&greatest).into())?)?;
         let is_short = self.binary(Op::And, &is_last, &self.binary(Op::NotEqual, &offsets, entries)?)?;
         self.refuse_any(&self.binary(Op::Or, &is_outside, &is_short)?, move |at| {
             format!("the row offsets must rise from 0 to the {entries} entries and never fall, but offset {at} doesn't fit that")
@@ -116,7 +120,8 @@ impl Arrays<'_> {
         }
         let order = self.argsort(&cells)?;
         let [cells, order] = self.computed([self.gather(&cells, &order)?, order])?;
-        let changes = self.binary(Op::NotEqual, &cells.along(0, 1, entries - 1, 1), &cells.along(0, 0, entries - 1, 1))?;
+        let changes =
+            self.binary(Op::NotEqual, &cells.along(0, 1, entries - 1, 1), &cells.along(0, 0, entries - 1, 1))?;
         let offsets = self.flat_nonzero(&self.pad(&changes, &[1, 1], None, Some(Number::Bool(true)))?)?;
         // Each cell is a row of a matrix of ones, whose product adds in a fixed order however many values a cell has.
         let ones = self.sparse(&offsets, &order, &self.full(Number::Integer(1), values.dtype(), &[entries])?)?;
@@ -126,7 +131,9 @@ impl Arrays<'_> {
 
     fn refuse_outside(&self, name: &'static str, indices: &Value, count: i64) -> Result<()> {
         let is_outside = self.binary(Op::GreaterEqual, &self.cast(indices, DType::U64)?, count)?;
-        self.refuse_any(&is_outside, move |at| format!("the {name} index of entry {at} is out of range for {count} {name}s"))
+        self.refuse_any(&is_outside, move |at| {
+            format!("the {name} index of entry {at} is out of range for {count} {name}s")
+        })
     }
 
     /// Fails if any flag is set, with the words for the position of the last.

@@ -83,7 +83,11 @@ impl Algorithm for Product {
             launch.input("all_offsets", offsets).long("offsets_start", offsets.start).int("entries", entries);
             launch.input("all_splits", splits).long("splits_start", splits.start).int("last_split", splits.length - 1);
             match is_first {
-                true => launch.input("dense", dense).long("dense_start", dense.start).int("depth", depth).output("carries", carries),
+                true => launch
+                    .input("dense", dense)
+                    .long("dense_start", dense.start)
+                    .int("depth", depth)
+                    .output("carries", carries),
                 false => launch.define("STRETCHES", each).int("stretches", stretches).input("carries", carries),
             };
             launch.output("output", output);
