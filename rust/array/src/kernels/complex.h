@@ -113,7 +113,7 @@ FUNCTION $T $T_atanh($T a) {
   $PART x = fabs(a.re), y = a.im, distance = hypot(1 - x, y), re, im = atan2(2 * y, (1 - x) * (1 + x) - y * y) / 2;
   if ($T_is_huge(a)) {
     re = isinf(distance) ? 0 : x / distance / distance;
-    im = y != y || (x != x && !isinf(y)) ? x + y : copysign(acos(($PART)0), y);
+    im = atan2(isinf(distance) && y == y ? copysign(($PART)0, y) : y / distance / distance * 2, ($PART)-1) / 2;
   } else {
     re = x == 0 ? 0 : distance < 0.5f ? (log(hypot(1 + x, y)) - log(distance)) / 2 : log1p(4 * x / distance / distance) / 4;
   }
