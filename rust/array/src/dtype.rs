@@ -173,6 +173,16 @@ impl DType {
         }
     }
 
+    /// What, put before a bracketed value, gives a float that rounds to the same float of 16 bits as the value does.
+    pub(crate) fn c_shorten(self, half: Self) -> &'static str {
+        match (self, half) {
+            (F64, _) => "odd_float_of_double",
+            (I32 | U32 | I64, BF16) => "odd_float_of_long",
+            (U64, BF16) => "odd_float_of_ulong",
+            _ => "(float)",
+        }
+    }
+
     /// What, put before a bracketed value, gives the element in memory.
     pub(crate) fn c_write(self) -> &'static str {
         match self {

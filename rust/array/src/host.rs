@@ -1,7 +1,9 @@
 //! Copies between arrays and the host.
 
+use std::sync::Arc;
+
 use ferrogpu_device::{Error, Result};
-use ferrogpu_engine::Host;
+use ferrogpu_engine::{Host, Memory};
 use ferrogpu_transfer::FixedMemory;
 
 use crate::array::{Contents, snapshots};
@@ -22,6 +24,31 @@ impl Arrays<'_> {
         let buffer = self.waiter.once(|| self.allocate(dtype, checked_size(shape)?, false))?;
         self.stream.transfer(&buffer.region(0, buffer.length)?, from, true, self.waiter)?;
         Ok(Value::of(buffer, shape))
+    }
+
+    /// Memory for so many elements, all of which the caller writes before it calls [`of_reserved`](Self::of_reserved).
+    pub fn reserve(&self, dtype: DType, length: i64) -> Result<Arc<Memory>> {
+        self.check_outside_step()?;
+        Ok(self.allocate(dtype, checked_size(&[length])?, false)?.memory)
+    }
+
+    /// The elements of reserved memory, which nothing else may use from now on.
+    pub fn of_reserved(
+        &self,
+        memory: Arc<Memory>,
+        dtype: DType,
+        shape: &[i64],
+        is_column_major: bool,
+    ) -> Result<Value> {
+        let buffer = Buffer::over(memory, dtype);
+        if buffer.length != checked_size(shape)? {
+            return Err(Error::argument(format!("{} elements don't fit the shape {shape:?}", buffer.length)));
+        }
+        if !is_column_major {
+            return Ok(Value::of(buffer, shape));
+        }
+        let (axes, reversed): (Vec<_>, Vec<i64>) = shape.iter().copied().enumerate().rev().unzip();
+        self.row_major(Value::of(buffer, &reversed).permuted(&axes))
     }
 
     /// Copies the elements in row-major order, converted to `dtype`.
@@ -62,17 +89,12 @@ impl Arrays<'_> {
             let is_part = matches!(array.contents(), Contents::Constant { node, .. } if array.size() < node.length && !node.is_stored());
             match have_the_bits && array.layout.is_dense() && !is_part {
                 true => Ok((self.buffer(array)?, array.layout.offset)),
-                false => Ok((self.converted_copy(array, dtype)?, 0)),
+                false => Ok((self.buffer_of(&self.cast(&snapshots(&[array])[0], dtype)?)?, 0)),
             }
         })
     }
 
-    /// The array's elements in a new buffer.
-    pub(crate) fn converted_copy(&self, array: &Array, dtype: DType) -> Result<Buffer> {
-        self.buffer_of(&self.cast(&snapshots(&[array])[0], dtype)?)
-    }
-
-    /// Computes a contiguous value that this call has made, of any type but float16, and waits for its elements.
+    /// Computes a contiguous value that this call has made, of any type but a float of 16 bits, and waits for its elements.
     pub(crate) fn numbers(&self, value: &Value) -> Result<Vec<Number>> {
         let (buffer, first, count) =
             self.waiter.once(|| Ok((self.buffer_of(value)?, value.layout.offset, value.size())))?;

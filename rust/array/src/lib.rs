@@ -20,7 +20,6 @@ mod hardware;
 mod hoist;
 mod host;
 mod layout;
-mod npy;
 mod number;
 pub mod operations;
 mod preview;

@@ -50,6 +50,15 @@ impl Number {
         }
     }
 
+    /// The bits of the float32 that carries this to a kernel, which rounds it to `dtype`. See `odd_float_of_double` there.
+    pub(crate) fn float_bits(self, dtype: DType) -> u32 {
+        let (value, nearest) = (self.real(), self.real() as f32);
+        match dtype.is_half() && f64::from(nearest) != value {
+            true => (nearest.to_bits() - u32::from(f64::from(nearest).abs() > value.abs())) | 1,
+            false => nearest.to_bits(),
+        }
+    }
+
     /// Rounds towards zero.
     pub fn integer(self) -> i128 {
         if let Self::Integer(value) = self { value } else { self.real() as i128 }
@@ -65,7 +74,7 @@ impl Number {
         if let Self::Complex(_, imaginary) = self { imaginary } else { 0.0 }
     }
 
-    /// Reads one element of any type but float16.
+    /// Reads one element of any type but a float of 16 bits.
     pub(crate) fn decode(dtype: DType, bytes: &[u8]) -> Self {
         let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
         let float = |bytes: &[u8]| match bytes.len() {

@@ -43,6 +43,13 @@ impl Arrays<'_> {
         match (distribution, dtype) {
             (Distribution::Uniform, DType::F32 | DType::F64) => draw(Op::Uniform, dtype, &[]),
             (Distribution::Normal, DType::F32 | DType::F64) => draw(Op::Normal, dtype, &[]),
+            (Distribution::Uniform, DType::F16 | DType::BF16) => {
+                // Rounding to the nearest could give 1, so the numbers are cut to the bits that the type has.
+                let steps = if dtype == DType::F16 { 2048.0 } else { 256.0 };
+                let scaled = self.binary(Op::Multiply, &draw(Op::Uniform, DType::F32, &[])?, steps)?;
+                self.cast(&self.binary(Op::Multiply, &self.unary(Op::Floor, &scaled)?, 1.0 / steps)?, dtype)
+            }
+            (Distribution::Normal, DType::F16 | DType::BF16) => self.cast(&draw(Op::Normal, DType::F32, &[])?, dtype),
             (Distribution::Integers(low, high), _) if !dtype.is_inexact() => {
                 let (least, greatest) = dtype.range();
                 if low >= high || i128::from(low) < least || i128::from(high - 1) > greatest {
@@ -55,7 +62,7 @@ impl Arrays<'_> {
                 Ok(integers)
             }
             (Distribution::Integers(..), _) => Err(Error::argument(format!("random integers can't be {dtype}"))),
-            _ => Err(Error::argument(format!("random floats are float32 or float64, not {dtype}"))),
+            _ => Err(Error::argument(format!("uniform and normal numbers are real floats, not {dtype}"))),
         }
     }
 }

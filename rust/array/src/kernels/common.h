@@ -64,3 +64,21 @@ INLINE ushort float_to_bfloat(float value) {
   uint bits = as_uint(value);
   return value != value ? bits >> 16 | 0x40 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
+
+// A wide number reaches a float of 16 bits by way of a float. These cut it short, and set the last bit if that lost anything.
+// Rounding it to the nearest instead could land halfway between two of the final values, and then go the wrong way.
+INLINE float odd_float_of_ulong(ulong value) {
+  ulong lost = ((ulong)1 << max(0, 40 - (int)clz(value))) - 1;
+  return (float)((value | ((value & lost) + lost)) & ~lost);
+}
+
+INLINE float odd_float_of_long(long value) {
+  return value < 0 ? -odd_float_of_ulong(0 - (ulong)value) : odd_float_of_ulong(value);
+}
+
+#ifdef FERROGPU_DOUBLE
+INLINE float odd_float_of_double(double value) {
+  float nearest = (float)value;
+  return as_float((as_uint(nearest) - (fabs((double)nearest) > fabs(value))) | ((double)nearest != value));
+}
+#endif

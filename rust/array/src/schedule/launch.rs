@@ -177,7 +177,7 @@ impl Word {
 
 fn bits_of(number: Number, dtype: DType) -> i64 {
     match Kind::carrying(dtype) {
-        Kind::Float => (number.real() as f32).to_bits().into(),
+        Kind::Float => number.float_bits(dtype).into(),
         Kind::Double => number.real().to_bits() as i64,
         _ if dtype == DType::Bool => (number.real() != 0.0).into(),
         _ => number.integer() as i64,

@@ -41,7 +41,8 @@ fn prepare(env: &Env) -> Result<()> {
 
 impl<'a> JavaMemory<'a> {
     /// # Safety
-    /// `object` must be a direct buffer if `direct`, else a primitive array, of at least `bytes` bytes.
+    /// `object` must be a primitive array of at least `bytes` bytes, or if `direct`, a direct buffer at whose address so
+    /// many lie.
     pub unsafe fn new(env: &'a Env, object: Object, bytes: usize, direct: bool) -> Result<Self> {
         // SAFETY: the reference is live.
         let direct = direct.then(|| unsafe { jni!(env, GetDirectBufferAddress, object.0) }.cast::<u8>());

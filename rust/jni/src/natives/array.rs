@@ -3,7 +3,6 @@
 
 #![expect(clippy::too_many_arguments, reason = "each is a parameter of the Java method")]
 
-use std::path::Path;
 use std::sync::Arc;
 
 use ferrogpu_array::{Array, Device, Formula, Input, Number, Op};
@@ -230,10 +229,6 @@ pub unsafe fn download(
     unsafe {
         sides.with_host(env, host, |to| caller.with(env, resume, id, |arrays, array| arrays.download(array, dtype, to)))
     }
-}
-
-pub fn save(env: &Env, caller: Caller, id: i64, path: String, resume: Resume) -> Result<()> {
-    caller.with(env, resume, id, |arrays, array| arrays.save(array, Path::new(&path)))
 }
 
 pub fn is_view(id: i64) -> bool {

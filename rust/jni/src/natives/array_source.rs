@@ -2,15 +2,13 @@
 
 #![expect(clippy::too_many_arguments, reason = "each is a parameter of the Java method")]
 
-use std::path::Path;
-
 use ferrogpu_array::{Arrays, Device, Distribution, Draw, Formula, Hardware};
 use ferrogpu_device::Result;
 use ferrogpu_device::wait::Waiter;
 use ferrogpu_devices::{Api, DeviceKind};
 use ferrogpu_engine::{Memory, Stream};
 
-use crate::arrays::{self, Caller, keep};
+use crate::arrays::{self, Caller, find, keep};
 use crate::convert::Object;
 use crate::env::Env;
 use crate::formats::{ArrayDistribution, ArrayTarget, CopySides};
@@ -111,8 +109,40 @@ pub fn wrap(
     )
 }
 
-pub fn load(env: &Env, gpu: Handle, caller: Caller, device: Held<Device>, path: String, resume: Resume) -> Result<i64> {
-    caller.create(env, resume, gpu, &device, |arrays| arrays.load(Path::new(&path)))
+/// Memory that Java fills in parts, and then hands to `filled`.
+pub fn reserve(
+    env: &Env,
+    gpu: Handle,
+    caller: Caller,
+    device: Held<Device>,
+    dtype: i32,
+    length: i64,
+    resume: Resume,
+) -> Result<Handle> {
+    gpu.adopt(caller.run(env, resume, &device, |arrays| arrays.reserve(arrays::dtype(dtype)?, length))?)
+}
+
+pub fn filled(
+    env: &Env,
+    gpu: Handle,
+    caller: Caller,
+    device: Held<Device>,
+    memory: Held<Memory>,
+    dtype: i32,
+    shape: Vec<i64>,
+    is_column_major: bool,
+    resume: Resume,
+) -> Result<i64> {
+    caller.create(env, resume, gpu, &device, |arrays| {
+        arrays.of_reserved(memory.value, arrays::dtype(dtype)?, &shape, is_column_major)
+    })
+}
+
+/// A copy of an array of the same device, which may belong to another scope.
+pub fn copy(env: &Env, gpu: Handle, caller: Caller, device: Held<Device>, id: i64, resume: Resume) -> Result<i64> {
+    let array = find(id)?;
+    // An operation that gives its operand back gets a copy of it.
+    keep(gpu, caller.run(env, resume, &device, |arrays| arrays.call_for_one(&[&array], |it| Ok(it[0].clone())))?)
 }
 
 /// A negative `dtype` stands for the expression's own type.

@@ -44,7 +44,7 @@ fn convert(value: &str, from: DType, to: DType) -> String {
         (true, _) if from == to => value.into(),
         (true, _) => format!("{name}_of(({value}).re, ({value}).im)"),
         (false, DType::Bool) => format!("({value}) != 0"),
-        (false, _) if to.is_half() => format!("{}({}((float)({value})))", to.c_read(), to.c_write()),
+        (false, _) if to.is_half() => format!("{}({}({}({value})))", to.c_read(), to.c_write(), from.c_shorten(to)),
         (false, DType::C64 | DType::C128) => format!("{name}_of({value}, 0)"),
         // As NumPy does, a float reaches a narrow integer by way of a wide one, and so wraps.
         (false, _) if from.is_inexact() && to.is_integer() && to.bytes() < 4 => format!("({name})(int)({value})"),
@@ -314,7 +314,7 @@ fn number(dtype: DType, real: &str, imaginary: &str) -> String {
     if dtype.is_complex() {
         format!("{}_of({real}, {imaginary})", dtype.c_type())
     } else {
-        convert(real, DType::I64, dtype)
+        convert(real, if dtype.is_half() { DType::F32 } else { DType::I64 }, dtype)
     }
 }
 

@@ -8,6 +8,7 @@ import dev.ferrogpu.internal.RecordLayout;
 import dev.ferrogpu.internal.RecordingNatives;
 import dev.ferrogpu.internal.Recordings;
 import dev.ferrogpu.internal.Region;
+import dev.ferrogpu.internal.Segments;
 import dev.ferrogpu.internal.Span;
 import java.nio.Buffer;
 import java.util.concurrent.CompletableFuture;
@@ -72,6 +73,23 @@ public abstract class DeviceMemory extends Resource {
   /** Waits for the work that writes this memory, and copies it to the start of pinned memory. */
   public final void download(PinnedMemory to) {
     region().download(to.range(byteSize()));
+  }
+
+  /**
+   * Copies from a {@code java.lang.foreign.MemorySegment} of as many bytes, and has read it on
+   * return. Its arena can't be closed meanwhile. The type is {@code Object} since Java 17 has no
+   * such class.
+   */
+  public final void uploadSegment(Object from) {
+    region().upload(Segments.toRead(from, byteSize()));
+  }
+
+  /**
+   * Waits for the work that writes this memory, and copies it into a segment, as {@link
+   * #uploadSegment} takes one.
+   */
+  public final void downloadSegment(Object to) {
+    region().download(Segments.toWrite(to, byteSize()));
   }
 
   /** Queues a copy from a buffer, which must not change until the future completes. */

@@ -6,18 +6,13 @@ import dev.ferrogpu.Stream;
 import dev.ferrogpu.internal.ArrayNatives;
 import dev.ferrogpu.internal.ArraySourceNatives;
 import dev.ferrogpu.internal.Collector;
-import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Handle;
-import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.Internals;
-import dev.ferrogpu.internal.NestedArray;
 import dev.ferrogpu.internal.Places;
 import dev.ferrogpu.internal.Span;
 import dev.ferrogpu.internal.Wire.ArrayTarget;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
-import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -239,30 +234,45 @@ public final class GpuArrays extends ArrayFunctions {
   }
 
   /**
-   * A copy of a Java array of primitives, or of a rectangular array of such arrays to any depth. A
-   * {@code char} is a uint16.
+   * A copy of values, with the type and the shape that they have.
    *
-   * @throws IllegalArgumentException if it is neither, or is ragged
+   * <ul>
+   *   <li>A Java array of primitives, in which a {@code char} is a uint16.
+   *   <li>A number or a boolean, which gives an array without axes.
+   *   <li>Collections or arrays of those, to any depth. The type is the smallest that holds each
+   *       one's own, so {@code List.of(1, 2)} is int32 and {@code List.of(1, 2.5)} is float64.
+   *   <li>A {@link GpuArray} of any Gpu or scope.
+   * </ul>
+   *
+   * @throws IllegalArgumentException if they are anything else, or ragged
    */
   public GpuArray array(Object values) {
-    if (values instanceof Object[] rows) {
-      NestedArray nested = new NestedArray(rows);
-      HostRange from = HostRange.ofRows(nested, nested.type(), nested.length());
-      return upload(from, DType.of(nested.type()), Words.longs(nested.shape()));
-    }
-    ElementType type = HostCopies.typeOf(values);
-    int length = Array.getLength(values);
-    return upload(HostRange.ofWhole(values, type, length), DType.of(type), new long[] {length});
+    return Uploads.of(this, values, null);
+  }
+
+  /**
+   * As {@link #array(Object)}, but converts the values, and gives them a shape if one is named. A
+   * boxed number must fit the type; the elements of arrays convert as in {@link GpuArray#astype}.
+   *
+   * <p>A {@code java.lang.foreign.MemorySegment} of any size gives its bits, as a {@linkplain
+   * #array(Buffer, DType, long...) buffer} does.
+   */
+  public GpuArray array(Object values, DType dtype, long... shape) {
+    return Uploads.of(this, values, Objects.requireNonNull(dtype, "dtype"), shape.clone());
+  }
+
+  /** As {@link #array(Object, DType, long...)}. */
+  public GpuArray array(Object values, DType dtype, int... shape) {
+    return array(values, dtype, Words.longs(shape));
   }
 
   /**
    * A copy of the bits that remain in a buffer, whose position doesn't move. It is a buffer of the
-   * type that {@link DType} names for those bits, or a {@code ByteBuffer} in the native order.
+   * type that {@link DType} names for those bits, or a {@code ByteBuffer} in the native order. One
+   * length may be -1.
    */
   public GpuArray array(Buffer values, DType dtype, long... shape) {
-    long[] own = shape.clone();
-    return upload(
-        HostRange.toRead(values, dtype.carrier, Words.size(own) * dtype.parts), dtype, own);
+    return array((Object) values, dtype, shape);
   }
 
   /** As {@link #array(Buffer, DType, long...)}. */
@@ -278,13 +288,17 @@ public final class GpuArrays extends ArrayFunctions {
     return wrap(memory, DType.of(Internals.get().type(memory)), memory.length());
   }
 
-  /** As {@link #wrap(DeviceMemory)}, with the bytes taken as any type and shape of that size. */
+  /**
+   * As {@link #wrap(DeviceMemory)}, with the bytes taken as any type and shape of that size. One
+   * length may be -1.
+   */
   public GpuArray wrap(DeviceMemory memory, DType dtype, long... shape) {
     Span span = Internals.get().span(memory);
+    long[] own = Uploads.fitted(shape, dtype, span.bytes(), "memory");
     return make(
         (owner, caller) ->
             ArraySourceNatives.wrap(
-                owner, device, dtype.code(), shape, span.handle(), span.offset(), span.bytes()));
+                owner, device, dtype.code(), own, span.handle(), span.offset(), span.bytes()));
   }
 
   /** As {@link #wrap(DeviceMemory, DType, long...)}. */
@@ -298,12 +312,38 @@ public final class GpuArrays extends ArrayFunctions {
    * @throws IOException if it can't be read or is damaged; the message says how
    */
   public GpuArray load(Path file) throws IOException {
-    String path = file.toFile().getAbsolutePath();
-    try {
-      return make((owner, caller) -> ArraySourceNatives.load(owner, caller, device, path));
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
+    return Npy.load(this, file);
+  }
+
+  /**
+   * Reads one array of a NumPy {@code .npz} file.
+   *
+   * @throws IOException if the file can't be read, is damaged, or has no such array
+   */
+  public GpuArray load(Path file, String name) throws IOException {
+    return Npz.load(this, file, Objects.requireNonNull(name, "name"));
+  }
+
+  /**
+   * Reads all arrays of a NumPy {@code .npz} file, compressed or not, in the file's order.
+   *
+   * @throws IOException if it can't be read or is damaged; the message says how
+   */
+  public Map<String, GpuArray> loadAll(Path file) throws IOException {
+    return Npz.loadAll(this, file);
+  }
+
+  /**
+   * Writes a NumPy {@code .npz} file, as {@link GpuArray#save} writes one array. The arrays may
+   * belong to any Gpu.
+   */
+  public void saveAll(Path file, Map<String, GpuArray> named) throws IOException {
+    Npz.save(file, named, false);
+  }
+
+  /** As {@link #saveAll}, but compresses the arrays, which takes far longer. */
+  public void saveCompressed(Path file, Map<String, GpuArray> named) throws IOException {
+    Npz.save(file, named, true);
   }
 
   /** Views of the operands in the shape that they all broadcast to. */
@@ -422,26 +462,5 @@ public final class GpuArrays extends ArrayFunctions {
   /** Whether a scope or a block will close what this thread makes now. */
   private boolean isScoped(@Nullable Block block) {
     return block != null || Internals.get().isScope(gpu);
-  }
-
-  private GpuArray upload(HostRange from, DType dtype, long[] shape) {
-    Runnable release = from.hold();
-    try {
-      GpuArray array =
-          make(
-              (owner, caller) ->
-                  ArraySourceNatives.upload(
-                      owner,
-                      caller,
-                      device,
-                      dtype.code(),
-                      shape,
-                      Words.sides(from),
-                      from.object()));
-      from.finish();
-      return array;
-    } finally {
-      release.run();
-    }
   }
 }

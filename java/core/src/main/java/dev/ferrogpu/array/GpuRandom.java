@@ -24,7 +24,7 @@ public final class GpuRandom {
     this.seed = seed;
   }
 
-  /** Float32 or float64 numbers from 0 up to 1, without it. */
+  /** Floats from 0 up to 1, without it. */
   public GpuArray uniform(DType dtype, long... shape) {
     return draw(ArrayDistribution.UNIFORM, dtype, 0, 0, shape);
   }
@@ -34,7 +34,7 @@ public final class GpuRandom {
     return uniform(dtype, Words.longs(shape));
   }
 
-  /** Float32 or float64 numbers with a mean of 0 and a variance of 1. */
+  /** Floats with a mean of 0 and a variance of 1. */
   public GpuArray normal(DType dtype, long... shape) {
     return draw(ArrayDistribution.NORMAL, dtype, 0, 0, shape);
   }

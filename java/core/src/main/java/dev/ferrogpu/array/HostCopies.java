@@ -4,25 +4,17 @@ import dev.ferrogpu.internal.ArrayNatives;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.HostRange;
 import dev.ferrogpu.internal.NestedArray;
+import dev.ferrogpu.internal.Segments;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.util.Arrays;
 
-/** Copies an array's elements into Java's arrays and buffers. */
+/** Copies an array's elements into Java's arrays, buffers and segments. */
 final class HostCopies {
   /** Some JVMs keep a few elements of the longest array for its header. */
-  private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+  static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
   private HostCopies() {}
-
-  static ElementType typeOf(Object array) {
-    ElementType type = ElementType.ofArray(array);
-    if (type == null) {
-      throw new IllegalArgumentException(
-          "a copy needs an array of primitives, not a " + array.getClass().getSimpleName());
-    }
-    return type;
-  }
 
   static Object toNewArray(GpuArray from, ElementType type) {
     DType dtype = converted(from, type);
@@ -38,7 +30,14 @@ final class HostCopies {
 
   static void toArray(GpuArray from, Object to) {
     if (!(to instanceof Object[] rows)) {
-      ElementType type = typeOf(to);
+      ElementType type = ElementType.ofArray(to);
+      if (type == null) {
+        throw new IllegalArgumentException(
+            "copyTo takes an array of primitives, a buffer, a MemorySegment or device memory, not a"
+                + " "
+                + to.getClass().getSimpleName()
+                + ". GpuArrays.array copies to another Gpu, and assign into a GpuArray");
+      }
       DType dtype = converted(from, type);
       download(from, dtype, HostRange.ofWhole(to, type, from.size() * dtype.parts));
       return;
@@ -59,6 +58,11 @@ final class HostCopies {
   static void toBuffer(GpuArray from, Buffer to) {
     DType dtype = from.dtype();
     download(from, dtype, HostRange.toWrite(to, dtype.carrier, from.size() * dtype.parts));
+  }
+
+  static void toSegment(GpuArray from, Object to) {
+    DType dtype = from.dtype();
+    download(from, dtype, Segments.toWrite(to, from.size() * dtype.bytes()));
   }
 
   /** The type that the elements take on their way into Java's. Complex numbers stay pairs. */

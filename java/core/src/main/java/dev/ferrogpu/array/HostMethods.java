@@ -1,11 +1,12 @@
 package dev.ferrogpu.array;
 
 import dev.ferrogpu.DeviceMemory;
+import dev.ferrogpu.GpuException;
 import dev.ferrogpu.internal.ArrayNatives;
 import dev.ferrogpu.internal.ElementType;
 import dev.ferrogpu.internal.Internals;
+import dev.ferrogpu.internal.Segments;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.Buffer;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -72,7 +73,8 @@ public abstract sealed class HostMethods extends WriteMethods permits GpuArray {
    * <ul>
    *   <li>A Java array of as many primitives, or a nested one of this shape, gets them converted.
    *   <li>{@link DeviceMemory} of as many elements gets them converted, without a wait.
-   *   <li>A {@link Buffer} gets their bits, as in {@link GpuArrays#array(Buffer, DType, long...)}.
+   *   <li>A {@link Buffer}, or a {@code java.lang.foreign.MemorySegment} of any size, gets their
+   *       bits, as in {@link GpuArrays#array(Buffer, DType, long...)}.
    * </ul>
    */
   public final <T> T copyTo(T target) {
@@ -90,20 +92,21 @@ public abstract sealed class HostMethods extends WriteMethods permits GpuArray {
       }
     } else if (target instanceof Buffer to) {
       HostCopies.toBuffer(self(), to);
+    } else if (Segments.isSegment(target)) {
+      HostCopies.toSegment(self(), target);
     } else {
       HostCopies.toArray(self(), target);
     }
     return target;
   }
 
-  /** Writes a NumPy {@code .npy} file. One that is there is replaced only if that succeeds. */
+  /**
+   * Writes a NumPy {@code .npy} file. One that is there is replaced only if that succeeds.
+   *
+   * @throws IllegalArgumentException for bfloat16, which such a file can't hold
+   */
   public final void save(Path file) throws IOException {
-    String path = file.toFile().getAbsolutePath();
-    try {
-      self().run(caller -> ArrayNatives.save(caller, self().id(), path));
-    } catch (UncheckedIOException e) {
-      throw e.getCause();
-    }
+    Npy.save(file, self());
   }
 
   /** The elements as NumPy prints them, with only the ends of a large array. Waits for them. */
@@ -113,13 +116,38 @@ public abstract sealed class HostMethods extends WriteMethods permits GpuArray {
     return text[0];
   }
 
-  /** The type and the shape. This computes nothing; see {@link #preview()}. */
+  /**
+   * The value of an array of one element, which this waits for. Any other array gives its type and
+   * shape, and computes nothing; see {@link #preview()}. So does one whose value can't be had, as
+   * in the step of {@code repeat}. This never throws.
+   */
   @Override
   public final String toString() {
+    String outline = "GpuArray (released)";
     try {
-      return "GpuArray " + self().dtype() + Arrays.toString(self().shape());
-    } catch (IllegalStateException e) {
-      return "GpuArray (released)";
+      outline = "GpuArray " + self().dtype() + Arrays.toString(self().shape());
+      return self().size() == 1 ? valueAsText() : outline;
+    } catch (IllegalStateException | IllegalArgumentException e) {
+      return outline;
+    } catch (GpuException | UnsupportedOperationException e) {
+      return outline + " (" + e.getMessage() + ")";
     }
+  }
+
+  private String valueAsText() {
+    return switch (self().dtype()) {
+      case BOOL -> Boolean.toString(toBoolean());
+      case UINT64 -> Long.toUnsignedString(toLong());
+      case FLOAT16, BFLOAT16, FLOAT32 -> Float.toString((float) toDouble());
+      case FLOAT64 -> Double.toString(toDouble());
+      case COMPLEX64 -> complexAsText(Arrays.toString(toFloats()));
+      case COMPLEX128 -> complexAsText(Arrays.toString(toDoubles()));
+      default -> Long.toString(toLong());
+    };
+  }
+
+  /** Turns {@code [1.0, -2.0]} into {@code 1.0-2.0j}. */
+  private static String complexAsText(String parts) {
+    return parts.substring(1, parts.length() - 1).replace(", -", "-").replace(", ", "+") + "j";
   }
 }

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * The host's side of a copy, in a form that native code can reach.
  *
  * @param object a primitive array, an array of such rows, a direct buffer, or the handle of pinned
- *     memory
- * @param size the bytes that {@code object} holds, or the handle's number
+ *     memory. The buffer may be just the start of a larger segment.
+ * @param size the bytes that {@code object} or its segment holds, or the handle's number
  * @param offset the byte at which the copy starts
  * @param afterwards what is left to do once the copy is done with {@code object}
  */
