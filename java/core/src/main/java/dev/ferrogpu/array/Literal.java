@@ -1,18 +1,32 @@
 package dev.ferrogpu.array;
 
 import dev.ferrogpu.internal.HostRange;
-import dev.ferrogpu.internal.Wire.ArrayOperandKind;
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Values as a program writes them down: a number, or collections and arrays of them. */
 final class Literal {
   /** That of an array. It also ends the search in a list that holds itself. */
   private static final int MOST_AXES = 32;
+
+  /** Any other number is of the widest float. */
+  private static final Map<Class<?>, DType> TYPES =
+      Map.of(
+          Boolean.class, DType.BOOL,
+          Byte.class, DType.INT8,
+          Short.class, DType.INT16,
+          Character.class, DType.UINT16,
+          Integer.class, DType.INT32,
+          Long.class, DType.INT64,
+          BigInteger.class, DType.INT64,
+          Float.class, DType.FLOAT32);
 
   private final Object values;
   private long[] shape = {};
@@ -83,45 +97,31 @@ final class Literal {
 
   /** NumPy's promotion of the numbers' own types. Without any, it is the widest float. */
   private DType typeOf(Object[] numbers, DType widest) {
-    boolean hasChar = false;
-    int floatBytes = 0;
-    int integerBytes = 0;
+    Set<DType> types = EnumSet.noneOf(DType.class);
     for (int i = 0; i < numbers.length; i++) {
       Object number = numbers[i];
-      if (number instanceof Character) {
-        hasChar = true;
-      } else if (number instanceof Number known && Words.kind(known) == ArrayOperandKind.INTEGER) {
-        int bytes = known instanceof Byte ? 1 : known instanceof Short ? 2 : 8;
-        integerBytes = Math.max(integerBytes, known instanceof Integer ? 4 : bytes);
-      } else if (number instanceof Number) {
-        floatBytes = Math.max(floatBytes, number instanceof Float ? 4 : 8);
-      } else if (!(number instanceof Boolean)) {
+      if (i > 0 && number != null && number.getClass() == numbers[i - 1].getClass()) {
+        continue;
+      }
+      if (!(number instanceof Number || number instanceof Boolean || number instanceof Character)) {
         throw notANumber(number, i);
       }
+      types.add(TYPES.getOrDefault(number.getClass(), widest));
     }
-    if (floatBytes > 0 || numbers.length == 0) {
-      return floatBytes == 4 && integerBytes <= 2 ? DType.FLOAT32 : widest;
-    }
-    return switch (integerBytes) {
-      case 0 -> hasChar ? DType.UINT16 : DType.BOOL;
-      case 1 -> hasChar ? DType.INT32 : DType.INT8;
-      case 2 -> hasChar ? DType.INT32 : DType.INT16;
-      case 4 -> DType.INT32;
-      default -> DType.INT64;
-    };
+    DType common = types.isEmpty() ? widest : DType.resultType(types.toArray());
+    return common == DType.FLOAT64 ? widest : common;
   }
 
   private static Object bitsOf(Object[] values, DType dtype) {
     Object bits = Array.newInstance(dtype.carrier.primitive, values.length);
-    boolean isSigned = !dtype.name().startsWith("U");
     for (int i = 0; i < values.length; i++) {
       Number number = asNumber(values[i]);
       switch (dtype.carrier) {
         case BOOLEAN -> ((boolean[]) bits)[i] = number.doubleValue() != 0;
-        case BYTE -> ((byte[]) bits)[i] = (byte) integer(number, dtype, isSigned);
-        case SHORT, CHAR -> ((short[]) bits)[i] = (short) integer(number, dtype, isSigned);
-        case INT -> ((int[]) bits)[i] = (int) integer(number, dtype, isSigned);
-        case LONG -> ((long[]) bits)[i] = integer(number, dtype, isSigned);
+        case BYTE -> ((byte[]) bits)[i] = (byte) integer(number, dtype);
+        case SHORT, CHAR -> ((short[]) bits)[i] = (short) integer(number, dtype);
+        case INT -> ((int[]) bits)[i] = (int) integer(number, dtype);
+        case LONG -> ((long[]) bits)[i] = integer(number, dtype);
         case FLOAT -> ((float[]) bits)[i] = number.floatValue();
         case DOUBLE -> ((double[]) bits)[i] = number.doubleValue();
       }
@@ -137,7 +137,8 @@ final class Literal {
   }
 
   /** The number rounded towards zero, which must fit the type. */
-  private static long integer(Number number, DType dtype, boolean isSigned) {
+  private static long integer(Number number, DType dtype) {
+    boolean isSigned = dtype.isSignedInteger();
     double near = number.doubleValue();
     int bits = Byte.SIZE * dtype.bytes() - (isSigned ? 1 : 0);
     if (Math.abs(near) < 0x1p62) {
