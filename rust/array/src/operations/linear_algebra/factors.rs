@@ -68,16 +68,6 @@ impl Graph<'_> {
         Ok(flipped(&self.conjugates(matrices)?))
     }
 
-    /// Where a matrix's row compares so with its column.
-    pub(super) fn where_row_is(&self, comparison: Op, [rows, columns]: [i64; 2]) -> Result<Value> {
-        checked_size(&[rows, columns])?;
-        self.binary(comparison, &self.positions(Layout::of([(rows, 1), (columns, -1)], 0))?, 0)
-    }
-
-    pub(super) fn unit_matrix(&self, dtype: DType, shape: [i64; 2]) -> Result<Value> {
-        self.cast(&self.where_row_is(Op::Equal, shape)?, dtype)
-    }
-
     /// The array in the type that its solvers compute with.
     pub(super) fn solvable(&self, array: &Value) -> Result<Value> {
         self.with_type(array, self.mean_type(array.dtype()).computed())
@@ -103,7 +93,7 @@ impl Arrays<'_> {
         let types = factor_types(&job, array.dtype()).map(|(dtype, own)| (dtype, [batch, &own].concat()));
         types.iter().try_for_each(|(_, shape)| checked_size(shape).map(drop))?;
         if array.size() == 0 {
-            let q = self.unit_matrix(types[0].0, [rows, extra])?.broadcast(&types[0].1)?;
+            let q = self.eye(types[0].0, rows, Some(extra), None)?.broadcast(&types[0].1)?;
             let [second, third] = [1, 2].map(|at| self.full(Number::Integer(1), types[at].0, &types[at].1));
             return Ok([q, second?, third?]);
         }

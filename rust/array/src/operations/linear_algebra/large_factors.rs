@@ -16,11 +16,8 @@ impl Arrays<'_> {
     pub(super) fn factor_large(&self, job: &Factorization, sides: &[Value]) -> Result<[Option<Value>; 3]> {
         let (&Factorization { routine, rows, columns, extra }, given) = (job, &sides[0]);
         let (dtype, count) = (given.dtype(), given.shape()[0]);
-        let triangle = |comparison, matrices: &Value| {
-            self.choose(&self.where_row_is(comparison, [matrices.shape()[1], columns])?, matrices, 0)
-        };
         // An iteration might never end on NaN, so such a matrix goes in as zeros and comes out as NaN.
-        let given = if routine == Routine::Eigh { triangle(Op::GreaterEqual, given)? } else { given.clone() };
+        let given = if routine == Routine::Eigh { self.tril(given, None)? } else { given.clone() };
         let are_finite = self.all(&self.unary(Op::IsFinite, &given)?, &[1, 2])?;
         let if_finite = |value: &Value, otherwise: f64| {
             self.choose(&are_finite.repeated_along(&vec![1; value.rank() - 1]), value, otherwise)
@@ -36,8 +33,8 @@ impl Arrays<'_> {
             [(b, [rows, extra]), (c, [extra, rows])].map(|(it, shape)| (it.length > 0).then(|| part(it, shape)));
         let factors = match routine {
             Routine::Solve => [b, Some(a.view(diagonals(&a.layout, 0))), Some(self.cast(&signs, dtype.real())?)],
-            Routine::Cholesky => [Some(triangle(Op::GreaterEqual, &a)?), None, Some(self.cast(&signs, dtype.real())?)],
-            Routine::Qr => [b, Some(triangle(Op::LessEqual, &a.along(1, 0, rows.min(columns).max(extra), 1))?), None],
+            Routine::Cholesky => [Some(self.tril(&a, None)?), None, Some(self.cast(&signs, dtype.real())?)],
+            Routine::Qr => [b, Some(self.triu(&a.along(1, 0, rows.min(columns).max(extra), 1), None)?), None],
             Routine::Eigh => [(extra > 0).then_some(a), Some(Value::of(values, &[count, rows])), None],
             Routine::Svd => [b, Some(Value::of(values, &[count, rows])), c],
         };

@@ -96,7 +96,7 @@ impl Arrays<'_> {
                 result = Some(result.map_or_else(|| Ok(square.clone()), |result| self.matmul(&result, &square))?);
             }
         }
-        let unit = || self.unit_matrix(array.dtype(), [side; 2])?.broadcast(array.shape());
+        let unit = || self.eye(array.dtype(), side, None, None)?.broadcast(array.shape());
         self.row_major(result.map_or_else(unit, Ok)?)
     }
 
@@ -157,7 +157,7 @@ impl Arrays<'_> {
 
     fn invert(&self, array: &Value) -> Result<Factors> {
         let (side, array) = (square_side("inverse", array)?, self.solvable(array)?);
-        self.eliminate(&array, &self.unit_matrix(array.dtype(), [side; 2])?.broadcast(array.shape())?)
+        self.eliminate(&array, &self.eye(array.dtype(), side, None, None)?.broadcast(array.shape())?)
     }
 
     /// The determinant is the product of the pivots and the sign.
