@@ -18,12 +18,13 @@ const MOST_ITERATIONS_OF_VALUE: usize = 100;
 
 pub(super) fn check_size(job: &Factorization) -> Result<()> {
     let (Factorization { rows, columns, .. }, elements) = (*job, job.lengths().into_iter().max().unwrap_or(0));
-    if elements <= MOST_ELEMENTS && elements * rows.min(columns) <= LONGEST_SIDE.pow(3) {
+    let effort = if job.routine == Routine::Svd { 8 } else { 1 };
+    if elements <= MOST_ELEMENTS && effort * elements * rows.min(columns) <= LONGEST_SIDE.pow(3) {
         return Ok(());
     }
     Err(Error::unsupported(format!(
         "a matrix of {rows} x {columns} needs CUDA and cuSOLVER. Without them the host does the work, for up to \
-         {LONGEST_SIDE} x {LONGEST_SIDE}, and for up to {MOST_ELEMENTS} elements in a narrower matrix or result"
+         {LONGEST_SIDE} x {LONGEST_SIDE} (half that side for an SVD), or {MOST_ELEMENTS} elements of a narrower matrix or result"
     )))
 }
 
@@ -71,7 +72,7 @@ type Outcome<T> = Option<(i8, [Option<DMatrix<T>>; 4])>;
 
 fn factor<T: Scalar>(job: &Factorization, mut a: DMatrix<T>, mut b: Option<DMatrix<T>>) -> Outcome<T> {
     let ((rows, columns), extra) = (a.shape(), job.extra as usize);
-    let (has_vectors, most_iterations) = (extra > 0, MOST_ITERATIONS_OF_VALUE * rows);
+    let has_vectors = extra > 0;
     let column = |values: &[f64]| Some(DMatrix::from_iterator(rows, 1, values.iter().map(|&it| T::from_real(it))));
     if matches!(job.routine, Routine::Cholesky | Routine::Eigh) {
         (0..rows).for_each(|at| a[(at, at)] = T::from_real(a[(at, at)].real()));
@@ -101,14 +102,81 @@ fn factor<T: Scalar>(job: &Factorization, mut a: DMatrix<T>, mut b: Option<DMatr
             (1, [Some(qr.r().resize_vertically(rows, T::zero())), q, None, None])
         }
         Routine::Eigh => {
-            let (eigen, mut order) = (a.try_symmetric_eigen(f64::EPSILON, most_iterations)?, Vec::from_iter(0..rows));
-            order.sort_by(|&i, &j| eigen.eigenvalues[i].total_cmp(&eigen.eigenvalues[j]));
-            let values = column(eigen.eigenvalues.select_rows(&order).as_slice());
-            (1, [has_vectors.then(|| eigen.eigenvectors.select_columns(&order)), None, None, values])
+            let (values, vectors) = eigenpairs(a, has_vectors)?;
+            (1, [vectors, None, None, column(&values)])
         }
         Routine::Svd => {
-            let svd = a.try_svd(has_vectors, has_vectors, 5.0 * f64::EPSILON, most_iterations)?;
-            (1, [None, svd.u, svd.v_t, column(svd.singular_values.as_slice())])
+            let (values, vectors) = singular_triplets(&a, has_vectors)?;
+            let (u, vh) = vectors.unzip();
+            (1, [None, u, vh, column(&values)])
         }
     })
+}
+
+/// The ascending eigenvalues of a matrix's lower triangle, and its eigenvectors if they are wanted.
+fn eigenpairs<T: Scalar>(a: DMatrix<T>, has_vectors: bool) -> Option<(Vec<f64>, Option<DMatrix<T>>)> {
+    let (most_iterations, mut order) = (MOST_ITERATIONS_OF_VALUE * a.nrows(), Vec::from_iter(0..a.nrows()));
+    let eigen = a.try_symmetric_eigen(f64::EPSILON, most_iterations)?;
+    order.sort_by(|&i, &j| eigen.eigenvalues[i].total_cmp(&eigen.eigenvalues[j]));
+    let values = order.iter().map(|&at| eigen.eigenvalues[at]).collect();
+    Some((values, has_vectors.then(|| eigen.eigenvectors.select_columns(&order))))
+}
+
+/// The descending singular values of a square matrix, and U and V* if they are wanted.
+///
+/// nalgebra's own SVD can be far off where a singular value is near zero: by 39% for 70 x 70 equal elements. So these come
+/// from the Hermitian matrix with the blocks 0, A* and A, 0. Its greater eigenvalues are the singular values, and each has an
+/// eigenvector that is a column of V above one of U.
+fn singular_triplets<T: Scalar>(a: &DMatrix<T>, has_vectors: bool) -> Option<(Vec<f64>, Option<Pair<T>>)> {
+    let side = a.nrows();
+    let mut both = DMatrix::zeros(2 * side, 2 * side);
+    both.view_mut((side, 0), (side, side)).copy_from(a);
+    let (values, vectors) = eigenpairs(both, has_vectors)?;
+    let values = Vec::from_iter(values[side..].iter().rev().map(|value| value.max(0.0)));
+    // The eigenvectors of values near zero mix with those of their negatives, so the halves are made orthonormal again. The
+    // diagonal of nalgebra's R is never negative, which gives U its signs.
+    let vectors = vectors.map(|vectors| {
+        let v = DMatrix::from_fn(side, side, |i, j| vectors[(i, 2 * side - 1 - j)]).qr().q();
+        ((a * &v).unscale(values[0].max(f64::MIN_POSITIVE)).qr().q(), v.adjoint())
+    });
+    Some((values, vectors))
+}
+
+type Pair<T> = (DMatrix<T>, DMatrix<T>);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Matrices of low rank, with equal or graded values, and of extreme sizes.
+    fn hard_matrices(side: usize) -> impl Iterator<Item = DMatrix<f64>> {
+        let elements: [fn(f64, f64) -> f64; 9] = [
+            |_, _| 0.0,
+            |_, _| 1e-200,
+            |i, j| (i + 1.0) * (j + 2.0) * 1e200,
+            |i, j| i + 2.0 * j,
+            |i, j| 1.0 / (i + j + 1.0),
+            |i, j| f64::from(i == j + 1.0),
+            |i, j| f64::from(i == j) + 1e-9 * (i * j).sin(),
+            |i, j| (i * j + i).sin() * 0.1_f64.powf(i + j),
+            |i, j| f64::from((i + j) % 3.0 == 0.0),
+        ];
+        elements.into_iter().map(move |element| DMatrix::from_fn(side, side, |i, j| element(i as f64, j as f64)))
+    }
+
+    #[test]
+    fn hard_matrices_have_accurate_factors() {
+        for (at, a) in SIDES.into_iter().flat_map(hard_matrices).enumerate() {
+            let (side, symmetric) = (a.nrows(), &a + a.transpose());
+            let (values, vectors) = singular_triplets(&a, true).unwrap();
+            let (eigenvalues, eigenvectors) = eigenpairs(symmetric.clone(), true).unwrap();
+            let ((u, vh), q) = (vectors.unwrap(), eigenvectors.unwrap());
+            for (a, left, values, right) in [(a, u, values, vh), (symmetric, q.clone(), eigenvalues, q.transpose())] {
+                let error = (&left * DMatrix::from_diagonal(&values.into()) * &right - &a).amax();
+                assert!(error <= 1e-14 * side as f64 * a.amax(), "{at}: {:e}", error / a.amax());
+                assert!(left.is_orthogonal(1e-13) && right.is_orthogonal(1e-13), "{at}");
+            }
+        }
+    }
+    const SIDES: [usize; 8] = [2, 3, 4, 5, 8, 13, 21, 34];
 }
