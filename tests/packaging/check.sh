@@ -17,7 +17,7 @@ rm -rf "$repository/dev/ferrogpu"
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$root/Cargo.toml")
 published() { echo "$repository/dev/ferrogpu/$1/$version/$1-$version$2"; }
 
-for artifact in ferrogpu{,-jcuda,-junit,-jupyter,-spark}; do
+for artifact in ferrogpu{,-jcuda,-junit,-kotlin,-jupyter,-spark}; do
   ls "$(published "$artifact" -sources.jar)" "$(published "$artifact" -javadoc.jar)" >/dev/null
   cmp "$(published "$artifact" .jar)" "$root/build/dist/$artifact.jar"
   grep -q "<artifactId>$artifact</artifactId>" "$(published ferrogpu-bom .pom)" || die "the BOM lacks $artifact"
@@ -28,7 +28,7 @@ for artifact in ferrogpu{,-jcuda,-junit,-jupyter,-spark}; do
   grep -Eq '^(dev\.ferrogpu[a-z.]*)(@| )' "$work/module" || die "$artifact has no module name"
 done
 ! grep -Eq '<dependency>|<classifier>' "$(published ferrogpu .pom)" || die 'the core POM must stand alone'
-echo 'ok: five artifacts and the BOM are complete'
+echo 'ok: six artifacts and the BOM are complete'
 
 for cpu in x86_64 aarch64; do
   unzip -p "$(published ferrogpu .jar)" "META-INF/ferrogpu/linux-$cpu/libferrogpu.so" >"$work/library"

@@ -11,11 +11,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-/// Writes all generated Java below `out`, one folder for each Gradle project.
+/// Writes all generated Java and Kotlin below `out`, one folder for each Gradle project.
 pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     properties::write_java(&out.join("core"))?;
     natives::write_java(root, &out.join("core"))?;
     operations::write_java(root, &out.join("core"))?;
+    operations::write_kotlin(root, &out.join("kotlin"))?;
     jcuda::libraries::write_java(out)?;
     jcuda::write_java(root, out)
 }

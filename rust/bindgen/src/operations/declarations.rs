@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use heck::ToLowerCamelCase;
+use heck::{ToLowerCamelCase, ToShoutySnakeCase};
+use quote::ToTokens;
 use syn::parse::ParseStream;
 
 use super::kinds::Kind;
@@ -65,6 +66,8 @@ pub struct Param {
     pub name: String,
     pub kind: Kind,
     pub is_optional: bool,
+    /// What an optional one is when it is left out, as Kotlin writes it, if that is a constant.
+    pub default: Option<String>,
 }
 
 pub enum Returns {
@@ -150,7 +153,7 @@ impl Declarations {
 
     fn operation(&self, topic: &str, function: &syn::ImplItemFn, is_view: bool) -> Result<Operation> {
         let typed = |input: &syn::FnArg| match input {
-            syn::FnArg::Typed(input) => Some((compact(&input.pat).to_lower_camel_case(), compact(&input.ty))),
+            syn::FnArg::Typed(input) => Some((compact(&input.pat).replace("r#", ""), compact(&input.ty))),
             syn::FnArg::Receiver(_) => None,
         };
         let mut inputs = function.sig.inputs.iter().filter_map(typed).peekable();
@@ -159,7 +162,8 @@ impl Declarations {
             Some(_) => Role::Method,
             None => Role::Function,
         };
-        let params = inputs.map(|(name, rust)| self.param(name, &rust)).collect::<Result<Vec<_>>>()?;
+        let params =
+            inputs.map(|(name, rust)| self.param(&name, &rust, &function.block)).collect::<Result<Vec<_>>>()?;
         let own = named(&function.sig.ident, &function.attrs);
         if own.doc.is_empty() || !params.is_sorted_by_key(|param| param.is_optional) {
             bail!("an operation needs a doc comment, and its optional parameters must come last");
@@ -178,7 +182,7 @@ impl Declarations {
         Ok(Operation { topic: topic.into(), function: own, java_name, is_hidden, role, params, returns })
     }
 
-    fn param(&self, name: String, rust: &str) -> Result<Param> {
+    fn param(&self, name: &str, rust: &str, body: &syn::Block) -> Result<Param> {
         let inner = rust.strip_prefix("Option<").and_then(|rest| rest.strip_suffix('>'));
         let own = inner.unwrap_or(rust);
         let of_enum = self.enums.iter().find(|it| it.own.name == own).map(|it| {
@@ -186,8 +190,38 @@ impl Declarations {
             Kind::of_enum(own, &list(&it.members, path))
         });
         let kind = of_enum.or_else(|| Kind::of(own)).with_context(|| format!("{rust} can't cross"))?;
-        Ok(Param { name, kind, is_optional: inner.is_some() })
+        let default = inner.and_then(|_| default_in(body, name, own));
+        Ok(Param { name: name.to_lower_camel_case(), kind, is_optional: inner.is_some(), default })
     }
+}
+
+/// The constant in `name.unwrap_or(...)`, if that is all that the body does with the parameter before a `let` gives its
+/// name another meaning. `rust` is the type within the `Option`.
+fn default_in(body: &syn::Block, name: &str, rust: &str) -> Option<String> {
+    let uses = |text: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| *it == name).count();
+    let mut text = String::new();
+    for statement in &body.stmts {
+        match statement {
+            syn::Stmt::Local(local) if uses(&local.pat.to_token_stream().to_string()) > 0 => {
+                text += &local.init.as_ref()?.expr.to_token_stream().to_string();
+                break;
+            }
+            _ => text += &format!("{} ", statement.to_token_stream()),
+        }
+    }
+    let call = text.split_once(&format!("{name} . unwrap_or")).filter(|_| uses(&text) == 1)?.1.replace(' ', "");
+    let constant = match (call.split_once(')')?.0, rust) {
+        ("_default(" | "(&[]", _) if rust.starts_with("&[") => return Some("emptyList()".into()),
+        ("_default(", "bool") => "false",
+        (call, _) => call.strip_prefix('(')?,
+    };
+    if let Some(variant) = constant.strip_prefix(&format!("{rust}::")) {
+        // `DType` has other names in Java, and a variant with a field is no constant.
+        let is_choice = Kind::of(rust).is_none() && variant.chars().all(char::is_alphanumeric);
+        return is_choice.then(|| format!("{rust}.{}", variant.to_shouty_snake_case()));
+    }
+    let is_number = constant.parse::<f64>().is_ok() && constant.ends_with(|it: char| it.is_ascii_digit());
+    (is_number || constant.parse::<bool>().is_ok()).then(|| constant.into())
 }
 
 fn named(name: impl ToString, attributes: &[syn::Attribute]) -> Named {

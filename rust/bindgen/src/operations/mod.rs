@@ -1,10 +1,11 @@
-//! The declarations in [`FOLDER`] and the rows of [`TABLE`] become Java's methods on arrays, and the Rust that reads their
-//! arguments. The head of that folder's `mod.rs` says how.
+//! The declarations in [`FOLDER`] and the rows of [`TABLE`] become Java's methods on arrays, Kotlin's extensions, and the
+//! Rust that reads their arguments. The head of that folder's `mod.rs` says how.
 
 mod declarations;
 mod dispatch;
 mod java;
 mod kinds;
+mod kotlin;
 
 use std::path::Path;
 
@@ -23,6 +24,12 @@ pub fn write_java(root: &Path, out: &Path) -> Result<()> {
     java(root)?
         .iter()
         .try_for_each(|(class, text)| crate::write(&out.join(format!("dev/ferrogpu/array/{class}.java")), text))
+}
+
+pub fn write_kotlin(root: &Path, out: &Path) -> Result<()> {
+    kotlin::files(&declarations::read(root)?)
+        .iter()
+        .try_for_each(|(file, text)| crate::write(&out.join(format!("dev/ferrogpu/kotlin/{file}.kt")), text))
 }
 
 /// Each class with its source.
@@ -82,6 +89,44 @@ mod tests {
         let topics = [("elementwise".into(), Vec::new())];
         let java = all_java(&Declarations::parse(&topics, parse_rows(table).unwrap()).unwrap());
         assert!(java.contains("plus(GpuArray other)") && java.contains("plus(Number other)") && !java.contains("copy"));
+    }
+
+    fn all_kotlin(source: &str) -> String {
+        kotlin::files(&declared(source).unwrap()).into_iter().map(|(_, text)| text.replace('`', "")).collect()
+    }
+
+    #[test]
+    fn kotlin_gets_the_defaults_that_a_body_unwraps() {
+        let kotlin = all_kotlin(
+            "/// Sides.\n pub enum Side { /// Left.\n FarLeft }
+            impl Graph<'_> { /// Doc.\n pub fn f(&self, a: &Value, axis: Option<i32>, side: Option<Side>) -> Result<Value> {
+                let axis = axis.unwrap_or(-1);
+                self.g(axis, side.unwrap_or(Side::FarLeft))
+            } }",
+        );
+        let expected = "fun GpuArray.f(axis: Int = -1, side: Side = Side.FAR_LEFT): GpuArray = this.f(axis, side)";
+        assert!(kotlin.contains(expected) && kotlin.matches("fun ").count() == 1, "{kotlin}");
+    }
+
+    #[test]
+    fn a_parameter_whose_absence_may_mean_something_else_has_no_default() {
+        for body in ["g(axis)", "g(axis.is_none(), axis.unwrap_or(0))", "g(axis.unwrap_or(a.rank()))"] {
+            let kotlin = all_kotlin(&format!(
+                "impl Graph<'_> {{ /// Doc.\n pub fn f(&self, a: &Value, axis: Option<i32>) {{ {body} }} }}"
+            ));
+            assert!(kotlin.contains("fun GpuArray.f(axis: Int): "), "{kotlin}");
+        }
+    }
+
+    #[test]
+    fn kotlin_takes_one_axis_for_axes_and_an_int_for_a_long() {
+        let kotlin = all_kotlin("impl Graph<'_> { /// Doc.\n pub fn f(&self, a: &Value, n: i64, axes: &[i32]) {} }");
+        for expected in [
+            "f(n: Long, axes: List<Int> = emptyList()): GpuArray = this.f(n, *axes.toIntArray())",
+            "f(n: Int, axis: Int): GpuArray = this.f(n.toLong(), *intArrayOf(axis))",
+        ] {
+            assert!(kotlin.contains(expected), "{kotlin}");
+        }
     }
 
     #[test]

@@ -1,16 +1,12 @@
 package dev.ferrogpu.internal;
 
 import java.lang.StackWalker.StackFrame;
-import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Finds the line of the user's source from which a call came, so that a profile can name it. */
 public final class Places {
   private static final AtomicInteger PROFILES = new AtomicInteger();
-
-  /** A variable that only the script has which a Kotlin notebook loads with the jar. */
-  private static final String NOTEBOOK_SCRIPT_FIELD = "ferrogpuSession";
 
   /** Only programs that profile pay for setting these up. */
   private static final class Lazy {
@@ -88,18 +84,6 @@ public final class Places {
         || type.getClassLoader() == null
         || (name + ".").startsWith("kotlin.")
         || name.equals("dev.ferrogpu.jupyter")
-        || isNotebookScript(type);
-  }
-
-  /** The script's operators are compiled as a cell is, so its name doesn't tell it from others. */
-  private static boolean isNotebookScript(Class<?> type) {
-    try {
-      String outermost = type.getName().replaceFirst("[$].*", "");
-      return Arrays.stream(
-              Class.forName(outermost, false, type.getClassLoader()).getDeclaredFields())
-          .anyMatch(field -> field.getName().equals(NOTEBOOK_SCRIPT_FIELD));
-    } catch (ClassNotFoundException | LinkageError notTheScript) {
-      return false;
-    }
+        || name.equals("dev.ferrogpu.kotlin");
   }
 }

@@ -22,11 +22,6 @@ class PlacesTest {
         "", CompletableFuture.supplyAsync(Places::find, it -> new Thread(it).start()).join());
   }
 
-  @Test
-  void aNotebooksOperatorsAreSkipped() {
-    assertEquals(here(), NotebookScript.Target.operator());
-  }
-
   @GpuTest
   void aPlaceIsNoWorkOfItsOwn(Gpu gpu) {
     Places.note();

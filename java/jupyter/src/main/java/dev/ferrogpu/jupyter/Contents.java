@@ -4,7 +4,6 @@ import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Resource;
 import dev.ferrogpu.array.GpuArray;
-import dev.ferrogpu.array.Histogram;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.SurfaceRef;
 import dev.ferrogpu.cuda.TextureRef;
@@ -27,7 +26,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a value holds, seen through collections, arrays, and Kotlin's and the notebook's classes.
+ * What a value holds, seen through collections, arrays, records, and Kotlin's and the notebook's
+ * classes.
  *
  * @param holdsDevice whether that includes anything on a device
  * @param scripts the cells' classes whose code it can run, through a lambda or a method
@@ -41,7 +41,6 @@ record Contents(boolean holdsDevice, Set<String> scripts) {
       List.of(
           Resource.class,
           GpuArray.class,
-          Histogram.class,
           Gpu.class,
           Kernel.class,
           Cuda.class,
@@ -98,7 +97,9 @@ record Contents(boolean holdsDevice, Set<String> scripts) {
     String name = value.getClass().getName();
     if (value instanceof Object[] array) {
       return Arrays.stream(array);
-    } else if (name.startsWith(SCRIPT_PREFIX) || name.startsWith("kotlin.")) {
+    } else if (name.startsWith(SCRIPT_PREFIX)
+        || name.startsWith("kotlin.")
+        || value instanceof Record) {
       return Stream.<Class<?>>iterate(value.getClass(), Objects::nonNull, Class::getSuperclass)
           .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
           .filter(

@@ -123,7 +123,7 @@ final class Figures {
     return (hasAlpha ? range.shade(values[at + 3]) : 255) << 24 | red << 16 | green << 8 | blue;
   }
 
-  private static String png(BufferedImage picture) {
+  static String png(BufferedImage picture) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ImageOutputStream out = new MemoryCacheImageOutputStream(bytes)) {
       ImageIO.write(picture, "png", out);

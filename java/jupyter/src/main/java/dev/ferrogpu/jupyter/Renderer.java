@@ -28,6 +28,7 @@ public final class Renderer {
         || value instanceof DeviceMemory
         || value instanceof GpuArray
         || value instanceof Histogram
+        || value instanceof Series
         || value instanceof Raster
         || value instanceof Program
         || value instanceof Profile
@@ -55,7 +56,10 @@ public final class Renderer {
     } else if (value instanceof GpuArray array) {
       return Map.of("text/plain", array.preview());
     } else if (value instanceof Histogram histogram) {
-      return both(histogram.counts().preview(), ArrayFigures.bars(histogram));
+      return both(
+          histogram.counts().preview(), Plots.of(List.of(Series.of(histogram, "")), "", "", ""));
+    } else if (value instanceof Series series) {
+      return plot(List.of(series), "", "", "");
     } else if (value instanceof Raster raster) {
       return both(raster.toString(), Figures.of(raster, raster.toString()));
     } else if (value instanceof Profile profile) {
@@ -88,6 +92,12 @@ public final class Renderer {
             .map(entry -> ArrayFigures.picture(entry.getValue(), entry.getKey()))
             .collect(joining());
     return both(arrays.toString(), figures);
+  }
+
+  /** Shows series within one pair of axes. An empty title or label is left out. */
+  public static Map<String, String> plot(
+      List<Series> series, String title, String xLabel, String yLabel) {
+    return both(series.toString(), Plots.of(series, title, xLabel, yLabel));
   }
 
   private static Map<String, String> both(String text, String html) {

@@ -1,25 +1,28 @@
 package dev.ferrogpu.jupyter;
 
-import dev.ferrogpu.array.DType;
 import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.kotlin.InPlace;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes {@code +=} and its kin write through a variable that holds a view.
+ * Makes {@code +=} and its kin write through a variable that holds a view, and refuse to drop the
+ * fractions of {@code x[i] / 2}.
  *
  * <p>Kotlin turns {@code v += 1} into {@code v = v + 1}, which leaves the viewed array as it was. A
  * {@code plusAssign} for arrays is no cure, since {@code m[0] += 1} and every {@code var} would
- * then be ambiguous. So the cell's text is changed, where a variable may hold a view. For any other
- * value the new text does what the old one did.
+ * then be ambiguous. So the cell's text is changed, where a variable may hold a view and before an
+ * index. For any other value the new text does what the old one did.
  */
 public final class ViewUpdates {
   private static final String NAME = "[\\p{L}_][\\p{L}\\d_]*+";
@@ -33,6 +36,11 @@ public final class ViewUpdates {
 
   private static final String LAMBDA_PARAMETER =
       "\\s*+\\(?" + NAME + "(?:\\s*+:\\s*+[\\w.?]++(?:<[\\w\\s.,<>?*]*>\\??)?)?\\)?\\s*+";
+
+  /** Square brackets, with others within them to a depth of three. */
+  private static final String INDEX = "\\[(?:[^\\[\\]]++|\\[(?:[^\\[\\]]++|\\[[^\\[\\]]*+])*+])*+]";
+
+  private static final String UPDATE = "\\s*+[-+*/%]=";
 
   private static final Pattern TOKEN =
       Pattern.compile(
@@ -48,7 +56,9 @@ public final class ViewUpdates {
                   + NAME
                   + ")(?=(?<rest>\\s*+[^\\n;=]*+=?\\s*+[^\\n;]*+))",
               "(?<parameter>" + NAME + ")(?=\\s*+:(?!:))",
-              "(?<updated>" + NAME + ")(?=\\s*+[-+*/%]=)",
+              "(?<updated>" + NAME + ")(?=" + UPDATE + ")",
+              "(?<!@)(?!super\\b)(?<indexed>%1$s(?:\\.%1$s|%2$s(?!%3$s))*+)(?=%2$s%3$s)"
+                  .formatted(NAME, INDEX, UPDATE),
               "(?:\\.\\s*+)?" + NAME));
 
   private static final Pattern MAKES_A_VIEW =
@@ -64,11 +74,11 @@ public final class ViewUpdates {
           "%1$s\\s*+(?:!!|\\?:|[!=]==?\\s*+null|!?is\\b|as\\b)|null\\s*+[!=]==?\\s*+%1$s",
           "var\\s++%1$s\\s*+:\\s*+(?:Any\\b|[\\w.<>]++\\?)");
 
-  /** What stands for a variable on the left of an update. The functions are the notebook's. */
+  /** What stands for a variable on the left of an update. The functions are below. */
   private enum Target {
     UNCHANGED("%1$s"),
-    VAL("ferrogpuTarget(%1$s)"),
-    VAR("ferrogpuVariable({ %1$s }) { %1$s = it }.value");
+    VAL("ViewUpdates.target(%1$s)"),
+    VAR("ViewUpdates.variable({ %1$s }) { %1$s = it }.value");
 
     private final String format;
 
@@ -157,9 +167,10 @@ public final class ViewUpdates {
           target = token.group("keyword").equals("val") ? Target.VAL : targetOfVar(declared, bare);
         }
         scope.declared.put(declared, target);
-      } else if (updated != null) {
+      } else if (updated != null || token.group("indexed") != null) {
+        Target target = updated == null ? Target.VAL : find(scopes, updated);
         text.append(code, copied, token.start());
-        text.append(find(scopes, updated).format.formatted(updated));
+        text.append(target.format.formatted(code.substring(token.start(), token.end())));
         copied = token.end();
       }
     }
@@ -189,22 +200,41 @@ public final class ViewUpdates {
     return list == null ? List.of() : List.of(list.split("[^\\p{L}\\d_]+", -1));
   }
 
-  /** Whether an update of a variable with this value writes through. */
-  public static boolean isView(@Nullable Object value) {
+  private static boolean isView(@Nullable Object value) {
     return value instanceof GpuArray array && array.isView();
   }
 
-  /** Gives a view its updated elements. As in NumPy, floats don't become integers on the way. */
-  public static void write(GpuArray view, GpuArray updated) {
-    if (hasFractions(updated.dtype()) && !hasFractions(view.dtype())) {
-      throw new IllegalArgumentException(
-          "the update gives %s, which a view of %s can't hold; use assign to convert it"
-              .formatted(updated.dtype(), view.dtype()));
-    }
-    view.assign(updated);
+  /** Stands for an array on the left of an update. */
+  public static InPlace target(GpuArray array) {
+    return new InPlace(array);
   }
 
-  private static boolean hasFractions(DType dtype) {
-    return dtype.isComplex() || dtype.toString().startsWith("float");
+  /** Leaves the update of any other value to Kotlin. */
+  public static <T> T target(T other) {
+    return other;
+  }
+
+  /** Stands for a {@code var} on the left of an update. */
+  public static <T extends @Nullable Object> Variable<T> variable(
+      Supplier<T> read, Consumer<T> rebind) {
+    return new Variable<>(read, rebind);
+  }
+
+  /** A {@code var}, as Kotlin's property {@code value}. */
+  public record Variable<T extends @Nullable Object>(Supplier<T> read, Consumer<T> rebind) {
+    public T getValue() {
+      return read.get();
+    }
+
+    /** Writes through a view, and replaces any other value. */
+    public void setValue(T updated) {
+      if (read.get() instanceof GpuArray view
+          && view.isView()
+          && updated instanceof GpuArray elements) {
+        new InPlace(view).assign(elements);
+      } else {
+        rebind.accept(updated);
+      }
+    }
   }
 }

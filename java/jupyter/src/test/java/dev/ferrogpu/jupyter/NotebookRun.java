@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The tutorials followed by {@link KotlinCalls} and {@code cells.txt}, as the real Kotlin kernel
@@ -32,7 +33,8 @@ final class NotebookRun {
   private NotebookRun() {}
 
   static List<String> tutorialCells() {
-    return tutorial().getAsJsonArray("cells").asList().stream()
+    return Stream.of(tutorial(), notebook("/arrays.ipynb"))
+        .flatMap(notebook -> notebook.getAsJsonArray("cells").asList().stream())
         .map(cell -> joined(cell.getAsJsonObject(), "source"))
         .toList();
   }

@@ -12,6 +12,7 @@ import dev.ferrogpu.testkit.Tags;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
@@ -68,10 +69,14 @@ class NotebookTest {
     assertHas(ran.get(0).text(), "array([[ 0.0,  1.0,  2.0,  3.0],\n", "dtype=float32");
     assertHas(ran.get(1).text(), "[[ -9.0, -13.0],\n       [-17.0, -21.0]]");
     assertHas(ran.get(2).text(), "[[ 0.0,  0.0,  0.0,  0.0],", "[ 8.0,  9.0, -1.0, -1.0]]");
-    assertHas(ran.get(3).printed(), "costs 9.");
-    assertEquals(40, ran.get(4).html().split("<rect", -1).length - 1);
-    assertEquals(2, Pictures.in(ran.get(5).html()).size());
-    assertEquals(1, Pictures.in(ran.get(6).html()).size());
+    assertHas(ran.get(3).printed(), "a row of [4] adds up to 22.0\n");
+    assertHas(ran.get(3).text(), "[ -3.0,  -2.0,  -1.0,   0.0],");
+    assertHas(ran.get(4).printed(), "costs 9.");
+    List<Integer> pictures = new ArrayList<>();
+    for (Cell cell : ran.subList(5, ran.size())) {
+      pictures.add(Pictures.in(cell.html()).size());
+    }
+    assertEquals(List.of(1, 1, 1, 1, 2, 1), pictures);
   }
 
   @Test
@@ -79,6 +84,12 @@ class NotebookTest {
     assertEquals("", cell("views").error());
     assertEquals("inner += [-1, 11, 24, 126, 14, 3] [0] 6 [[1, 2]]\n", cell("views").printed());
     assertEquals("[49, 1, 4, 6, 4, 7] -1 4", cell("views of an earlier cell").text());
+  }
+
+  @Test
+  void anUpdateOfSomeIntegersRefusesFractions() {
+    assertEquals(
+        "[true, true, true] [2, 4, 5] [2, 3]", cell("fractions").text(), cell("fractions").error());
   }
 
   @Test

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 @Tag(Tags.CHECKOUT)
 class NotebooksPageTest {
   @Test
-  void eachSnippetIsACellOfTheTutorial() throws IOException {
+  void eachSnippetIsACellOfATutorial() throws IOException {
     String page = Files.readString(TestFiles.checkout().resolve("docs/notebooks.md"));
     List<String> snippets =
         Pattern.compile("(?s)```\\w+\n(.*?)\n```")

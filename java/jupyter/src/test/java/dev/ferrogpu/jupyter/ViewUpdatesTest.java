@@ -1,10 +1,8 @@
 package dev.ferrogpu.jupyter;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ferrogpu.Gpu;
-import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.GpuArrays;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +14,14 @@ class ViewUpdatesTest {
     String unchanged =
         """
         val v = x[0]; var n = 0; var interval = 1
-        n += 1; model.v += 1; model?.v += 1; vv += 1; v[0] += 1; interval += x[0]
+        n += 1; model.v += 1; model?.v += 1; vv += 1; interval += x[0]
         println("v += \\"1"); /* v += 1 */ // v += 1
         run { var v = 2; v += '}'.code; v += 1 }
         var best = scores["a"]; if (best != null) best += 1
         var sum: Double? = xs[0]; sum = 1.0; sum += 2
         """;
     assertEquals(
-        unchanged + "if (n > 0) ferrogpuTarget(v) *= 2",
+        unchanged + "if (n > 0) ViewUpdates.target(v) *= 2",
         ViewUpdates.rewrite(unchanged + "if (n > 0) v *= 2", Map.of(), name -> false));
   }
 
@@ -31,7 +29,7 @@ class ViewUpdatesTest {
   void commentsChangeNothingAndAParameterHidesAnEarlierArray() {
     String view = "var v = m[0] // v is a view\nprintln(\"v as text\"); if (cfg.v != null) ";
     assertEquals(
-        view + "ferrogpuVariable({ v }) { v = it }.value += 1",
+        view + "ViewUpdates.variable({ v }) { v = it }.value += 1",
         ViewUpdates.rewrite(view + "v += 1", Map.of(), name -> false));
     try (Gpu gpu = Gpu.open()) {
       Map<String, Object> earlier = Map.of("x", GpuArrays.of(gpu).array(new int[1]));
@@ -47,7 +45,7 @@ class ViewUpdatesTest {
 
   @Test
   void aParameterHidesAVariableOnlyInItsOwnBody() {
-    String update = "ferrogpuVariable({ v }) { v = it }.value += 1";
+    String update = "ViewUpdates.variable({ v }) { v = it }.value += 1";
     try (Gpu gpu = Gpu.open()) {
       Map<String, Object> earlier = Map.of("v", GpuArrays.of(gpu).array(new int[1]).get(0));
       for (String before :
@@ -86,11 +84,15 @@ class ViewUpdatesTest {
   }
 
   @Test
-  void aViewOfIntegersRefusesFractions() {
-    try (Gpu gpu = Gpu.open()) {
-      GpuArray view = GpuArrays.of(gpu).array(new int[] {3, 4}).get(0);
-      assertThrows(IllegalArgumentException.class, () -> ViewUpdates.write(view, view.div(2)));
-      assertEquals(3, view.toLong());
-    }
+  void whatAnUpdateIndexesIsItsTarget() {
+    Map.of(
+            "x[i] /= 2", "ViewUpdates.target(x)[i] /= 2",
+            "if (c) model.rows[\"a]\"][k[0], 1..2]*=0.5",
+                "if (c) ViewUpdates.target(model.rows[\"a]\"])[k[0], 1..2]*=0.5")
+        .forEach(
+            (cell, text) -> assertEquals(text, ViewUpdates.rewrite(cell, Map.of(), it -> false)));
+    String others =
+        "x[0] = 1; x[0] == y; model?.x[0] += 1; super[0] += 1; this@Outer[0] += 1; f().x[0] += 1";
+    assertEquals(others, ViewUpdates.rewrite(others, Map.of(), name -> false));
   }
 }

@@ -48,16 +48,18 @@ class DocsTest {
   }
 
   @Test
-  void everyJavaSnippetStandsInATestOrAnExample() throws IOException {
+  void everySnippetStandsInATestOrAnExample() throws IOException {
     String code =
         Stream.concat(
-                files("java", "**/{src/test,examples/src}/**.java").stream(),
+                files("java", "**/{src/test,examples/src}/**.{java,kt}").stream(),
                 files("tests", "**.java").stream())
             .map(file -> essence(read(file)))
             .collect(joining());
     List<String> untested = new ArrayList<>();
     for (Path page : pages()) {
-      for (String snippet : find("(?s)```java\\R(.*?)```", read(page))) {
+      // NotebooksPageTest has the snippets that are a notebook's cells.
+      String languages = page.endsWith("notebooks.md") ? "java" : "java|kotlin";
+      for (String snippet : find("(?s)```(?:" + languages + ")\\R(.*?)```", read(page))) {
         if (!code.contains(essence(snippet))) {
           untested.add(ROOT.relativize(page) + ": " + snippet.lines().findFirst().orElse(""));
         }
