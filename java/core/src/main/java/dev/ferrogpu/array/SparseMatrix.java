@@ -1,5 +1,6 @@
 package dev.ferrogpu.array;
 
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -80,6 +81,51 @@ public final class SparseMatrix {
    */
   public GpuArray matmul(GpuArray dense) {
     return values.sparseMatmul(rowOffsets, columnIndices, splits, dense, columns);
+  }
+
+  /**
+   * The {@code x} for which this times {@code x} is {@code b}, as so many steps of the conjugate
+   * gradient method find it, starting from zeros. The matrix must be symmetric, or Hermitian, and
+   * positive definite. Steps change nothing once the residual has shrunk to the type's precision.
+   *
+   * @throws IllegalArgumentException unless the matrix is square, and {@code b} a vector to match
+   */
+  public GpuArray conjugateGradient(GpuArray b, int steps) {
+    if (rows != columns || b.rank() != 1 || b.size() != rows) {
+      throw new IllegalArgumentException(
+          "conjugateGradient takes a square matrix and a vector to match, not a %s and the shape %s"
+              .formatted(this, Arrays.toString(b.shape())));
+    }
+    GpuArrays arrays = values.arrays();
+    return arrays.compute(
+        () -> {
+          DType type = matmul(b).times(1.0).dtype();
+          GpuArray first = b.astype(type.bytes() < 4 ? DType.FLOAT32 : type);
+          GpuArray size = dot(first, first);
+          GpuArray enough = size.times(size.dtype() == DType.FLOAT32 ? 0x1p-48 : 0x1p-106);
+          List<GpuArray> start = List.of(arrays.zeros(first.dtype(), rows), first, first, size);
+          return arrays.repeat(steps, start, state -> descend(state, enough)).get(0);
+        });
+  }
+
+  /** The state is the solution, its residual, the direction, and the residual's squared length. */
+  private List<GpuArray> descend(List<GpuArray> state, GpuArray enough) {
+    GpuArray direction = state.get(2);
+    GpuArray size = state.get(3);
+    GpuArray isDone = size.lessEqual(enough);
+    GpuArray image = matmul(direction);
+    GpuArray step = isDone.where(0, size.div(dot(direction, image)));
+    GpuArray residual = state.get(1).minus(image.times(step));
+    GpuArray nextSize = dot(residual, residual);
+    return List.of(
+        state.get(0).plus(direction.times(step)),
+        residual,
+        residual.plus(direction.times(isDone.where(0, nextSize.div(size)))),
+        nextSize);
+  }
+
+  private static GpuArray dot(GpuArray a, GpuArray b) {
+    return a.conj().times(b).real().sum();
   }
 
   /** A new matrix whose rows are these columns. Making it takes a sort, so keep it for reuse. */

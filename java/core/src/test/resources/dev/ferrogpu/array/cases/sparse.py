@@ -1,4 +1,5 @@
 from scipy import sparse as scipy_sparse
+from scipy.sparse.linalg import spsolve
 
 from .case import *
 
@@ -38,8 +39,23 @@ def matrix(c):
     return (c.hold("transpose", own), expected.T, magnitudes.T, dtype) if c.chance(0.3) else (own, expected, magnitudes, dtype)
 
 
-@family("vector", "matrix")
+def solution(c):
+    """A matrix with so strong a diagonal that far fewer steps than these reach the type's precision."""
+    size, dtype = c.pick([1, 9, 3000]), available(c.pick(["float32", "float64", "complex64"]))
+    half = scipy_sparse.coo_array((c.numbers((2 * size,), dtype, False), c.random.integers(size, size=(2, 2 * size))), (size, size))
+    both = half + half.conj().T
+    expected = (both + scipy_sparse.eye_array(size) * (1 + 2 * abs(both).sum(1).max())).astype(dtype).tocsr()
+    own = c.hold("csr", "cSparseMatrix", size, size, *map(c.load, [expected.indptr, expected.indices, expected.data]))
+    b = c.array((size,), [dtype, "int16"], False)
+    x = spsolve(expected.astype(np.result_type(dtype, "float64")), b.data.astype(np.result_type(b.dtype, "float64")))
+    c.call("conjugateGradient", x.astype(dtype), own, b, "i200")
+    c.epsilons, c.scale = 32, np.abs(x).max()
+
+
+@family("vector", "matrix", "conjugateGradient")
 def sparse_product(c, kind):
+    if kind == "conjugateGradient":
+        return solution(c)
     own, expected, magnitudes, dtype = matrix(c)
     shape = (expected.shape[1],) + (c.pick([1, 2, 3, 16, 37]),) * (kind == "matrix")
     dense = c.array(shape, [dtype] if c.chance(0.6) else NUMBERS, False)
