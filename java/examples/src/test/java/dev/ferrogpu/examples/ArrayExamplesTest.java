@@ -5,7 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.DType;
 import dev.ferrogpu.array.GpuArrays;
+import dev.ferrogpu.array.Index;
+import dev.ferrogpu.array.TopK;
 import dev.ferrogpu.junit.GpuTest;
 
 class ArrayExamplesTest {
@@ -20,6 +23,22 @@ class ArrayExamplesTest {
     float[][] points = {{0, 0}, {0, 2}, {10, 10}, {2, 1}, {12, 10}, {2, 1}};
     GpuArray centres = KMeans.centres(GpuArrays.of(gpu).array(points), 2, 3);
     assertArrayEquals(new float[] {1, 1, 11, 10}, centres.toFloats());
+  }
+
+  @GpuTest
+  void theNearestNeighboursPointTheSameWay(Gpu gpu) {
+    GpuArray vectors = GpuArrays.of(gpu).array(new float[][] {{9, 0}, {0, 2}, {3, 4}, {-1, 0}});
+    TopK found = NearestNeighbours.search(vectors, vectors.get(Index.range(1, 2)), 2);
+    assertArrayEquals(new int[] {1, 2}, found.indices().toInts());
+    assertArrayEquals(new float[] {1, 0.8f}, found.values().toFloats(), 1e-6f);
+  }
+
+  @GpuTest
+  void anEdgeLiesWhereBlackMeetsWhite(Gpu gpu) {
+    GpuArray picture = GpuArrays.of(gpu).zeros(DType.UINT8, 6, 27, 3);
+    picture.set(Index.ALL, Index.from(13), 255);
+    float[] row = EdgeDetection.thumbnail(picture).get(0).toFloats();
+    assertArrayEquals(new float[] {0, 1, 0}, new float[] {row[1], row[4], row[7]}, 1e-6f);
   }
 
   @GpuTest(images = true, leakCheck = false)

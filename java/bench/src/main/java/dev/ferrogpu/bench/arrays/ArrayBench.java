@@ -18,7 +18,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * Prints microseconds a call for the tables that its arguments name: small, large, varied,
- * libraries, examples, and for a processor streams. The peers run afterwards, in the program that
+ * libraries, examples, jobs, and for a processor streams. The peers run afterwards, in the program that
  * {@code PYTHON} names; an empty one leaves them out. With {@code --compute}, each call runs in a
  * block that frees its arrays, so that no collection is timed.
  */
@@ -35,7 +35,7 @@ public final class ArrayBench {
   public static void main(String[] args) throws IOException, InterruptedException {
     List<String> named = new ArrayList<>(List.of(args));
     boolean inBlocks = named.remove("--compute");
-    List<String> tables = named.isEmpty() ? List.of("small", "large", "varied", "examples") : named;
+    List<String> tables = named.isEmpty() ? List.of("small", "large", "varied", "examples", "jobs") : named;
     ArrayBench bench = new ArrayBench();
     try (Gpu gpu = Gpu.open()) {
       System.out.println(gpu.device());

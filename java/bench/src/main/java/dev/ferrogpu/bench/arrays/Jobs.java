@@ -41,6 +41,7 @@ final class Jobs {
       case "varied" -> varied();
       case "libraries" -> libraries();
       case "examples" -> examples();
+      case "jobs" -> new WholeJobs(arrays, row).run();
       case "streams" -> streams(1 << 24);
       default -> throw new IllegalArgumentException("there is no table " + table);
     }

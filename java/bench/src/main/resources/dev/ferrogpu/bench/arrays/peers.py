@@ -1,4 +1,4 @@
-"""The rows of Jobs.java in CuPy, PyTorch and JAX, timed as ArrayBench.java times them. Prints table, entrant:row, microseconds."""
+"""The rows of Jobs.java and WholeJobs.java in CuPy, PyTorch and JAX, timed as ArrayBench.java times them. Prints table, entrant:row, microseconds."""
 import math
 import os
 import statistics
@@ -8,8 +8,10 @@ import time
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 import cupy as cp
+import cupyx.scipy.sparse.linalg as solvers
 import numpy as np
 import torch
+from cupyx.scipy import ndimage, signal, sparse
 
 ROUNDS, ROUND_SECONDS = 5, 0.015
 generator = cp.random.default_rng(1)
@@ -190,6 +192,66 @@ def examples():
     }
 
 
+def nearest(xp, vectors, queries):
+    unit = lambda rows: rows / xp.sqrt((rows * rows).sum(1))[:, None]
+    vectors = unit(vectors)
+    if xp is torch:
+        return (unit(queries) @ vectors.T).topk(10).values
+    # CuPy has no top k, and sorting all the scores at once takes too much memory.
+    return cp.concatenate([cp.sort(unit(part) @ vectors.T, 1)[:, -10:].copy() for part in cp.split(queries, 4)])
+
+
+def principal_components(xp, x, k):
+    centred = x - x.mean(0)
+    return centred @ xp.linalg.eigh(centred.T @ centred / (len(x) - 1))[1][:, -k:]
+
+
+def edges(rgb):
+    blur = ndimage.gaussian_filter(rgb.astype(cp.float32) @ cp.array([0.299, 0.587, 0.114], cp.float32), 2, mode="nearest")
+    steep = cp.hypot(ndimage.sobel(blur, 1, mode="nearest"), ndimage.sobel(blur, 0, mode="nearest")) > 20
+    return ndimage.zoom(steep.astype(cp.float32), 1 / 3, order=1, mode="nearest")
+
+
+def spectrogram(xp, x):
+    if xp is torch:
+        return torch.stft(x, 1024, 256, window=torch.hann_window(1024, device="cuda"), center=False, return_complex=True).abs()
+    return signal.spectrogram(x, window="hann", nperseg=1024, noverlap=768, detrend=False, mode="magnitude")[2]
+
+
+def join(xp, sold, amounts, listed, prices):
+    order = listed.argsort()
+    ordered = listed[order]
+    at = xp.searchsorted(ordered, sold).clip(0, len(order) - 1)
+    found = ordered[at] == sold
+    return amounts[found] * prices[order[at[found]]]
+
+
+def jobs(xp):
+    rows, centred, scrambled = 50_000_000, lambda *shape: floats(xp, *shape) - 1.5, lambda keys: keys * 2654435761 % (1 << 32)
+    vectors, queries, sound, amounts, prices = centred(1_000_000, 128), centred(1000, 128), centred(1 << 24), centred(rows), centred(rows // 10)
+    halves = [xp.from_dlpack(cp.from_dlpack(it).astype(cp.float16)) for it in (vectors, queries)]
+    tall = centred(200_000, 64) * xp.from_dlpack(cp.arange(1, 65, dtype=cp.float32))
+    targets, near = tall.sum(1) + centred(200_000), integers(xp, cp.int64, 100_000, rows)
+    far, sold, listed = near * 1_000_003, scrambled(integers(xp, cp.int64, rows // 5, rows)), scrambled(xp.from_dlpack(cp.arange(rows // 10)))
+    means = lambda keys: xp.bincount(keys, amounts) / xp.bincount(keys)
+    table = {
+        "top 10 of float32": lambda: nearest(xp, vectors, queries),
+        "top 10 of float16": lambda: nearest(xp, *halves),
+        "least squares": lambda: xp.linalg.lstsq(tall, targets[:, None], rcond=1e-6)[0],
+        "principal components": lambda: principal_components(xp, tall, 8),
+        "spectrogram": lambda: spectrogram(xp, sound),
+        "means by small keys": lambda: means(near),
+        "means by any keys": lambda: means(xp.unique(far, return_inverse=True)[1]),
+        "join": lambda: join(xp, sold, amounts, listed, prices),
+    }
+    if xp is cp:
+        grid = sparse.diags([-1.0, -1.0, 4.01, -1.0, -1.0], [-1024, -1, 0, 1, 1024], (1 << 20, 1 << 20), "csr")
+        charges, picture = centred(1 << 20).astype(cp.float64), integers(cp, cp.uint8, 256, (2160, 3840, 3))
+        table["conjugate gradients"] = lambda: solvers.cg(grid, charges, maxiter=100)[0]
+        table["edges"] = lambda: edges(picture)
+    return {name: lambda job=job: float(job().mean()) for name, job in table.items()}
+
+
 print("CuPy", cp.__version__, "PyTorch", torch.__version__, file=sys.stderr)
 SIZES = {"small": 1 << 12, "large": 1 << 26}
 for table in sys.argv[1:]:
@@ -197,6 +259,6 @@ for table in sys.argv[1:]:
         report(table, "cupy", examples())
         continue
     for xp in (cp, torch):
-        report(table, xp.__name__, everyday(xp, SIZES[table]) if table in SIZES else {"varied": varied, "libraries": libraries}[table](xp))
+        report(table, xp.__name__, everyday(xp, SIZES[table]) if table in SIZES else {"varied": varied, "libraries": libraries, "jobs": jobs}[table](xp))
 for table in filter(SIZES.get, sys.argv[1:]):
     report(table, "jax.jit", fused(SIZES[table]))
