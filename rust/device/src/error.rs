@@ -23,9 +23,6 @@ pub enum ErrorKind {
     /// A library, symbol or device is missing.
     #[error("{0}")]
     Unavailable(String),
-    /// A file can't be read or written.
-    #[error("{0}")]
-    Io(String),
     #[error("{0}")]
     Driver(DriverError),
     #[error("{message}\n{log}")]
@@ -106,10 +103,6 @@ impl Error {
 
     pub fn unavailable(message: impl Into<String>) -> Self {
         ErrorKind::Unavailable(message.into()).into()
-    }
-
-    pub fn io(message: impl Into<String>) -> Self {
-        ErrorKind::Io(message.into()).into()
     }
 
     pub fn compile(message: impl Into<String>, log: impl Into<String>) -> Self {

@@ -42,7 +42,6 @@ pub fn throw(env: &Env, error: &Error) {
             (Failure::Other, error.to_string(), "")
         }
         ErrorKind::Interrupted => (Failure::Interrupted, error.to_string(), ""),
-        ErrorKind::Io(_) => (Failure::Io, error.to_string(), ""),
         ErrorKind::Timeout => (Failure::Timeout, error.to_string(), ""),
         ErrorKind::Compile { message, log } => (Failure::Compile, message.clone(), log.as_str()),
         ErrorKind::Driver(driver) => {

@@ -85,7 +85,6 @@ pub enum Failure {
     Interrupted,
     Timeout,
     Compile,
-    Io,
     OutOfMemory,
     OutOfMemoryForGood,
     ContextLost,

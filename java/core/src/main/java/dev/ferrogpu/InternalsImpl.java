@@ -24,6 +24,15 @@ final class InternalsImpl extends Internals {
   }
 
   @Override
+  public @Nullable Gpu closedOwner(Gpu gpu) {
+    Gpu closed = null;
+    for (Gpu owner = gpu; owner != null; owner = owner.parent) {
+      closed = owner.handle.wasClosed() ? owner : closed;
+    }
+    return closed;
+  }
+
+  @Override
   public Handle handle(Resource resource) {
     return resource.handle;
   }

@@ -143,7 +143,7 @@ final class Block {
     long[] callersAndIds = new long[2 * keptIds.length];
     for (int i = 0; i < keptIds.length; i++) {
       callersAndIds[2 * i] = kept.get(i).arrays().caller(outer);
-      callersAndIds[2 * i + 1] = keptIds[i] = kept.get(i).id();
+      callersAndIds[2 * i + 1] = keptIds[i] = kept.get(i).idEvenIfEnded();
     }
     Arrays.sort(keptIds);
     kept.forEach(array -> array.endWith(outer));

@@ -42,6 +42,9 @@ public final class GpuArray extends HostMethods {
   /** The arrays that were made around the same time, which the collector watches as one. */
   private final Object[] cohort;
 
+  /** This only words an error. Native code has the last word on whether the array is open. */
+  private boolean isReleased;
+
   /** The call of {@link GpuArrays#compute} that this ends with, if any. */
   @Nullable Block block;
 
@@ -119,6 +122,7 @@ public final class GpuArray extends HostMethods {
    * that use it stay valid; calls on it, and on its {@link #memory()}, throw.
    */
   public void release() {
+    isReleased = true;
     HandleNatives.closeWithChildren(id);
   }
 
@@ -292,6 +296,16 @@ public final class GpuArray extends HostMethods {
   /** The native handle. The caller keeps this object reachable for as long as it uses that. */
   long id() {
     checkBlock();
+    arrays.checkOpen();
+    if (isReleased) {
+      throw new IllegalStateException(
+          "the array has been released. Call release() only after its last use");
+    }
+    return id;
+  }
+
+  /** The same, though the array may have ended. */
+  long idEvenIfEnded() {
     return id;
   }
 

@@ -404,6 +404,7 @@ public final class GpuArrays extends ArrayFunctions {
   @Override
   GpuArray[] callForSeveral(int operation, Object[] arguments) {
     GpuArrays by = orAmong(arguments);
+    by.checkOpen();
     Block block = Block.current();
     long[] ids;
     try {
@@ -427,8 +428,23 @@ public final class GpuArrays extends ArrayFunctions {
     return Long.MIN_VALUE | (block.loop == null ? streamId : block.loop.id() | IN_STEP);
   }
 
+  /** Fails if the Gpu or scope of these arrays has been closed, and says which. */
+  void checkOpen() {
+    Gpu closed = Internals.get().closedOwner(gpu);
+    if (closed != null) {
+      throw new IllegalStateException(
+          Internals.get().isScope(closed)
+              ? "the array belongs to a scope that is closed. To keep one, copy it before that with"
+                  + " GpuArrays.of(gpu).array(it), where gpu is outside the scope"
+              : "the array belongs to %s, which is closed. Copy what you need before that, as with"
+                      .formatted(closed)
+                  + " toFloats or save");
+    }
+  }
+
   /** Runs a native call that makes an array from no other. */
   GpuArray make(Maker call) {
+    checkOpen();
     return make(this, call);
   }
 

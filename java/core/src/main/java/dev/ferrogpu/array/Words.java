@@ -121,13 +121,4 @@ final class Words {
     words[CopySides.HOST_OFFSET] = host.offset();
     return words;
   }
-
-  /** The number of elements in a shape. Native code refuses one that overflows. */
-  static long size(long[] shape) {
-    long size = 1;
-    for (long length : shape) {
-      size *= length;
-    }
-    return size;
-  }
 }

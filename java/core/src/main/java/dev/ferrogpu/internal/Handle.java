@@ -43,6 +43,11 @@ public final class Handle {
     return HandleNatives.isOpen(id);
   }
 
+  /** Whether {@link #close} has been called. Unlike {@link #isOpen}, this takes no native call. */
+  public boolean wasClosed() {
+    return release.closed;
+  }
+
   /** Declares that leaving this handle to the collector is no leak. */
   public Handle collectable() {
     release.origin = null;
@@ -109,7 +114,7 @@ public final class Handle {
     private final long id;
     private volatile @Nullable Throwable origin;
 
-    /** Only spares a native call: closing twice does nothing. */
+    /** Only spares native calls: closing twice does nothing. */
     private boolean closed;
 
     Release(long id, @Nullable Throwable origin) {

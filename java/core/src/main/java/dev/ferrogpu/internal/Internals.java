@@ -56,6 +56,9 @@ public abstract class Internals {
 
   public abstract boolean isScope(Gpu gpu);
 
+  /** The outermost that has been closed among a Gpu or scope and those that it was opened from. */
+  public abstract @Nullable Gpu closedOwner(Gpu gpu);
+
   public abstract Handle handle(Resource resource);
 
   public abstract long[] texels(Raster raster);

@@ -7,8 +7,6 @@ import dev.ferrogpu.GpuInterruptedException;
 import dev.ferrogpu.GpuTimeoutException;
 import dev.ferrogpu.OutOfDeviceMemoryException;
 import dev.ferrogpu.internal.Wire.Failure;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
 /** What the native library calls in Java. */
 final class Upcalls {
@@ -27,7 +25,6 @@ final class Upcalls {
       case Failure.INTERRUPTED -> new GpuInterruptedException(message);
       case Failure.TIMEOUT -> new GpuTimeoutException(message);
       case Failure.SUSPENDED -> new Waits.Suspended();
-      case Failure.IO -> new UncheckedIOException(message, new IOException(message));
       case Failure.COMPILE -> new CompileException(message, detail);
       case Failure.OUT_OF_MEMORY -> new OutOfDeviceMemoryException(message, call, detail, code);
       case Failure.OUT_OF_MEMORY_FOR_GOOD ->

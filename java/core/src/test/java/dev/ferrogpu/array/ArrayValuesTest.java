@@ -13,6 +13,8 @@ import static dev.ferrogpu.array.DType.UINT8;
 import static dev.ferrogpu.array.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.DeviceInfo;
 import dev.ferrogpu.Gpu;
@@ -25,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.function.Executable;
 
 /** Arrays of lists, of buffers and of other arrays, and what they say of themselves. */
 class ArrayValuesTest {
@@ -139,5 +142,29 @@ class ArrayValuesTest {
     assertEquals("0.8", end.toString());
     tenth.release();
     assertEquals("GpuArray (released)", tenth.toString());
+  }
+
+  @GpuTest
+  void anArrayThatHasEndedSaysWhy(Gpu gpu) {
+    GpuArray kept = GpuArrays.of(gpu).array(new float[2]);
+    GpuArray released = kept.plus(1);
+    released.release();
+    assertEnded(() -> kept.plus(released), "release()");
+    GpuArray inScope;
+    try (Gpu scope = gpu.scope()) {
+      inScope = GpuArrays.of(scope.scope()).array(new float[2]);
+    }
+    assertEnded(() -> kept.plus(inScope), "a scope that is closed");
+    assertEnded(() -> inScope.arrays().zeros(INT8, 1), "a scope that is closed");
+    GpuArray ofOther;
+    try (Gpu other = Gpu.open(gpu.device())) {
+      ofOther = GpuArrays.of(other.scope()).array(new float[2]);
+    }
+    assertEnded(ofOther::toFloats, ofOther.arrays().gpu() + ", which is closed");
+  }
+
+  private static void assertEnded(Executable call, String reason) {
+    String message = assertThrows(IllegalStateException.class, call).getMessage();
+    assertTrue(message.contains(reason), message);
   }
 }
