@@ -7,6 +7,7 @@ import dev.ferrogpu.array.DType
 import dev.ferrogpu.array.GpuArray
 import dev.ferrogpu.array.GpuArrays
 import dev.ferrogpu.array.Index
+import dev.ferrogpu.array.SparseMatrix
 import dev.ferrogpu.junit.GpuTest
 import dev.ferrogpu.kotlin.*
 import kotlin.math.exp
@@ -132,9 +133,16 @@ class ArraysInKotlinTest {
     val (rows, columns) = m.shape
     assertEquals("[3, 2] int32 2 6", "${m.T.shape} ${m.dtype} ${m.rank} ${m.size}")
     assertEquals(m.shape, arrays.zeros(m.dtype, m.shape).shape)
-    assertEquals(m.shape, arrays.random(1).normal(DType.FLOAT32, shape = m.shape).shape)
+    assertEquals(m.shape, arrays.random(seed = 1).normal(DType.FLOAT32, shape = m.shape).shape)
     assertEquals(listOf(columns, 1, rows), m.reshape(listOf<Number>(columns, 1, rows)).shape)
     assertRefused("not 2.5") { arrays.zeros(dtype = m.dtype, shape = listOf(2.5)) }
+  }
+
+  @GpuTest
+  fun aSparseMatrixHasPropertiesToo(gpu: Gpu) {
+    val arrays = GpuArrays.of(gpu)
+    val matrix = SparseMatrix.fromDense(arrays.array(arrayOf(floatArrayOf(0f, 2f, 0f))))
+    assertEquals("[1, 3] float32", "${matrix.shape} ${matrix.dtype}")
   }
 
   @GpuTest

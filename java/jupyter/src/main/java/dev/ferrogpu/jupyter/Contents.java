@@ -4,6 +4,7 @@ import dev.ferrogpu.Gpu;
 import dev.ferrogpu.Kernel;
 import dev.ferrogpu.Resource;
 import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.SparseMatrix;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.SurfaceRef;
 import dev.ferrogpu.cuda.TextureRef;
@@ -41,6 +42,7 @@ record Contents(boolean holdsDevice, Set<String> scripts) {
       List.of(
           Resource.class,
           GpuArray.class,
+          SparseMatrix.class,
           Gpu.class,
           Kernel.class,
           Cuda.class,

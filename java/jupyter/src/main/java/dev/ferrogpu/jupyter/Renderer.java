@@ -12,6 +12,8 @@ import dev.ferrogpu.Raster;
 import dev.ferrogpu.Resource;
 import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.Histogram;
+import java.lang.reflect.Field;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,7 @@ public final class Renderer {
         || value instanceof GpuArray
         || value instanceof Histogram
         || value instanceof Series
+        || !partsOf(value).isEmpty()
         || value instanceof Raster
         || value instanceof Program
         || value instanceof Profile
@@ -71,6 +74,12 @@ public final class Renderer {
               .collect(joining("\n"));
       String text = ((kernels.isEmpty() ? "no kernels" : kernels) + "\n" + program.log()).strip();
       return Map.of("text/plain", text);
+    } else if (value instanceof Record) {
+      String parts =
+          partsOf(value).entrySet().stream()
+              .map(part -> part.getKey() + ":\n" + part.getValue().preview())
+              .collect(joining("\n"));
+      return Map.of("text/plain", parts);
     }
     CompileException failure = (CompileException) value;
     return both(String.valueOf(failure.getMessage()), CompileReport.of(failure));
@@ -98,6 +107,20 @@ public final class Renderer {
   public static Map<String, String> plot(
       List<Series> series, String title, String xLabel, String yLabel) {
     return both(series.toString(), Plots.of(series, title, xLabel, yLabel));
+  }
+
+  /** The arrays of a result such as {@code Svd}, by their names. Any other value has none. */
+  private static Map<String, GpuArray> partsOf(@Nullable Object value) {
+    Map<String, GpuArray> parts = new LinkedHashMap<>();
+    if (value instanceof Record
+        && value.getClass().getPackageName().equals(GpuArray.class.getPackageName())) {
+      for (Field field : value.getClass().getDeclaredFields()) {
+        if (Contents.read(field, value) instanceof GpuArray array) {
+          parts.put(field.getName(), array);
+        }
+      }
+    }
+    return parts;
   }
 
   private static Map<String, String> both(String text, String html) {

@@ -62,7 +62,8 @@ public final class ViewUpdates {
               "(?:\\.\\s*+)?" + NAME));
 
   private static final Pattern MAKES_A_VIEW =
-      Pattern.compile("\\[|\\.(get|reshape|flatten|transpose|expandDims)\\(");
+      Pattern.compile(
+          "\\[|\\.(get|reshape|flatten|T|transpose|matrixTranspose|moveAxis|flip|squeeze|expandDims|diagonal)\\b");
 
   /**
    * The uses of a name that lead to a smart cast. Kotlin makes none of a variable that a lambda

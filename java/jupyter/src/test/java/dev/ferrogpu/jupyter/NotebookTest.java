@@ -98,6 +98,7 @@ class NotebookTest {
     BufferedImage letter = Pictures.in(tutorial("val letter").html()).get(0);
     assertArrayEquals(Pictures.pixels(letter), Pictures.pixels(filters.get(0)));
     assertTrue(Arrays.stream(Pictures.pixels(filters.get(1))).distinct().count() > 100);
+    assertEquals(1, Pictures.in(tutorial("val profiles").html()).size());
   }
 
   @Test

@@ -15,6 +15,9 @@ import dev.ferrogpu.ImageShape;
 import dev.ferrogpu.Raster;
 import dev.ferrogpu.Source;
 import dev.ferrogpu.TexelFormat;
+import dev.ferrogpu.array.GpuArray;
+import dev.ferrogpu.array.GpuArrays;
+import dev.ferrogpu.array.TopK;
 import dev.ferrogpu.cuda.Cuda;
 import dev.ferrogpu.cuda.PitchedMemory;
 import dev.ferrogpu.junit.GpuTest;
@@ -75,6 +78,14 @@ class RendererTest {
       closed.close();
       assertEquals("a closed FloatMemory", text(closed));
     }
+  }
+
+  @GpuTest
+  void aResultShowsEachOfItsArrays(Gpu gpu) {
+    GpuArray part = GpuArrays.of(gpu).array(new long[] {1, 2});
+    TopK result = new TopK(part, part);
+    assertTrue(new Renderer().accepts(result));
+    assertEquals("values:\n%1$s\nindices:\n%1$s".formatted(part.preview()), text(result));
   }
 
   @GpuTest(images = true)

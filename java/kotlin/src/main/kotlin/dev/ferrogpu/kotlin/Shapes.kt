@@ -4,7 +4,9 @@ package dev.ferrogpu.kotlin
 
 import dev.ferrogpu.array.DType
 import dev.ferrogpu.array.GpuArray
+import dev.ferrogpu.array.GpuArrays
 import dev.ferrogpu.array.GpuRandom
+import dev.ferrogpu.array.SparseMatrix
 
 /** The length along each axis. Unlike the array of `shape()`, the list compares and prints. */
 public val GpuArray.shape: List<Long>
@@ -26,6 +28,14 @@ public val GpuArray.size: Long
 public val GpuArray.T: GpuArray
   get() = transpose()
 
+/** The rows and the columns. */
+public val SparseMatrix.shape: List<Long>
+  get() = shape().asList()
+
+/** The type of the entries. */
+public val SparseMatrix.dtype: DType
+  get() = dtype()
+
 /** A view of what lies at each position of the first axis: the rows of a matrix. */
 public fun GpuArray.asSequence(): Sequence<GpuArray> {
   require(rank > 0) { "an array with no axis has no rows" }
@@ -40,6 +50,11 @@ public operator fun GpuArray.iterator(): Iterator<GpuArray> = asSequence().itera
 
 /** The elements in another shape, such as another array's. */
 public fun GpuArray.reshape(shape: List<Number>): GpuArray = reshape(*shape.wholeNumbers())
+
+/** A generator whose arrays depend only on the seed and on the order of its calls. */
+public fun GpuArrays.random(seed: Long): GpuRandom = random(seed)
+
+public fun GpuArrays.random(seed: Int): GpuRandom = random(seed)
 
 /** Numbers from 0 up to 1, without it. */
 public fun GpuRandom.uniform(dtype: DType, shape: List<Number>): GpuArray =
