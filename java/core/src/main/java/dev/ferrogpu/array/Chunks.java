@@ -63,6 +63,7 @@ final class Chunks {
   }
 
   /** What an array's bytes mean. */
+  @SuppressWarnings("ArrayRecordComponent") // No two are compared.
   record Format(DType dtype, long[] shape, ByteOrder order, boolean isColumnMajor) {
     /** The shape must be one that an array can have. */
     long bytes() {
