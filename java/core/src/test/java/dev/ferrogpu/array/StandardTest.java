@@ -112,17 +112,15 @@ class StandardTest {
     }
     GpuArray few = arrays.array(values);
     GpuArray many = few.broadcastTo(LARGE / values.length + 1, values.length);
-    for (int first = 0; first <= ends.length; first++) {
-      for (int step : new int[] {-1, 0}) {
-        // Each table lacks some more of the ends: the first so many, or the last.
-        float[] table = Arrays.copyOf(values, 2000);
-        Arrays.fill(table, step * (first - ends.length), step < 0 ? ends.length : first, 1);
-        Arrays.sort(table);
-        GpuArray sorted = arrays.array(table);
-        assertArrayEquals(
-            sorted.searchSortedRight(few).toLongs(),
-            sorted.searchSortedRight(many).eval().get(-1).toLongs());
-      }
+    float[][] tableEnds = {{0, 0}, {-infinity, 0}, {0, infinity}, {0, Float.NaN}, {-3e38f, 3e38f}};
+    for (float[] added : tableEnds) {
+      float[] table = Arrays.copyOfRange(values, ends.length, 1500);
+      System.arraycopy(added, 0, table, 0, added.length);
+      Arrays.sort(table);
+      GpuArray sorted = arrays.array(table);
+      assertArrayEquals(
+          sorted.searchSortedRight(few).toLongs(),
+          sorted.searchSortedRight(many).eval().get(-1).toLongs());
     }
   }
 
