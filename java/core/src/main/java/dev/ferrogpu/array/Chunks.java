@@ -14,9 +14,9 @@ final class Chunks {
   /** A chunk stays in the processor's caches between the two copies that it takes part in. */
   private static final int BYTES = 2 << 20;
 
-  /** Reads or fills all that remains in a chunk, which has an array and starts at its start. */
+  /** Reads or fills the first so many bytes of a chunk. */
   interface Use<E extends Exception> {
-    void accept(ByteBuffer chunk) throws E;
+    void accept(byte[] chunk, int count) throws E;
   }
 
   private Chunks() {}
@@ -38,19 +38,20 @@ final class Chunks {
 
     /** Gives all bytes from the first on, in the native order. */
     <E extends Exception> void forEachChunk(Use<E> use) throws E {
-      ByteBuffer chunk = allocate(bytes, ByteOrder.nativeOrder());
+      byte[] chunk = new byte[(int) Math.min(BYTES, bytes)];
       for (position = 0; position < bytes; ) {
-        readNext(chunk.clear().limit((int) Math.min(BYTES, bytes - position)));
-        use.accept(chunk);
+        int count = (int) Math.min(BYTES, bytes - position);
+        readNext(chunk, count);
+        use.accept(chunk, count);
       }
     }
 
-    private void readNext(ByteBuffer chunk) {
+    private void readNext(byte[] chunk, int count) {
       long first = position / dtype.bytes();
-      position += chunk.remaining();
+      position += count;
       GpuArray part = elements.get(Index.range(first, position / dtype.bytes()));
       try {
-        part.copyTo(chunk);
+        part.copyTo(ByteBuffer.wrap(chunk, 0, count).order(ByteOrder.nativeOrder()));
       } finally {
         part.release();
       }
@@ -86,7 +87,7 @@ final class Chunks {
       GpuArrays arrays, Format format, long certain, Use<E> source) throws E {
     DType dtype = format.dtype;
     long bytes = format.bytes();
-    ByteBuffer chunk = allocate(bytes, format.order);
+    byte[] chunk = new byte[(int) Math.min(BYTES, bytes)];
     int halvings = 0;
     while (bytes >> halvings > 2 * Math.max(certain, BYTES)) {
       halvings++;
@@ -95,7 +96,7 @@ final class Chunks {
     try {
       for (long at = 0; at < bytes; at += BYTES) {
         int count = (int) Math.min(BYTES, bytes - at);
-        source.accept(chunk.clear().limit(count));
+        source.accept(chunk, count);
         if (at + count > (bytes >> halvings) / dtype.bytes() * dtype.bytes()) {
           Handle smaller = memory;
           memory = reserve(arrays, dtype, bytes >> --halvings);
@@ -105,8 +106,8 @@ final class Chunks {
             smaller.close();
           }
         }
-        chunk.position(0);
-        Buffer values = format.order == ByteOrder.nativeOrder() ? chunk : dtype.carrier.view(chunk);
+        ByteBuffer raw = ByteBuffer.wrap(chunk, 0, count).order(format.order);
+        Buffer values = format.order == ByteOrder.nativeOrder() ? raw : dtype.carrier.view(raw);
         region(arrays, memory, at, count)
             .upload(HostRange.toRead(values, dtype.carrier, count / dtype.carrier.bytes));
       }
@@ -124,10 +125,6 @@ final class Chunks {
     } finally {
       memory.close();
     }
-  }
-
-  private static ByteBuffer allocate(long bytes, ByteOrder order) {
-    return ByteBuffer.allocate((int) Math.min(BYTES, bytes)).order(order);
   }
 
   private static Handle reserve(GpuArrays arrays, DType dtype, long bytes) {

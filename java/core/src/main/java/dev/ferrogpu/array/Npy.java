@@ -67,7 +67,7 @@ final class Npy {
     char[] versionAndLength = {1, 0, (char) (text.length() & 0xff), (char) (text.length() >> 8)};
     byte[] header = (MAGIC + new String(versionAndLength) + text).getBytes(ISO_8859_1);
     out.write(header);
-    array.forEachChunk(chunk -> out.write(chunk.array(), 0, chunk.limit()));
+    array.forEachChunk((chunk, count) -> out.write(chunk, 0, count));
     return header.length + array.bytes;
   }
 
@@ -113,8 +113,8 @@ final class Npy {
         arrays,
         format,
         certain,
-        chunk -> {
-          if (in.readNBytes(chunk.array(), 0, chunk.limit()) < chunk.limit()) {
+        (chunk, count) -> {
+          if (in.readNBytes(chunk, 0, count) < count) {
             throw tooShort(format, "fewer");
           }
         });

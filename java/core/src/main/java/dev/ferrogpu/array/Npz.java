@@ -1,6 +1,5 @@
 package dev.ferrogpu.array;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ferrogpu.array.Chunks.Snapshot;
 import java.io.BufferedOutputStream;
@@ -153,9 +152,12 @@ final class Npz {
     try (FileChannel channel = FileChannel.open(file)) {
       long size = channel.size();
       // A locator lies within the last 65 KiB, and gives the place of the record with the count.
-      ByteBuffer tail = bytesAt(channel, Math.max(0, size - (65 << 10)), 65 << 10);
-      String text = new String(tail.array(), 0, Math.max(0, tail.position() - 16), ISO_8859_1);
-      for (int at = -1; (at = text.indexOf("PK\6\7", at + 1)) >= 0; ) {
+      int count = (int) Math.min(size, 65 << 10);
+      ByteBuffer tail = bytesAt(channel, size - count, count);
+      for (int at = 0; at + 16 <= count; at++) {
+        if (tail.getInt(at) != 0x07064b50) {
+          continue;
+        }
         ByteBuffer end = bytesAt(channel, Math.max(0, Math.min(size, tail.getLong(at + 8))), 40);
         if (end.getInt(0) == 0x06064b50
             && Long.compareUnsigned(end.getLong(32), size / leastEntryBytes) > 0) {
