@@ -21,15 +21,17 @@ final class Chunks {
 
   private Chunks() {}
 
-  /** The elements that an array has now, which later writes don't change. */
-  static final class Snapshot implements AutoCloseable {
+  /**
+   * A copy on the device of the elements that an array has now, which later writes don't change.
+   */
+  static final class Frozen implements AutoCloseable {
     final DType dtype;
     final long[] shape;
     final long bytes;
     private final GpuArray elements;
     private long position;
 
-    Snapshot(GpuArray array) {
+    Frozen(GpuArray array) {
       dtype = array.dtype();
       shape = array.shape();
       bytes = array.size() * dtype.bytes();
@@ -73,9 +75,9 @@ final class Chunks {
   }
 
   static GpuArray copy(GpuArray from, GpuArrays to) {
-    try (Snapshot snapshot = new Snapshot(from)) {
-      Format format = new Format(snapshot.dtype, snapshot.shape, ByteOrder.nativeOrder(), false);
-      return read(to, format, snapshot.bytes, snapshot::readNext);
+    try (Frozen frozen = new Frozen(from)) {
+      Format format = new Format(frozen.dtype, frozen.shape, ByteOrder.nativeOrder(), false);
+      return read(to, format, frozen.bytes, frozen::readNext);
     }
   }
 

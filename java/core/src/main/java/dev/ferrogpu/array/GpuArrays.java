@@ -252,7 +252,8 @@ public final class GpuArrays extends ArrayFunctions {
 
   /**
    * As {@link #array(Object)}, but converts the values, and gives them a shape if one is named. A
-   * boxed number must fit the type; the elements of arrays convert as in {@link GpuArray#astype}.
+   * boxed number must fit an integer type; the elements of arrays convert as in {@link
+   * GpuArray#astype}.
    *
    * <p>A {@code java.lang.foreign.MemorySegment} of any size gives its bits, as a {@linkplain
    * #array(Buffer, DType, long...) buffer} does.

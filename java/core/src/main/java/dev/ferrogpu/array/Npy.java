@@ -3,7 +3,7 @@ package dev.ferrogpu.array;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.ferrogpu.array.Chunks.Format;
-import dev.ferrogpu.array.Chunks.Snapshot;
+import dev.ferrogpu.array.Chunks.Frozen;
 import dev.ferrogpu.internal.ArrayRuleNatives;
 import java.io.IOException;
 import java.io.InputStream;
@@ -42,8 +42,8 @@ final class Npy {
   }
 
   static void save(Path file, GpuArray array) throws IOException {
-    try (Snapshot snapshot = new Snapshot(checkSaves(array))) {
-      ArrayFiles.replace(file, out -> write(snapshot, out));
+    try (Frozen frozen = new Frozen(checkSaves(array))) {
+      ArrayFiles.replace(file, out -> write(frozen, out));
     }
   }
 
@@ -57,7 +57,7 @@ final class Npy {
   }
 
   /** Returns how many bytes it has written. */
-  static long write(Snapshot array, OutputStream out) throws IOException {
+  static long write(Frozen array, OutputStream out) throws IOException {
     StringBuilder text = new StringBuilder("{'descr': '<" + code(array.dtype));
     text.append("', 'fortran_order': False, 'shape': (");
     Arrays.stream(array.shape).forEach(length -> text.append(length).append(", "));

@@ -1,13 +1,13 @@
 package dev.ferrogpu.array;
 
-
-import dev.ferrogpu.array.Chunks.Snapshot;
+import dev.ferrogpu.array.Chunks.Frozen;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -75,7 +75,7 @@ final class Npz {
               };
           try (ZipOutputStream zip = new ZipOutputStream(buffered)) {
             for (Map.Entry<String, GpuArray> entry : own.entrySet()) {
-              try (Snapshot array = new Snapshot(entry.getValue())) {
+              try (Frozen array = new Frozen(entry.getValue())) {
                 String name = entry.getKey() + SUFFIX;
                 zip.putNextEntry(compressing ? new ZipEntry(name) : storedEntry(name, array));
                 Npy.write(array, zip);
@@ -86,7 +86,7 @@ final class Npz {
   }
 
   /** Such an entry starts with its checksum, so the array comes from the device twice. */
-  private static ZipEntry storedEntry(String name, Snapshot array) throws IOException {
+  private static ZipEntry storedEntry(String name, Frozen array) throws IOException {
     CRC32 checksum = new CRC32();
     ZipEntry entry = new ZipEntry(name);
     entry.setMethod(ZipEntry.STORED);
@@ -135,6 +135,9 @@ final class Npz {
   }
 
   private static ZipFile open(Path file) throws IOException {
+    if (!file.getFileSystem().equals(FileSystems.getDefault())) {
+      throw new IOException("a .npz file must lie in the default file system");
+    }
     checkEntryCount(file);
     try {
       return new ZipFile(file.toFile());

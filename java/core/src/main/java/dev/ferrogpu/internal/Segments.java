@@ -65,7 +65,12 @@ public final class Segments {
 
   /** For a read-only segment that hides its array, and on a JDK whose arenas we can't hold. */
   private static HostRange throughOurOwn(Object segment, long bytes, boolean write) {
-    long[] array = new long[Math.toIntExact((bytes + Long.BYTES - 1) / Long.BYTES)];
+    long length = (bytes + Long.BYTES - 1) / Long.BYTES;
+    if (length > Integer.MAX_VALUE - 8) {
+      throw new UnsupportedOperationException(
+          "this segment has to pass through a Java array, so copy it in slices of under 16 GiB");
+    }
+    long[] array = new long[(int) length];
     Object ours = call(Methods.AS_SLICE, call(Methods.OF_LONGS, null, (Object) array), 0L, bytes);
     if (!write) {
       call(Methods.COPY_FROM, ours, segment);
