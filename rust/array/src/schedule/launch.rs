@@ -269,6 +269,18 @@ impl Launch {
         self.with(name, Macro::Operation(op, dtype))
     }
 
+    /// Defines the type `T`, `OF(x)` for a real number as that, `ADD`, `MULTIPLY` and `MULTIPLY_ADD`.
+    pub fn define_sums_of_products(&mut self, dtype: DType) -> &mut Self {
+        let (of, multiply_add) = match dtype {
+            DType::C64 => ("cfloat_of(x, 0)", "ADD(MULTIPLY((a), (b)), (c))"),
+            DType::C128 => ("cdouble_of(x, 0)", "ADD(MULTIPLY((a), (b)), (c))"),
+            DType::F32 | DType::F64 => ("((T)(x))", "fma(a, b, c)"),
+            _ => ("((T)(x))", "ADD(MULTIPLY((a), (b)), (c))"),
+        };
+        self.define_type("T", dtype).define_text("OF(x)", of).define_text("MULTIPLY_ADD(a, b, c)", multiply_add);
+        self.define_operation("ADD", Op::Add, dtype).define_operation("MULTIPLY", Op::Multiply, dtype)
+    }
+
     /// The engine checks that an integer fits its parameter.
     pub(super) fn pass(&mut self, name: Name, kind: Kind, value: i64) -> &mut Self {
         self.pass_word(name, kind, Word::Bits(value))

@@ -32,13 +32,13 @@ impl Graph<'_> {
     /// The weighted sum around each element, as `ndimage.correlate` gives it. The weights lie along the last axes, and are
     /// longer than 1 along at most three. The edge is `SYMMETRIC` unless one is given.
     pub fn correlate(&self, array: &Value, weights: &Value, edge: Option<Edge>, fill: Option<Number>) -> Result<Value> {
-        self.weighted_sums(array, weights, false, Reach::centred, (edge, fill))
+        self.weighted_sums(array, weights, false, Reach::centred, (edge.unwrap_or(Edge::Symmetric), fill))
     }
 
     /// As `correlate`, with the weights in reverse order: `ndimage.convolve`.
     pub fn convolve(&self, array: &Value, weights: &Value, edge: Option<Edge>, fill: Option<Number>) -> Result<Value> {
         let reach = |taps| Reach { taps, before: (taps - 1) / 2, after: taps / 2 };
-        self.weighted_sums(array, weights, true, reach, (edge, fill))
+        self.weighted_sums(array, weights, true, reach, (edge.unwrap_or(Edge::Symmetric), fill))
     }
 
     /// The correlation along one axis, with weights that have one.
@@ -51,7 +51,7 @@ impl Graph<'_> {
         edge: Option<Edge>,
         fill: Option<Number>,
     ) -> Result<Value> {
-        self.correlate(array, &laid_along(array, weights, axis)?, edge, fill)
+        self.correlate(array, &laid_along(array, weights, axis)?, Some(edge.unwrap_or(Edge::Symmetric)), fill)
     }
 
     /// The convolution along one axis, with weights that have one.
@@ -64,19 +64,19 @@ impl Graph<'_> {
         edge: Option<Edge>,
         fill: Option<Number>,
     ) -> Result<Value> {
-        self.convolve(array, &laid_along(array, weights, axis)?, edge, fill)
+        self.convolve(array, &laid_along(array, weights, axis)?, Some(edge.unwrap_or(Edge::Symmetric)), fill)
     }
 
     /// The correlation along the last axes in one of NumPy's sizes, as `signal.correlate` gives it.
     #[doc(alias = "correlate")]
     pub fn correlate_to(&self, array: &Value, weights: &Value, extent: Extent) -> Result<Value> {
-        self.weighted_sums(array, weights, false, |taps| extent.reach(taps), (Some(Edge::Constant), None))
+        self.weighted_sums(array, weights, false, |taps| extent.reach(taps), (Edge::Constant, None))
     }
 
     /// The convolution along the last axes in one of NumPy's sizes, as `signal.convolve` gives it.
     #[doc(alias = "convolve")]
     pub fn convolve_to(&self, array: &Value, weights: &Value, extent: Extent) -> Result<Value> {
-        self.weighted_sums(array, weights, true, |taps| extent.reach(taps), (Some(Edge::Constant), None))
+        self.weighted_sums(array, weights, true, |taps| extent.reach(taps), (Edge::Constant, None))
     }
 
     fn weighted_sums(
@@ -85,7 +85,7 @@ impl Graph<'_> {
         weights: &Value,
         is_convolution: bool,
         reach: impl Fn(i64) -> Reach,
-        (edge, fill): (Option<Edge>, Option<Number>),
+        (edge, fill): (Edge, Option<Number>),
     ) -> Result<Value> {
         let refusal = |why: &str| {
             Error::argument(format!("weights of shape {:?} for the shape {:?} {why}", weights.shape(), array.shape()))
@@ -106,7 +106,6 @@ impl Graph<'_> {
         let dtype = if dtype == DType::Bool { DType::I64 } else { dtype };
         let table = self.with_type(&weights, dtype.computed())?;
         let table = if dtype.is_complex() && !is_convolution { self.unary(Op::Conjugate, &table)? } else { table };
-        let edge = edge.unwrap_or(Edge::Symmetric);
         self.stencil(array, &reaches, Weights::Table(table, is_convolution), (edge, edge.fill(fill)?), dtype)
     }
 }

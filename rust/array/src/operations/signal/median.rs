@@ -30,7 +30,7 @@ impl Graph<'_> {
         edge: Option<Edge>,
         fill: Option<Number>,
     ) -> Result<Value> {
-        self.median_filter(array, &vec![size; array.rank()], edge, fill)
+        self.median_filter(array, &vec![size; array.rank()], Some(edge.unwrap_or(Edge::Symmetric)), fill)
     }
 
     /// The same with a size for each axis, where 1 leaves an axis alone.

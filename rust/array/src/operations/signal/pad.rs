@@ -47,7 +47,7 @@ impl Graph<'_> {
     /// The array with so many more elements at both ends of each axis, which are zeros unless an edge is given.
     #[doc(alias = "pad")]
     pub fn pad_evenly(&self, array: &Value, width: i64, edge: Option<Edge>, fill: Option<Number>) -> Result<Value> {
-        self.pad(array, &vec![width; 2 * array.rank()], edge, fill)
+        self.pad(array, &vec![width; 2 * array.rank()], Some(edge.unwrap_or(Edge::Constant)), fill)
     }
 
     /// The array with more elements, which are zeros unless an edge is given. Each axis has two widths in turn: one for its

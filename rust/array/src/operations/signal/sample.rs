@@ -7,7 +7,7 @@ use crate::layout::{Layout, checked_size};
 use crate::{DType, Graph, Number, Op, Value};
 
 /// Each further axis that is blended doubles the lookups of a kernel.
-const MOST_AXES: usize = 3;
+const MOST_BLENDED_AXES: usize = 3;
 /// Coordinates are kept within this distance, so that the indices beside them fit int64.
 const FARTHEST: f64 = (1_i64 << 62) as f64;
 
@@ -32,7 +32,7 @@ impl Graph<'_> {
     /// The array stretched to another shape with as many axes, as `ndimage.zoom` does it: the first and the last element
     /// of each axis stay at its ends. It is `LINEAR` unless told otherwise.
     pub fn resize(&self, array: &Value, shape: &[i64], interpolation: Option<Interpolation>) -> Result<Value> {
-        let (own, is_linear) = (array.shape(), interpolation != Some(Interpolation::Nearest));
+        let (own, is_linear) = (array.shape(), interpolation.unwrap_or(Interpolation::Linear) == Interpolation::Linear);
         let dtype = if is_linear { self.filtered_type(array.dtype()) } else { array.dtype() };
         let fits = own.len() == shape.len() && own.iter().zip(shape).all(|(&from, &to)| from.checked_mul(to).is_some());
         if checked_size(shape)? > 0 && array.size() == 0 || !fits {
@@ -42,7 +42,7 @@ impl Graph<'_> {
             return self.zeros(dtype, shape);
         }
         let mut result = array.clone();
-        for axes in Vec::from_iter((0..own.len()).filter(|&axis| own[axis] != shape[axis])).chunks(MOST_AXES) {
+        for axes in Vec::from_iter((0..own.len()).filter(|&axis| own[axis] != shape[axis])).chunks(MOST_BLENDED_AXES) {
             let (mut starts, mut all) = (result.layout.clone(), Vec::new());
             for &axis in axes {
                 // Counting in whole parts of an element keeps the places exact, even without float64.
@@ -76,13 +76,13 @@ impl Graph<'_> {
     ) -> Result<Value> {
         let (own, given, edge) = (array.shape(), coordinates.shape(), edge.unwrap_or(Edge::Constant));
         let count = given.first().map_or(0, |&count| count as usize);
-        if !(1..=own.len().min(MOST_AXES)).contains(&count) || own[..count].contains(&0) {
+        if !(1..=own.len().min(MOST_BLENDED_AXES)).contains(&count) || own[..count].contains(&0) {
             return Err(Error::argument(format!(
                 "coordinates of shape {given:?} can't sample the shape {own:?}: their first axis must go through one to \
                 three axes that are not empty"
             )));
         }
-        let is_linear = interpolation != Some(Interpolation::Nearest);
+        let is_linear = interpolation.unwrap_or(Interpolation::Linear) == Interpolation::Linear;
         let (dtype, fill) =
             (if is_linear { self.filtered_type(array.dtype()) } else { array.dtype() }, edge.fill(fill)?);
         let coordinates = self.with_type(coordinates, self.filtered_type(coordinates.dtype()).computed().real())?;
@@ -131,8 +131,8 @@ impl Graph<'_> {
         ];
         let at_sides = |table: &Value| -> Result<_> {
             let first =
-                self.with_type(&self.elements_at(table, &sides[0])?, self.available(table.dtype().promote(real)))?;
-            Ok((self.binary(Op::Subtract, &self.elements_at(table, &sides[1])?, &first)?, first))
+                self.with_type(&self.gather_along(table, &sides[0], 0)?, self.available(table.dtype().promote(real)))?;
+            Ok((self.binary(Op::Subtract, &self.gather_along(table, &sides[1], 0)?, &first)?, first))
         };
         let ((run, left), (rise, height)) = (at_sides(&xs)?, at_sides(ys)?);
         let share = self.binary(Op::Divide, &self.binary(Op::Subtract, &x, &left)?, &run)?;
@@ -141,13 +141,7 @@ impl Graph<'_> {
         let is_outside =
             self.binary(Op::And, &self.binary(Op::Equal, &sides[0], &sides[1])?, &self.binary(Op::Equal, &x, &x)?)?;
         let is_level = self.binary(Op::Or, &is_outside, &self.binary(Op::Equal, &x, &left)?)?;
-        self.with_type(&self.choose(&is_level, &height, &between)?, dtype)
-    }
-
-    /// The elements of one axis at indices that are known to lie within it.
-    pub(crate) fn elements_at(&self, vector: &Value, indices: &Value) -> Result<Value> {
-        let offsets = self.binary(Op::Multiply, indices, vector.layout.strides[0])?;
-        self.gather(vector, &self.binary(Op::Add, &offsets, vector.layout.offset)?)
+        self.reshaped(&self.with_type(&self.choose(&is_level, &height, &between)?, dtype)?, array.shape())
     }
 
     /// The elements at an index along an axis, and at the next if they are to be blended.

@@ -11,8 +11,8 @@ use crate::layout::{Dims, Layout, ceil_div, checked_size, power_of_two};
 use crate::schedule::{Launch, Scheduler, template};
 use crate::{DType, Graph, Number, Op, Value};
 
-/// No kernel goes through more neighbours for one result.
-pub(super) const MOST_TAPS: i64 = 1 << 24;
+/// No kernel goes through more neighbours for one result, since even a small array would then hold the device for minutes.
+pub(super) const MOST_TAPS: i64 = 1 << 16;
 /// With more taps than these, Fourier transforms take less time than the sums do.
 const MOST_SUMMED: i64 = 1024;
 
@@ -119,7 +119,9 @@ impl Graph<'_> {
             return self.with_type(&self.convolve_by_fft(&padded, &reversed)?, dtype);
         }
         if taps > MOST_TAPS {
-            return Err(Error::argument(format!("{taps} weights are too many for {dtype}; make them floats")));
+            return Err(Error::argument(format!(
+                "{taps} weights are too many for {dtype}, which takes {MOST_TAPS}; make them floats"
+            )));
         }
         let (table, is_reversed, curves) = match weights {
             Weights::Table(table, is_reversed) => (Some(table), is_reversed, vec![Curve::ONE; reaches.len()]),
@@ -140,7 +142,14 @@ impl Graph<'_> {
     /// The array with all that the taps meet beyond its ends.
     pub(super) fn padded_for(&self, array: &Value, reaches: &[Reach], (edge, fill): (Edge, Number)) -> Result<Value> {
         let widths: Dims = reaches.iter().flat_map(|reach| [reach.before, reach.after]).collect();
-        self.pad(array, &widths, Some(edge), (edge == Edge::Constant).then_some(fill))
+        let padded = self.pad(array, &widths, Some(edge), (edge == Edge::Constant).then_some(fill))?;
+        if padded.size() > 8 * array.size() && padded.node.bytes() > self.hardware.spare_bytes() {
+            let (taps, shape) = (Vec::from_iter(reaches.iter().map(|reach| reach.taps)), array.shape());
+            return Err(Error::argument(format!(
+                "a filter of size {taps:?} reaches so far beyond the shape {shape:?} that the device has no room for it"
+            )));
+        }
+        Ok(padded)
     }
 
     /// The weights in the order of a convolution.
@@ -151,9 +160,8 @@ impl Graph<'_> {
             // Curves of so many taps have one axis, and neither of the middle terms.
             Weights::Curves(curves) => {
                 let axis = reaches.iter().position(|reach| reach.taps > 1).unwrap_or(0);
-                let ([height, _, _, decay], Reach { taps, before, .. }) = (curves[axis].0, reaches[axis]);
+                let ([height, _, _, decay], before) = (curves[axis].0, reaches[axis].before);
                 let places = self.positions(Layout::dense(&Dims::from_iter(reaches.iter().map(|reach| reach.taps))))?;
-                debug_assert_eq!(places.size(), taps);
                 let distances = self.cast(&self.binary(Op::Subtract, &places, before)?, dtype.real())?;
                 let exponents = self.binary(Op::Multiply, &self.unary(Op::Square, &distances)?, decay)?;
                 self.binary(Op::Multiply, &self.unary(Op::Exp, &exponents)?, height)?
@@ -261,19 +269,5 @@ impl Algorithm for Stencil {
         launch.int("edge", self.edge as i64).output("output", output);
         scheduler.launch(launch);
         smallvec![output]
-    }
-}
-
-impl Launch {
-    /// Defines the type `T`, `OF(x)` for a real number as that, `ADD`, `MULTIPLY` and `MULTIPLY_ADD`.
-    pub(crate) fn define_sums_of_products(&mut self, dtype: DType) -> &mut Self {
-        let (of, multiply_add) = match dtype {
-            DType::C64 => ("cfloat_of(x, 0)", "ADD(MULTIPLY((a), (b)), (c))"),
-            DType::C128 => ("cdouble_of(x, 0)", "ADD(MULTIPLY((a), (b)), (c))"),
-            DType::F32 | DType::F64 => ("((T)(x))", "fma(a, b, c)"),
-            _ => ("((T)(x))", "ADD(MULTIPLY((a), (b)), (c))"),
-        };
-        self.define_type("T", dtype).define_text("OF(x)", of).define_text("MULTIPLY_ADD(a, b, c)", multiply_add);
-        self.define_operation("ADD", Op::Add, dtype).define_operation("MULTIPLY", Op::Multiply, dtype)
     }
 }

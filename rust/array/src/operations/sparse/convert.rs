@@ -98,7 +98,7 @@ impl Arrays<'_> {
         check_counts(height, width, 0)?;
         let (cells, flat) = (self.flat_nonzero(dense)?, self.reshaped(dense, &[dense.size()])?);
         check_counts(height, width, cells.size())?;
-        self.sparse_from_cells(&cells, &self.elements_at(&flat, &cells)?, height, width)
+        self.sparse_from_cells(&cells, &self.gather_along(&flat, &cells, 0)?, height, width)
     }
 
     /// The row-major positions that have entries, and the sum at each.
@@ -123,9 +123,9 @@ impl Arrays<'_> {
         let changes =
             self.binary(Op::NotEqual, &cells.along(0, 1, entries - 1, 1), &cells.along(0, 0, entries - 1, 1))?;
         let offsets = self.flat_nonzero(&self.pad(&changes, &[1, 1], None, Some(Number::Bool(true)))?)?;
-        // Each cell is a row of a matrix of ones, whose product adds in a fixed order however many values a cell has.
+        // Each cell is a row of a matrix of ones, whose product adds in a fixed order, as a sum by key does not.
         let ones = self.sparse(&offsets, &order, &self.full(Number::Integer(1), values.dtype(), &[entries])?)?;
-        let sums = self.sparse_matmul(&ones[2], &ones[0], &ones[1], &ones[3], values, entries)?;
+        let sums = self.sparse_matmul(&ones[0], &ones[1], &ones[2], &ones[3], values, entries)?;
         Ok([self.gather(&cells, &offsets.along(0, 0, sums.size(), 1))?, self.with_type(&sums, values.dtype())?])
     }
 
@@ -154,15 +154,19 @@ impl Graph<'_> {
         check_counts(width, offsets.size() - 1, values.size())?;
         let (order, rows) = (self.argsort(columns)?, self.entry_rows(offsets, values.size())?);
         let firsts = self.cast(&self.positions(Layout::dense(&[width + 1]))?, DType::I32)?;
-        let offsets = self.search_sorted(&self.elements_at(columns, &order)?, &firsts)?;
-        self.sparse(&offsets, &self.gather(&self.cast(&rows, DType::I32)?, &order)?, &self.elements_at(values, &order)?)
+        let offsets = self.search_sorted(&self.gather_along(columns, &order, 0)?, &firsts)?;
+        self.sparse(
+            &offsets,
+            &self.gather(&self.cast(&rows, DType::I32)?, &order)?,
+            &self.gather_along(values, &order, 0)?,
+        )
     }
 
     /// The four arrays of a matrix.
     fn sparse(&self, offsets: &Value, columns: &Value, values: &Value) -> Result<Vec<Value>> {
         let (offsets, columns) = (self.cast(offsets, DType::I32)?, self.cast(columns, DType::I32)?);
         let splits = self.splits(&offsets, values.size())?;
-        Ok(vec![offsets, columns, self.copy(values)?, splits])
+        Ok(vec![self.copy(values)?, offsets, columns, splits])
     }
 
     /// From distinct row-major positions in ascending order.

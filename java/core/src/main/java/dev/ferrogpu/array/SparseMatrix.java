@@ -13,6 +13,8 @@ import java.util.List;
 public final class SparseMatrix {
   private final long rows;
   private final long columns;
+  private final DType dtype;
+  private final long entryCount;
   private final GpuArray rowOffsets;
   private final GpuArray columnIndices;
   private final GpuArray values;
@@ -24,10 +26,12 @@ public final class SparseMatrix {
     parts.forEach(GpuArray::eval);
     this.rows = rows;
     this.columns = columns;
-    rowOffsets = parts.get(0);
-    columnIndices = parts.get(1);
-    values = parts.get(2);
+    values = parts.get(0);
+    rowOffsets = parts.get(1);
+    columnIndices = parts.get(2);
     splits = parts.get(3);
+    dtype = values.dtype();
+    entryCount = values.size();
   }
 
   /**
@@ -100,11 +104,17 @@ public final class SparseMatrix {
     return arrays.compute(
         () -> {
           DType type = matmul(b).times(1.0).dtype();
-          GpuArray first = b.astype(type.bytes() < 4 ? DType.FLOAT32 : type);
+          GpuArray wide = b.astype(type.bytes() < 4 ? DType.FLOAT32 : type);
+          // Scaled to 1, the squares neither overflow nor vanish. The padding serves an empty b.
+          GpuArray greatest = wide.abs().pad(0, 1).max();
+          GpuArray first = wide.div(greatest.equal(0).where(1, greatest));
           GpuArray size = dot(first, first);
           GpuArray enough = size.times(size.dtype() == DType.FLOAT32 ? 0x1p-48 : 0x1p-106);
           List<GpuArray> start = List.of(arrays.zeros(first.dtype(), rows), first, first, size);
-          return arrays.repeat(steps, start, state -> descend(state, enough)).get(0);
+          return arrays
+              .repeat(steps, start, state -> descend(state, enough))
+              .get(0)
+              .times(greatest);
         });
   }
 
@@ -153,12 +163,12 @@ public final class SparseMatrix {
 
   /** The type of the values. */
   public DType dtype() {
-    return values.dtype();
+    return dtype;
   }
 
   /** How many values are stored, including any zeros among them. */
   public long entryCount() {
-    return values.size();
+    return entryCount;
   }
 
   /** A copy of the int32 offset at which each row starts, and then the number of entries. */
@@ -182,7 +192,7 @@ public final class SparseMatrix {
   }
 
   List<GpuArray> parts() {
-    return List.of(rowOffsets, columnIndices, values, splits);
+    return List.of(values, rowOffsets, columnIndices, splits);
   }
 
   @Override

@@ -128,7 +128,8 @@ class FiltersTest {
     assertRefused(() -> x.gaussianFilter(1e12), "sigma");
     assertRefused(() -> x.gaussianFilter(1, 2, 3), "each axis");
     assertRefused(() -> x.uniformFilter(0), "size from 1");
-    assertRefused(() -> x.medianFilter(1 << 20), "at most");
+    assertRefused(() -> x.medianFilter(257), "at most 65536");
+    assertRefused(() -> arrays.zeros(UINT8, 9000, 9000).uniformFilter(1 << 24), "no room");
     assertRefused(() -> x.astype(COMPLEX64).medianFilter(3), "no order");
     assertRefused(() -> x.sobel(2), "axis 2");
     assertRefused(() -> x.resize(3), "[4, 5]", "[3]");

@@ -35,7 +35,10 @@ class SparseMatrixTest {
     assertArrayEquals(new float[] {6, 7}, b.toFloats());
     assertArrayEquals(new float[] {1, 2}, x.toFloats(), 1e-6f);
     assertEquals("sparse float32 [2, 2] with 4 entries", a.toString());
-    assertArrayEquals(new float[2], a.conjugateGradient(b.times(0).eval(), 10).toFloats());
+    for (float scale : new float[] {0, 1e-24f, 1e20f}) {
+      float[] solution = a.conjugateGradient(b.times(scale).eval(), 10).toFloats();
+      assertArrayEquals(new float[] {scale, 2 * scale}, solution, 1e-6f * scale);
+    }
   }
 
   @GpuTest
@@ -52,6 +55,7 @@ class SparseMatrixTest {
         new float[] {6, 6},
         arrays.repeat(2, noise(arrays, 1, 2).assign(1), it -> swap.matmul(it)).toFloats());
     swap.release();
+    assertEquals("sparse float32 [2, 2] with 2 entries", swap.toString());
     assertThrows(IllegalStateException.class, () -> swap.matmul(columns));
   }
 
