@@ -11,8 +11,8 @@ import java.util.Arrays;
 
 /** Moves the bytes of an array of any size through one small buffer on the host. */
 final class Chunks {
-  /** A chunk stays in the processor's caches between the two copies that it takes part in. */
-  private static final int BYTES = 2 << 20;
+  /** A chunk is large enough for several threads to share each copy. */
+  private static final int BYTES = 8 << 20;
 
   /** Reads or fills the first so many bytes of a chunk. */
   interface Use<E extends Exception> {

@@ -10,7 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.regex.Matcher;
@@ -26,6 +26,9 @@ final class Npy {
   /** NumPy's own limit. */
   private static final int LONGEST_HEADER = 10_000;
 
+  /** The JDK keeps a native buffer for each thread, which is as large as its longest write. */
+  private static final int LONGEST_WRITE = 1 << 20;
+
   private static final Pattern DESCR = Pattern.compile("'descr':(\\[|'[^']*')");
   private static final Pattern ORDER = Pattern.compile("'fortran_order':(True|False)[,}]");
   private static final Pattern SHAPE = Pattern.compile("'shape':\\(([^)]*)\\)");
@@ -33,9 +36,9 @@ final class Npy {
   private Npy() {}
 
   static GpuArray load(GpuArrays arrays, Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      long size = Files.size(file);
-      return read(arrays, in, size, size);
+    try (FileChannel channel = FileChannel.open(file)) {
+      long size = channel.size();
+      return read(arrays, new ParallelInput(channel, size), size, size);
     } catch (IOException e) {
       throw ArrayFiles.failure("load", file, e);
     }
@@ -67,7 +70,12 @@ final class Npy {
     char[] versionAndLength = {1, 0, (char) (text.length() & 0xff), (char) (text.length() >> 8)};
     byte[] header = (MAGIC + new String(versionAndLength) + text).getBytes(ISO_8859_1);
     out.write(header);
-    array.forEachChunk((chunk, count) -> out.write(chunk, 0, count));
+    array.forEachChunk(
+        (chunk, count) -> {
+          for (int at = 0; at < count; at += LONGEST_WRITE) {
+            out.write(chunk, at, Math.min(LONGEST_WRITE, count - at));
+          }
+        });
     return header.length + array.bytes;
   }
 

@@ -72,6 +72,8 @@ class ArrayFilesTest {
     assertFails(() -> arrays.load(folder.resolve("stored.npz"), "two"), "\"two\"", "flags");
     assertFails(() -> arrays.load(folder.resolve("stored.npz")), "loadAll");
 
+    stored.get("long").save(folder.resolve("long.npy"));
+    stored.put("long", arrays.load(folder.resolve("long.npy")));
     arrays.saveCompressed(folder.resolve("a.npz"), stored);
     arrays.saveAll(folder.resolve("b.npz"), arrays.loadAll(folder.resolve("compressed.npz")));
     numpy(

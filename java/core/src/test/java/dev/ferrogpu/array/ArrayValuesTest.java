@@ -98,7 +98,7 @@ class ArrayValuesTest {
 
   @GpuTest
   void anArrayIsCopiedToAnyGpuOrScope(Gpu gpu) {
-    int[] values = IntStream.range(0, 1_200_003).toArray();
+    int[] values = IntStream.range(0, 2_400_003).toArray();
     GpuArray x;
     try (Gpu scope = gpu.scope()) {
       x = GpuArrays.of(gpu).array(GpuArrays.of(scope).array(values));
@@ -109,7 +109,7 @@ class ArrayValuesTest {
         assertArrayEquals(values, there.toInts());
         there.assign(0);
         GpuArray none = GpuArrays.of(other).array(x.reshape(3, -1).get(Index.until(0)));
-        assertArrayEquals(new long[] {0, 400_001}, none.shape());
+        assertArrayEquals(new long[] {0, 800_001}, none.shape());
       }
     }
     assertArrayEquals(values, x.toInts());
