@@ -24,7 +24,6 @@
 // In the order of Rust's `Edge`.
 enum { EDGE_CONSTANT, EDGE_NEAREST, EDGE_SYMMETRIC, EDGE_MIRROR, EDGE_WRAP };
 
-// A tap with a negative offset lies past the last.
 typedef struct ALIGNED(8) { T weight; int offset; } Tap;
 
 // The index within an axis that has the same element as one outside it, or -1 for the fill.
@@ -36,7 +35,7 @@ OUTLINE INDEX folded(INDEX at, INDEX length, int edge) {
   return (INDEX)(phase < length ? phase : period - phase - (edge == EDGE_SYMMETRIC));
 }
 
-KERNEL void RESIDENT(3) array_stencil(PARAMETERS) {
+KERNEL void RESIDENT(4) array_stencil(PARAMETERS) {
   LOCAL T tile[4 * RESULTS];
   LOCAL Tap batch[RESULTS / 2];
   const INDEX FOR_AXES(elements), FOR_AXES(outputs), FOR_AXES(taps), FOR_AXES(before);
@@ -46,7 +45,7 @@ KERNEL void RESIDENT(3) array_stencil(PARAMETERS) {
 #endif
 
   INDEX corner[RANK];
-  int extent[RANK], pitch[RANK], shift[RANK], batches_along[RANK], cells = 1, bits = 0, batch_taps = 1, batches = 1;
+  int extent[RANK], pitch[RANK], shift[RANK], first_tap[RANK], cells = 1, bits = 0;
   uint reciprocal[RANK], tile_number = (uint)GROUP_ID(0);
   EACH_AXIS {
     uint tiles = (uint)((outputs[a] - 1) >> span_bits[a]) + 1;
@@ -54,13 +53,11 @@ KERNEL void RESIDENT(3) array_stencil(PARAMETERS) {
     tile_number /= tiles;
     extent[a] = (1 << span_bits[a]) + span_taps[a] - 1;
     reciprocal[a] = 0x7fffffffu / extent[a] + 1;
-    batches_along[a] = span_taps[a] == taps[a] ? 1 : (int)(taps[a] - 1) / span_taps[a] + 1;
+    first_tap[a] = 0;
     pitch[a] = cells;
     shift[a] = bits;
     cells *= extent[a];
     bits += span_bits[a];
-    batch_taps *= span_taps[a];
-    batches *= batches_along[a];
   }
 #define PLACE_IN_TILE(n, a) ((ITEM + (n) * GROUP) * RUN >> shift[a] & ((1 << span_bits[a]) - 1))
 
@@ -72,30 +69,29 @@ KERNEL void RESIDENT(3) array_stencil(PARAMETERS) {
     EACH_AXIS starts[n] += PLACE_IN_TILE(n, a) * pitch[a];
   }
 
-  int first_tap[RANK];
-  EACH_AXIS first_tap[a] = 0;
   _Pragma("unroll 1") for (int left = batches; left > 0; left--) {
+    int counts[RANK], batch_taps = 1;
+    EACH_AXIS batch_taps *= counts[a] = min(span_taps[a], (int)taps[a] - first_tap[a]);
     EACH_OF(k, batch_taps) {
-      int rest = k, offset = 0, number = 0, unit = 1, exists = 1;
+      int rest = k, offset = 0, number = 0, unit = 1;
       PART product = 1;
       EACH_AXIS {
-        int own = rest % span_taps[a], tap = first_tap[a] + own;
-        rest /= span_taps[a];
+        int own = a == 0 ? rest : rest % counts[a], tap = first_tap[a] + own;
+        rest /= counts[a];
         offset += own * pitch[a];
         number += tap * unit;
         unit *= (int)taps[a];
-        exists &= tap < taps[a];
 #if !HAS_TABLE
         PART d = tap - before[a];
         product *= (height[a] + (slope[a] + bend[a] * d) * d) * exp(decay[a] * d * d);
 #endif
       }
 #if HAS_TABLE
-      if (exists) batch[k].weight = ((GLOBAL const T *)weights)[weights_start + (is_reversed ? -number : number)];
+      batch[k].weight = ((GLOBAL const T *)weights)[weights_start + (is_reversed ? -number : number)];
 #else
       batch[k].weight = OF(product);
 #endif
-      batch[k].offset = exists ? offset : -1;
+      batch[k].offset = offset;
     }
 
     OVER_LOADS for (int first = ITEM; first < cells; first += ROUNDS * GROUP) {
@@ -123,17 +119,17 @@ KERNEL void RESIDENT(3) array_stencil(PARAMETERS) {
     }
     SYNC();
 
-    _Pragma("unroll 2") for (int k = 0; k < batch_taps; k++) {
+    _Pragma("unroll 3") for (int k = 0; k < batch_taps; k++) {
       Tap tap = batch[k];
-      if (tap.offset >= 0) EACH_RESULT sums[n][r] = MULTIPLY_ADD(tap.weight, tile[starts[n] + tap.offset + r], sums[n][r]);
+      EACH_RESULT sums[n][r] = MULTIPLY_ADD(tap.weight, (tile + starts[n])[tap.offset + r], sums[n][r]);
     }
     SYNC();
 
     int carries = 1;
-    EACH_AXIS if (carries) {
-      first_tap[a] += span_taps[a];
+    EACH_AXIS {
+      first_tap[a] += carries * span_taps[a];
       carries = first_tap[a] >= taps[a];
-      if (carries) first_tap[a] = 0;
+      first_tap[a] = carries ? 0 : first_tap[a];
     }
   }
 

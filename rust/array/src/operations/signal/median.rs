@@ -13,7 +13,7 @@ use crate::schedule::{Launch, Scheduler, template};
 use crate::{DType, Graph, Number, Value};
 
 /// A box of up to so many elements is put in order in an item's registers.
-const MOST_IN_REGISTERS: i64 = 27;
+const MOST_IN_REGISTERS: i64 = 81;
 
 /// Its inputs are a padded array, the position in it of each box's first element, and the offsets of a box's elements.
 #[derive(Hash)]

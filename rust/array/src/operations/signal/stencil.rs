@@ -14,7 +14,7 @@ use crate::{DType, Graph, Number, Op, Value};
 /// No kernel goes through more neighbours for one result, since even a small array would then hold the device for minutes.
 pub(super) const MOST_TAPS: i64 = 1 << 16;
 /// With more taps than these, Fourier transforms take less time than the sums do.
-const MOST_SUMMED: i64 = 1024;
+const MOST_SUMMED: i64 = 256;
 
 /// How far the weights reach along one axis.
 #[derive(Clone, Copy, Hash)]
@@ -240,13 +240,17 @@ impl Algorithm for Stencil {
         let results = hardware.tile_bytes() / sum.bytes().max(4) as i64 / 4;
         // A processor adds up a vector of neighbouring results at a time.
         let run = if hardware.is_cpu && outputs[outputs.len() - 1] >= 8 { hardware.lanes() } else { 1 };
-        let (spans, rounds) = (self.spans(results, run), fusion.rounds(hardware));
+        // Items that run together must read neighbours in local memory, or they would wait for each other's banks.
+        let width = if hardware.is_cpu { run } else { power_of_two(outputs[outputs.len() - 1]).min(32) };
+        let (spans, rounds) = (self.spans(results, width), fusion.rounds(hardware));
         let tiles = outputs.iter().zip(&spans).map(|(&count, span)| ceil_div(count, span.results)).product();
 
         let mut launch = Launch::fused(template!("stencil"), [tiles, hardware.group(256)], fusion, 1, 1);
         launch.define("RANK", self.axes.len() as i64).define("RESULTS", results).define("RUN", run);
         launch.define("ROUNDS", rounds).define("HAS_TABLE", table.is_some()).define_type("R", self.dtype);
         launch.define_sums_of_products(sum).define_type("PART", sum.real());
+        let batches = self.axes.iter().zip(&spans).map(|(axis, span)| ceil_div(axis.reach.taps, span.taps));
+        launch.int("batches", batches.product::<i64>());
         let counts = for_axes!("elements", "outputs", "taps", "before");
         let [span_bits, span_taps] = for_axes!("span_bits", "span_taps");
         for (at, (Axis { length, reach, curve }, span)) in self.axes.iter().zip(spans).enumerate() {

@@ -80,7 +80,7 @@ def convolution(c, kind):
     rank, axis = len(x.shape), c.axis(x)
     shape = sizes_for(c, x, [2, 3, 3, 4, 5, 9])
     if kind in ("along", "long"):
-        shape = [c.pick([1, 2, 7, 40, 300]) if other == axis % rank else 1 for other in range(rank)]
+        shape = [c.pick([1, 2, 7, 40, 250]) if other == axis % rank else 1 for other in range(rank)]
     if kind == "long":
         shape[c.axis(x)] = c.pick([37, 1100])
         if math.prod(n + k for n, k in zip(x.shape, shape)) > 100 * c.size:
@@ -111,12 +111,10 @@ def filters(c, name):
         axis = c.axis(x)
         argument, words, result = f"i{axis}", words[:1], ndimage.sobel(values, axis, mode=mode)
     elif name == "gaussianFilter":
-        sigmas = [1.5] * len(x.shape) if is_even else [c.pick([0.0, 0.1, 0.5, 2.0, 7.3, 140.0]) for _ in x.shape]
-        if 140 in sigmas and x.data.size * 1200 > 300 * c.size * min(x.shape[at] for at, it in enumerate(sigmas) if it == 140):
-            raise ValueError
+        sigmas = [1.5] * len(x.shape) if is_even else [c.pick([0.0, 0.1, 0.5, 2.0, 7.3, 30.0, 40.0]) for _ in x.shape]
         argument, result = 1.5 if is_even else ints(sigmas, "D"), ndimage.gaussian_filter(values, sigmas, mode=mode, cval=fill)
     else:
-        sizes = [3] * len(x.shape) if is_even else sizes_for(c, x, [2, 3, 4, 5, 8])
+        sizes = [3] * len(x.shape) if is_even else sizes_for(c, x, [2, 3, 4, 5, 8, 11])
         argument = 3 if is_even else ints(sizes, "L")
         if name == "uniformFilter":
             result = ndimage.uniform_filter(values, sizes, mode=mode, cval=fill)
