@@ -19,7 +19,7 @@ KERNEL void RESIDENT(1) array_solve(PARAMETERS) {
       R largest = 0;
       for (int i = k; i < rows; i++) {
         R size = fabs(real_part(W(i, k))) + fabs(imaginary_part(W(i, k)));
-        if (!(size <= largest)) best = i, largest = size;
+        if (size > largest || size != size) best = i, largest = size;
       }
       T pivot = W(best, k);
       W(best, k) = W(k, k);

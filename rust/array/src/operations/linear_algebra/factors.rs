@@ -102,7 +102,9 @@ impl Arrays<'_> {
         let sides = sides.collect::<Result<Vec<_>>>()?;
 
         let (steps, longest) = (rows.min(columns) as f64, rows.max(columns).max(extra) as f64);
-        let fits_kernel = rows as f64 * columns.max(extra) as f64 * steps <= LONGEST_SIDE_OF_KERNEL.pow(3) as f64;
+        // An item may walk down a whole column in each step, however narrow the matrix is.
+        let width = columns.max(extra).max(LONGEST_SIDE_OF_KERNEL) as f64;
+        let fits_kernel = rows as f64 * width * steps <= LONGEST_SIDE_OF_KERNEL.pow(3) as f64;
         let is_small = longest * longest * steps <= count as f64 * SMALL_SIDE.pow(3) as f64;
         if fits_kernel && (is_small || self.loop_id() != 0) {
             return self.outputs(SmallFactors(job), sides, types.each_ref().map(|(dtype, shape)| (*dtype, &shape[..])));

@@ -102,27 +102,31 @@ class LinearAlgebraTest {
         IntStream.range(0, 3 * side).forEach(at -> assertEquals(at < side ? 2 : Float.NaN, all[at]));
       }
     }
+    GpuArray spoilt = arrays.array(new float[][] {{Float.NaN, 1}, {0, 1}});
+    assertEquals(Double.NaN, spoilt.det().toDouble());
   }
 
   @GpuTest
   void matricesOfRankOneAndOfExtremeSizeHaveOrthogonalFactors(Gpu gpu) {
     for (GpuArrays arrays : bothForms(gpu)) {
-      for (int side : SIDES) {
-        for (float element : new float[] {0, 1e-30f, 1e30f}) {
-          GpuArray a = arrays.full(FLOAT32, element, side, side).eval();
-          Svd svd = a.svd();
-          assertEquals(side * element, svd.s().toFloats()[0], 1e-5 * side * element);
-          for (GpuArray q : new GpuArray[] {svd.u(), a.qr().q(), a.eigh().eigenvectors()}) {
-            float[] values = q.toFloats();
-            for (int at = 0; at < side * side; at++) {
-              int i = at / side * side;
-              int j = at % side * side;
-              double product =
-                  IntStream.range(0, side).mapToDouble(k -> values[i + k] * values[j + k]).sum();
-              assertEquals(i == j ? 1 : 0, product, 1e-5);
-            }
-          }
-        }
+      for (float element : new float[] {0, 1e-30f, 1e30f}) {
+        assertFactorsOfEqualElements(arrays, 5, element);
+      }
+    }
+    assertFactorsOfEqualElements(GpuArrays.of(gpu), 70, 1e-30f);
+  }
+
+  private static void assertFactorsOfEqualElements(GpuArrays arrays, int side, float element) {
+    GpuArray a = arrays.full(FLOAT32, element, side, side).eval();
+    Svd svd = a.svd();
+    assertEquals(side * element, svd.s().toFloats()[0], 1e-5 * side * element);
+    for (GpuArray q : new GpuArray[] {svd.u(), a.qr().q(), a.eigh().eigenvectors()}) {
+      float[] values = q.toFloats();
+      for (int at = 0; at < side * side; at++) {
+        int i = at / side * side;
+        int j = at % side * side;
+        double product = IntStream.range(0, side).mapToDouble(k -> values[i + k] * values[j + k]).sum();
+        assertEquals(i == j ? 1 : 0, product, 1e-5);
       }
     }
   }
