@@ -20,7 +20,7 @@
   UNROLL_SHARE for (int n = 0; n < FETCHES; n++) {                                                            \
     INDEX at = min((INDEX)FETCH_ACROSS(n, deep), across_left - 1) * across_stride;                            \
     INDEX k = done + FETCH_DEPTH(n, deep);                                                                    \
-    next[n] = k < own_depth ? (T)S_READ(matrix[at + k * depth_stride]) : ZERO;                                \
+    next[n] = k < own_depth ? (T)S_READ(matrix[at + k * depth_stride]) : OF(0);                               \
   }
 #define FETCH_BOTH                                                \
   FETCH(next_a, a, A_IS_DEEP, rows - top, a_row, a_depth)         \
@@ -45,7 +45,7 @@ KERNEL void RESIDENT(SHARING) array_matmul(PARAMETERS) {
   GLOBAL const S_STORED *b = (GLOBAL const S_STORED *)all_b + b_start + batch * b_batch + skipped * b_depth + left * b_column;
 
   T sums[SHARE][SHARE], next_a[FETCHES], next_b[FETCHES];
-  UNROLL for (int i = 0; i < SHARE; i++) UNROLL for (int j = 0; j < SHARE; j++) sums[i][j] = ZERO;
+  UNROLL for (int i = 0; i < SHARE; i++) UNROLL for (int j = 0; j < SHARE; j++) sums[i][j] = OF(0);
   FETCH_BOTH
   while (done < part_depth) {
     UNROLL_SHARE for (int n = 0; n < FETCHES; n++) {
@@ -60,14 +60,7 @@ KERNEL void RESIDENT(SHARING) array_matmul(PARAMETERS) {
       T from_a[SHARE], from_b[SHARE];
       UNROLL for (int n = 0; n < SHARE; n++) from_a[n] = tile_a[team][k][SPREAD(y, n)], from_b[n] = tile_b[team][k][SPREAD(x, n)];
       UNROLL for (int i = 0; i < SHARE; i++) {
-        UNROLL for (int j = 0; j < SHARE; j++) {
-#if FLOATS
-          sums[i][j] = fma(from_a[i], from_b[j], sums[i][j]);
-#else
-          T product = MULTIPLY(from_a[i], from_b[j]);
-          sums[i][j] = ADD(sums[i][j], product);
-#endif
-        }
+        UNROLL for (int j = 0; j < SHARE; j++) sums[i][j] = MULTIPLY_ADD(from_a[i], from_b[j], sums[i][j]);
       }
     }
     SYNC();

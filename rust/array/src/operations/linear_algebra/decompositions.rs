@@ -3,7 +3,7 @@
 use ferrogpu_device::Result;
 use ferrogpu_device::libraries::Routine;
 
-use super::factors::{flipped, matrix_shape, square_side};
+use super::factors::{matrix_shape, square_side, transposed};
 use crate::{Arrays, DType, Input, Op, Value};
 
 /// The eigendecompositions of symmetric or Hermitian matrices.
@@ -42,7 +42,7 @@ impl Arrays<'_> {
     /// `upper`, both are the upper one. This waits for the device, and throws if a matrix is not positive definite.
     pub fn cholesky(&self, array: &Value, upper: Option<bool>) -> Result<Value> {
         let (side, upper) = (square_side("cholesky", array)?, upper.unwrap_or(false));
-        let turned = |matrices: &Value| if upper { flipped(matrices) } else { matrices.clone() };
+        let turned = |matrices: &Value| if upper { transposed(matrices) } else { matrices.clone() };
         let [lower, _, signs] = self.factor(Routine::Cholesky, &turned(array), None, side)?;
         self.unless_defective(self.result_for(array.dtype(), turned(&lower))?, &signs, "not positive definite")
     }
@@ -54,7 +54,7 @@ impl Arrays<'_> {
         Ok(Eigh { eigenvalues: result(values)?, eigenvectors: result(vectors)? })
     }
 
-    /// The eigenvalues that `eigh` gives, in less time.
+    /// The eigenvalues that `eigh` gives, without the vectors.
     pub fn eigvalsh(&self, array: &Value) -> Result<Value> {
         square_side("eigvalsh", array)?;
         let [_, values, _] = self.factor(Routine::Eigh, array, None, 0)?;
@@ -112,7 +112,7 @@ impl Arrays<'_> {
 
     pub(super) fn singular_values(&self, name: &str, array: &Value) -> Result<Value> {
         let [rows, columns] = matrix_shape(name, array.shape())?.1;
-        let tall = if rows < columns { flipped(array) } else { array.clone() };
+        let tall = if rows < columns { transposed(array) } else { array.clone() };
         let square = if rows == columns { tall } else { self.factor(Routine::Qr, &tall, None, 0)?[1].clone() };
         self.factor(Routine::Svd, &square, None, 0).map(|[_, values, _]| values)
     }
@@ -120,8 +120,8 @@ impl Arrays<'_> {
     fn singular_vectors(&self, name: &str, array: &Value, are_full: bool) -> Result<Svd> {
         let ([rows, columns], last) = (matrix_shape(name, array.shape())?.1, array.rank() - 1);
         if rows < columns {
-            let Svd { u, s, vh } = self.singular_vectors(name, &flipped(array), are_full)?;
-            return Ok(Svd { u: flipped(&vh), s, vh: flipped(&u) });
+            let Svd { u, s, vh } = self.singular_vectors(name, &transposed(array), are_full)?;
+            return Ok(Svd { u: transposed(&vh), s, vh: transposed(&u) });
         }
         if rows == columns {
             return self.factor(Routine::Svd, array, None, rows).map(|[u, s, vh]| Svd { u, s, vh });

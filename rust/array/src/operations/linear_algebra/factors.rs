@@ -11,7 +11,7 @@ use crate::layout::{Layout, checked_size};
 use crate::{Arrays, DType, Graph, Number, Op, Value};
 
 /// One group factors a matrix with this side in the time that a library takes for any. In a batch, many groups work at once.
-const SMALL_SIDE: i64 = 64;
+pub(super) const SMALL_SIDE: i64 = 64;
 
 /// One group would take seconds for a matrix with a longer side, and a display's driver may then end the kernel.
 const LONGEST_SIDE_OF_KERNEL: i64 = 512;
@@ -54,7 +54,7 @@ pub(super) fn square_side(name: &str, array: &Value) -> Result<i64> {
 }
 
 /// Each matrix with its rows as its columns.
-pub(super) fn flipped(matrices: &Value) -> Value {
+pub(super) fn transposed(matrices: &Value) -> Value {
     matrices.move_axis(matrices.rank() - 1, matrices.rank() - 2)
 }
 
@@ -65,7 +65,7 @@ impl Graph<'_> {
     }
 
     pub(super) fn adjoint(&self, matrices: &Value) -> Result<Value> {
-        Ok(flipped(&self.conjugates(matrices)?))
+        Ok(transposed(&self.conjugates(matrices)?))
     }
 
     /// The array in the type that its solvers compute with.
@@ -135,7 +135,7 @@ impl Arrays<'_> {
         let fault = if signs.rank() == 0 { faults } else { self.max(&faults, &[])? };
         let explain = Arc::new(move |number: Number| {
             let at = count - number.integer() as i64;
-            let place: Vec<_> = batch.axes().map(|(length, stride)| at / stride % length).collect();
+            let place: Vec<_> = batch.axes().map(|(length, stride)| at / stride.max(1) % length).collect();
             let place = if place.is_empty() { String::new() } else { format!(" at {place:?} of the batch") };
             Error::argument(format!("the matrix{place} is {defect}"))
         });

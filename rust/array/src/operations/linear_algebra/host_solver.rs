@@ -5,7 +5,7 @@ use ferrogpu_device::{Error, Result};
 use nalgebra::{Complex, ComplexField, DMatrix};
 
 use crate::buffer::Buffer;
-use crate::{Arrays, Number, Value};
+use crate::{Arrays, Number};
 
 /// Nothing can interrupt the work on one matrix, which takes minutes at this size.
 const LONGEST_SIDE: i64 = 4096;
@@ -43,8 +43,10 @@ impl Arrays<'_> {
         convert: fn(Number) -> T,
     ) -> Result<i8> {
         let read = |buffer: &Buffer, columns: i64| -> Result<_> {
-            let numbers = self.numbers(&Value::of(buffer.clone(), &[buffer.length]))?;
-            Ok(DMatrix::from_iterator(job.rows as usize, columns as usize, numbers.into_iter().map(convert)))
+            let mut bytes = vec![0; buffer.length as usize * buffer.dtype.bytes()];
+            self.exchange(buffer, 0, &mut bytes, false)?;
+            let elements = bytes.chunks(buffer.dtype.bytes()).map(|it| convert(Number::decode(buffer.dtype, it)));
+            Ok(DMatrix::from_iterator(job.rows as usize, columns as usize, elements))
         };
         let has_right_sides = job.routine == Routine::Solve && job.extra > 0;
         let right_sides = has_right_sides.then(|| read(&operands[1], job.extra)).transpose()?;

@@ -4,7 +4,7 @@ use ferrogpu_device::libraries::{Element, Factorization, Routine, Solver};
 use ferrogpu_device::{Error, Result};
 use ferrogpu_engine::Step;
 
-use super::factors::flipped;
+use super::factors::transposed;
 use super::host_solver;
 use super::matmul::library_element;
 use super::products::diagonals;
@@ -16,18 +16,19 @@ impl Arrays<'_> {
     pub(super) fn factor_large(&self, job: &Factorization, sides: &[Value]) -> Result<[Option<Value>; 3]> {
         let (&Factorization { routine, rows, columns, extra }, given) = (job, &sides[0]);
         let (dtype, count) = (given.dtype(), given.shape()[0]);
-        // An iteration might never end on NaN, so such a matrix goes in as zeros and comes out as NaN.
         let given = if routine == Routine::Eigh { self.tril(given, None)? } else { given.clone() };
-        let are_finite = self.all(&self.unary(Op::IsFinite, &given)?, &[1, 2])?;
-        let if_finite = |value: &Value, otherwise: f64| {
-            self.choose(&are_finite.repeated_along(&vec![1; value.rank() - 1]), value, otherwise)
-        };
+        // An iteration might never end on NaN, so such a matrix goes in as zeros and comes out as NaN.
         let iterates = matches!(routine, Routine::Eigh | Routine::Svd);
-        let given = if iterates { if_finite(&given, 0.0)? } else { given };
+        let are_finite = iterates.then(|| self.all(&self.unary(Op::IsFinite, &given)?, &[1, 2])).transpose()?;
+        let if_finite = |value: Value, otherwise: f64| match &are_finite {
+            Some(mask) => self.choose(&mask.repeated_along(&vec![1; value.rank() - 1]), &value, otherwise),
+            None => Ok(value),
+        };
+        let given = if_finite(given, 0.0)?;
 
         let [a, b, c, values, signs] =
             self.waiter.once(|| self.blocking(|it| it.factor_copies(job, &given, sides.get(1))))?;
-        let part = |buffer, [rows, columns]: [i64; 2]| flipped(&Value::of(buffer, &[count, columns, rows]));
+        let part = |buffer, [rows, columns]: [i64; 2]| transposed(&Value::of(buffer, &[count, columns, rows]));
         let (a, signs) = (part(a, [rows, columns]), Value::of(signs, &[count]));
         let [b, c] =
             [(b, [rows, extra]), (c, [extra, rows])].map(|(it, shape)| (it.length > 0).then(|| part(it, shape)));
@@ -38,8 +39,7 @@ impl Arrays<'_> {
             Routine::Eigh => [(extra > 0).then_some(a), Some(Value::of(values, &[count, rows])), None],
             Routine::Svd => [b, Some(Value::of(values, &[count, rows])), c],
         };
-        let finished = |factor: Value| if iterates { if_finite(&factor, f64::NAN) } else { Ok(factor) };
-        let [first, second, third] = factors.map(|factor| factor.map(finished).transpose());
+        let [first, second, third] = factors.map(|factor| factor.map(|it| if_finite(it, f64::NAN)).transpose());
         Ok([first?, second?, third?])
     }
 
@@ -54,13 +54,15 @@ impl Arrays<'_> {
             None => host_solver::check_size(job).map(|()| None)?,
         };
         // No other call knows these copies, so they may be overwritten.
-        let copy = |side: &Value| self.buffer_of(&self.copy(&flipped(side))?);
+        let copy = |side: &Value| self.buffer_of(&self.copy(&transposed(side))?);
         let operands = [
             copy(matrices)?,
             right_sides.map_or_else(|| self.allocate(dtype, count * lengths[1], false), copy)?,
             self.allocate(dtype, count * lengths[2], false)?,
             self.allocate(dtype.real(), count * lengths[3], false)?,
         ];
+        // The library waits while it holds the stream, where nothing can interrupt it. So earlier work is waited for here.
+        self.stream.synchronize(self.waiter)?;
         let (start, mut signs) = (self.waiter.start(), Vec::new());
         for matrix in 0..count {
             self.waiter.check(start)?;

@@ -7,7 +7,6 @@ use ferrogpu_device::libraries::{Element, Matrix, Multiplier, Product};
 use ferrogpu_device::{Error, Result};
 use smallvec::smallvec;
 
-use crate::dtype::Kind;
 use crate::graph::{Algorithm, Outputs};
 use crate::layout::{Dims, Layout, broadcast_shapes, ceil_div, checked_size, power_of_two};
 use crate::schedule::{Launch, Scheduler, Slot, template};
@@ -68,7 +67,7 @@ impl Tiling {
         let tiles = |share: i64| batch * ceil_div(rows, side * share) * ceil_div(columns, side * share);
         let is_large =
             if hardware.is_cpu { narrowest > 4 } else { narrowest > 64 && tiles(8) >= hardware.compute_units };
-        let share = if is_large && sum_type(dtype).bytes() <= 4 { 8 } else { 4 };
+        let share = if is_large && dtype.computed().bytes() <= 4 { 8 } else { 4 };
         let slice = if hardware.is_cpu { power_of_two(depth).clamp(4, 32) } else { 8 };
         Self { side, share, tiles: tiles(share), slice }
     }
@@ -82,11 +81,6 @@ impl Tiling {
         let parts = if has_room { parts.max(depth / ACCURATE_DEPTH) } else { parts };
         (parts >= FEWEST_PARTS).then(|| ceil_div(depth, parts * self.slice) * self.slice)
     }
-}
-
-/// The type in which products are added up.
-fn sum_type(dtype: DType) -> DType {
-    dtype.computed()
 }
 
 pub(super) fn library_element(dtype: DType) -> Option<Element> {
@@ -160,7 +154,7 @@ impl Graph<'_> {
             Tiling::of(self.hardware, layouts, dtype).part_depth(self.hardware, *depth).filter(|_| library.is_none());
         let multiply = Multiply { library, precision, part_depth };
         let Some(part_depth) = part_depth else { return self.output(multiply, sides, dtype, &shape) };
-        let parts = self.output(multiply, sides, sum_type(dtype), &[ceil_div(*depth, part_depth), size])?;
+        let parts = self.output(multiply, sides, dtype.computed(), &[ceil_div(*depth, part_depth), size])?;
         self.reshaped(&self.with_type(&self.sum(&parts, &[0])?, dtype)?, &shape)
     }
 
@@ -182,7 +176,7 @@ impl Graph<'_> {
         let sides = [left.with_new_axis(a - 1), right.move_axis(b - 2, b - 1).with_new_axis(b - 2)];
         let [left, right] =
             if is_deep { sides } else { sides.map(|side| side.move_axis(side.rank() - 1, side.rank() - 3)) };
-        let terms = self.binary(Op::Multiply, &self.with_type(&left, sum_type(dtype))?, &right)?;
+        let terms = self.binary(Op::Multiply, &self.with_type(&left, dtype.computed())?, &right)?;
         let axis = [if is_deep { -1 } else { -3 }];
         self.with_type(&if dtype == DType::Bool { self.any(&terms, &axis) } else { self.sum(&terms, &axis) }?, dtype)
     }
@@ -233,23 +227,19 @@ impl Algorithm for Multiply {
 }
 
 fn multiply_tiles(scheduler: &mut Scheduler, sides: [Slot; 2], [a, b]: [&Layout; 2], part_depth: Option<i64>) -> Slot {
-    let (hardware, dtype, sum) = (scheduler.hardware, sides[0].dtype, sum_type(sides[0].dtype));
+    let (hardware, dtype, sum) = (scheduler.hardware, sides[0].dtype, sides[0].dtype.computed());
     let ([batch, rows, depth], columns) = ([0, 1, 2].map(|axis| a.shape[axis]), b.shape[2]);
     let Tiling { side, share, tiles, slice } = Tiling::of(hardware, [a, b], dtype);
     let parts = part_depth.map_or(1, |part_depth| ceil_div(depth, part_depth));
     let output = scheduler.allocate(if part_depth.is_some() { sum } else { dtype }, parts * batch * rows * columns);
     let (team, group) = (side * side, hardware.group(64).max(side * side));
     let is_wide = [a, b].iter().any(|layout| layout.end() > 1 << 30) || rows.max(columns).max(depth) > 1 << 30;
-    let zero = match sum {
-        DType::C64 => "cfloat_of(0, 0)",
-        DType::C128 => "cdouble_of(0, 0)",
-        _ => "(T)0",
-    };
 
     let mut launch = Launch::new(template!("matmul"), [ceil_div(parts * tiles, group / team), group]);
-    launch.define_type("T", sum).define_type("S", dtype).define_text("INDEX", if is_wide { "long" } else { "int" });
-    launch.define_text("ZERO", zero).define("FLOATS", sum.kind() == Kind::Float);
-    launch.define_operation("ADD", Op::Add, sum).define_operation("MULTIPLY", Op::Multiply, sum);
+    launch
+        .define_sums_of_products(sum)
+        .define_type("S", dtype)
+        .define_text("INDEX", if is_wide { "long" } else { "int" });
     launch.define("SIDE", side).define("SHARE", share).define("SHARING", 2);
     launch.define("DEPTH", slice).define("IN_PARTS", part_depth.is_some()).define_type("R", output.dtype);
     launch.define("A_IS_DEEP", a.strides[2].abs() == 1).define("B_IS_DEEP", b.strides[1].abs() == 1);

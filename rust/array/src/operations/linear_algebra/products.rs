@@ -2,7 +2,7 @@
 
 use ferrogpu_device::{Error, Result};
 
-use super::factors::{flipped, matrix_shape};
+use super::factors::{matrix_shape, transposed};
 use crate::layout::{Layout, axis_in};
 use crate::{Array, DType, Graph, Op, Value};
 
@@ -72,12 +72,12 @@ impl Graph<'_> {
             0 => return Err(Error::argument("cov needs a vector or matrices, and the array has no axes")),
             1 => x.with_new_axis(0),
             _ if rows_are_variables.unwrap_or(true) => x,
-            _ => flipped(&x),
+            _ => transposed(&x),
         };
         // The step follows the order of the elements in memory, and the product takes either.
         let (last, means) = (x.rank() - 1, self.mean(&x, &[-1])?.repeated_along(&[1]));
         let centred = match x.layout.strides[last].abs() > x.layout.strides[last - 1].abs() {
-            true => flipped(&self.binary(Op::Subtract, &flipped(&x), &flipped(&means))?),
+            true => transposed(&self.binary(Op::Subtract, &transposed(&x), &transposed(&means))?),
             false => self.binary(Op::Subtract, &x, &means)?,
         };
         let count = x.shape()[last].saturating_sub(ddof.unwrap_or(1)).max(0) as f64;

@@ -4,9 +4,9 @@ use ferrogpu_device::libraries::Routine;
 use ferrogpu_device::{Error, Result};
 
 use super::decompositions::epsilon_of;
-use super::factors::{Factors, matrix_shape, square_side};
+use super::factors::{Factors, SMALL_SIDE, matrix_shape, square_side};
 use super::products::diagonals;
-use crate::layout::{broadcast_shapes, checked_size};
+use crate::layout::{broadcast_shapes, ceil_div, checked_size};
 use crate::{Arrays, DType, Number, Op, Value};
 
 /// Determinants as `sign * exp(logAbsDet)`, which neither overflows nor vanishes.
@@ -135,7 +135,7 @@ impl Arrays<'_> {
         let squares = diagonal(&gram)?;
         let lengths = self.unary(Op::Sqrt, &squares)?;
         let scales = self.binary(Op::Multiply, &lengths.with_new_axis(last), &lengths.with_new_axis(last - 1))?;
-        let [scaled_inverse, ..] = self.invert(&self.binary(Op::Divide, &gram, &scales)?)?;
+        let [scaled_inverse, _, signs] = self.invert(&self.binary(Op::Divide, &gram, &scales)?)?;
         let inverse = self.binary(Op::Divide, &scaled_inverse, &scales)?;
         let fit = |b: &Value| self.matmul(&inverse, &self.matmul(&adjoint, b)?);
         let mut x = fit(b)?;
@@ -143,16 +143,29 @@ impl Arrays<'_> {
             x = self.binary(Op::Add, &x, &fit(&self.binary(Op::Subtract, b, &self.matmul(a, &x)?)?)?)?;
         }
 
-        // The trace of a positive definite matrix bounds its largest eigenvalue. NaN, as from a singular one, fails both tests.
+        // The trace of a positive definite matrix bounds its largest eigenvalue. NaN fails both tests.
         let trace = |matrices: &Value| self.sum(&diagonal(matrices)?, &[-1]);
         let keeps_digits = self.binary(Op::Less, &trace(&scaled_inverse)?, epsilon_of(a.dtype()).powf(-0.5))?;
         let condition = self.binary(Op::Multiply, &trace(&gram)?, &trace(&inverse)?)?;
         let keeps_rank = self.binary(Op::Less, &condition, rcond.powi(-2))?;
-        Ok([x, self.all(&self.binary(Op::And, &keeps_digits, &keeps_rank)?, &[])?])
+        let are_accurate = self.choose(&signs, &self.binary(Op::And, &keeps_digits, &keeps_rank)?, &signs)?;
+        Ok([x, self.all(&are_accurate, &[])?])
     }
 
     fn eliminate(&self, a: &Value, b: &Value) -> Result<Factors> {
-        self.factor(Routine::Solve, a, Some(b), b.shape()[b.rank() - 1])
+        let ((batch, [rows, count]), at) = (matrix_shape("solve", b.shape())?, b.rank() - 2);
+        if rows > SMALL_SIDE || count <= SMALL_SIDE {
+            return self.factor(Routine::Solve, a, Some(b), count);
+        }
+        // Blocks of a small matrix's many right sides become a batch, so that many teams share them.
+        let (blocks, shape) = (ceil_div(count, SMALL_SIDE), |own: &[i64]| [batch, own].concat());
+        let padding = self.zeros(b.dtype(), &shape(&[rows, blocks * SMALL_SIDE - count]))?;
+        let b = self.reshaped(&self.concat(-1, &[b.clone(), padding])?, &shape(&[rows, blocks, SMALL_SIDE]))?;
+        let a = a.with_new_axis(at).broadcast(&shape(&[blocks, rows, rows]))?;
+        let [x, pivots, signs] = self.factor(Routine::Solve, &a, Some(&b.move_axis(at + 1, at)), SMALL_SIDE)?;
+        let x = self.reshaped(&x.move_axis(at, at + 1), &shape(&[rows, blocks * SMALL_SIDE]))?;
+        let first = |all: Value, own| self.reshaped(&all.along(at, 0, 1, 1), &shape(own));
+        Ok([x.along(at + 1, 0, count, 1), first(pivots, &[rows])?, first(signs, &[])?])
     }
 
     fn invert(&self, array: &Value) -> Result<Factors> {

@@ -86,6 +86,7 @@ class LinearAlgebraTest {
       assertRefused(batch::cholesky, "at [1] of the batch is not positive definite");
       assertArrayEquals(new float[] {1, 0}, batch.det().toFloats());
     }
+    assertRefused(arrays.full(FLOAT32, 1, 1, 2, 2)::inverse, "at [0] of the batch");
   }
 
   @GpuTest
@@ -149,6 +150,27 @@ class LinearAlgebraTest {
         assertEquals(1, weight, terms == 6 ? 1e-11 : 1e-6);
       }
     }
+  }
+
+  @GpuTest
+  void leastSquaresOfEqualColumnsAreTheShortest(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    for (int side : SIDES) {
+      GpuArray a = arrays.full(FLOAT32, 1, 80, side);
+      for (float weight : a.lstsq(arrays.full(FLOAT32, side, 80), 1e-5).toFloats()) {
+        assertEquals(1, weight, 1e-4);
+      }
+    }
+  }
+
+  @GpuTest
+  void aSmallMatrixSolvesManyRightSidesOnTheDevice(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    GpuArray a = arrays.stack(0, regular(arrays, 1, 3), regular(arrays, 2, 3)).eval();
+    GpuArray points = noise(arrays, 3, 2, 3, 100_001);
+    // A loop would refuse what the kernels can't do.
+    GpuArray same = arrays.repeat(1, points, x -> a.solve(a.matmul(x)));
+    assertArrayEquals(points.toFloats(), same.toFloats(), 1e-5f);
   }
 
   @GpuTest
