@@ -79,7 +79,7 @@ impl Solver for DenseSolver {
         queue: RawQueue,
         job: &Factorization,
         element: Element,
-        operands: [u64; 4],
+        operands: [u64; 3],
         work: u64,
     ) -> Result<i8> {
         let (driver, handles, stream) = (self.backend.enter_to_queue()?, self.handles.lock(), queue.0 as _);
@@ -133,11 +133,6 @@ impl Call<'_> {
         }
     }
 
-    /// Whether vectors are wanted, as `syevd` and as `gesvd` are told.
-    fn vector_modes(&self) -> (i32, i8) {
-        if self.job.extra > 0 { (1, b'A' as i8) } else { (0, b'N' as i8) }
-    }
-
     /// The rows and the columns of Q, and the number of its reflections.
     fn q_sizes(&self) -> [i32; 3] {
         [self.job.rows, self.job.extra, self.job.rows.min(self.job.columns)].map(|size| size as i32)
@@ -146,7 +141,7 @@ impl Call<'_> {
     /// The bytes that the library needs on the device and on the host.
     #[rustfmt::skip]
     fn sizes(&self) -> Result<[usize; 2]> {
-        let (&Self { library, handle, params, job, types: [data, real], .. }, (jobz, jobu)) = (self, self.vector_modes());
+        let (&Self { library, handle, params, job, types: [data, real], .. }, jobz) = (self, (self.job.extra > 0).into());
         let (m, n, mut sizes, mut for_q) = (job.rows, job.columns, [0; 2], 0);
         let [device, host] = &mut sizes;
         // SAFETY: the handle is locked and its context is current. These calls read no matrix, and write only the sizes.
@@ -158,9 +153,7 @@ impl Call<'_> {
                 Routine::Eigh => library.cusolverDnXsyevd_bufferSize(
                     handle, params, jobz, LOWER, n, data, 0, m, real, 0, data, device, host,
                 ),
-                Routine::Svd => library.cusolverDnXgesvd_bufferSize(
-                    handle, params, jobu, jobu, m, n, data, 0, m, real, 0, data, 0, m, data, 0, n, data, device, host,
-                ),
+                Routine::Svd => return Err(Error::unsupported("cuSOLVER is not asked for an SVD")),
             }.check()?;
             if job.routine == Routine::Qr && job.extra > 0 {
                 let [m, n, k] = self.q_sizes();
@@ -180,12 +173,12 @@ impl Call<'_> {
     #[rustfmt::skip]
     unsafe fn factor(
         &self,
-        [a, b, c, values]: [u64; 4],
+        [a, b, values]: [u64; 3],
         info: u64,
         (device, device_bytes): (u64, usize),
         (host, host_bytes): (*mut std::ffi::c_void, usize),
     ) -> Result<()> {
-        let (&Self { library, handle, params, job, types: [data, real], .. }, (jobz, jobu)) = (self, self.vector_modes());
+        let (&Self { library, handle, params, job, types: [data, real], .. }, jobz) = (self, (self.job.extra > 0).into());
         let (m, n, pivots) = (job.rows, job.columns, info + 16);
         // SAFETY: the caller vouches for the stream and the memory.
         unsafe {
@@ -202,10 +195,7 @@ impl Call<'_> {
                 Routine::Eigh => library.cusolverDnXsyevd(
                     handle, params, jobz, LOWER, n, data, a, m, real, values, data, device, device_bytes, host, host_bytes, info,
                 ),
-                Routine::Svd => library.cusolverDnXgesvd(
-                    handle, params, jobu, jobu, m, n, data, a, m, real, values, data, b, m, data, c, n,
-                    data, device, device_bytes, host, host_bytes, info,
-                ),
+                Routine::Svd => return Err(Error::unsupported("cuSOLVER is not asked for an SVD")),
             }.check()?;
             if job.routine == Routine::Solve && job.extra > 0 {
                 // Its own `info` only ever blames an argument, as its status does too, and must not replace that of the factors.

@@ -57,7 +57,7 @@ pub trait Solver: Send + Sync {
         queue: RawQueue,
         job: &Factorization,
         element: Element,
-        operands: [u64; 4],
+        operands: [u64; 3],
         work: u64,
     ) -> Result<i8>;
 }
@@ -108,7 +108,7 @@ pub struct Matrix {
     pub batch_stride: i64,
 }
 
-/// What becomes of the operands A, B, C and the real values. The matrices are column-major, without gaps.
+/// What becomes of the operands A and B, and of the real values. The matrices are column-major, without gaps.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Routine {
     /// The diagonal of A gets the pivots, and the right sides in B become the solutions.
@@ -119,7 +119,7 @@ pub enum Routine {
     Qr,
     /// The values get the ascending eigenvalues of the lower triangle of A, and A gets the eigenvectors.
     Eigh,
-    /// The values get the descending singular values of A, B gets U, and C gets V*.
+    /// No library is asked for this. Arrays have a kernel for small matrices, and take the SVD of others from `Eigh`.
     Svd,
 }
 
@@ -135,13 +135,12 @@ pub struct Factorization {
 
 impl Factorization {
     /// How many elements each of the operands has.
-    pub fn lengths(&self) -> [i64; 4] {
+    pub fn lengths(&self) -> [i64; 3] {
         let (a, b) = (self.rows * self.columns, self.rows * self.extra);
         match self.routine {
-            Routine::Solve | Routine::Qr => [a, b, 0, 0],
-            Routine::Cholesky => [a, 0, 0, 0],
-            Routine::Eigh => [a, 0, 0, self.rows],
-            Routine::Svd => [a, b, b, self.rows],
+            Routine::Solve | Routine::Qr => [a, b, 0],
+            Routine::Cholesky => [a, 0, 0],
+            Routine::Eigh | Routine::Svd => [a, 0, self.rows],
         }
     }
 }

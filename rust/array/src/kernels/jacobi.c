@@ -5,9 +5,9 @@
 // eigenvalues. Otherwise they are U, the descending singular values and V*. A matrix with NaN or an infinity gives NaN.
 
 #define MOST_SWEEPS 60
-// The products of the rotations lie below A: that of the columns', and then that of the rows'.
-#define V(i, j) W(size + (i), j)
-#define U(i, j) W((HERMITIAN ? 1 : 2) * size + (i), j)
+// The products of the rotations lie beside A: that of the columns', and then that of the rows'.
+#define V(i, j) W(i, PITCH / (HERMITIAN ? 2 : 3) + (j))
+#define U(i, j) W(i, (HERMITIAN ? PITCH / 2 : PITCH / 3 * 2) + (j))
 
 // The matrix whose columns are (c, s) and (-s*, c*).
 typedef struct { T c, s; } Rotation;
@@ -26,7 +26,7 @@ INLINE Rotation conjugated(Rotation a) {
 }
 
 // An element off the diagonal counts as zero up to this size, where those are the diagonal's elements in its row and column.
-INLINE R negligible(T a, T d) { return fmax(EPSILON / 2 * fmax(magnitude(a), magnitude(d)), SMALLEST * EPSILON * 4); }
+INLINE R negligible(T a, T d) { return fmax(2 * EPSILON * fmax(magnitude(a), magnitude(d)), SMALLEST * EPSILON * 4); }
 
 INLINE T phase(T a) {
   R size = magnitude(a);
@@ -39,14 +39,16 @@ INLINE Rotation diagonalize(T *a, T b, T *d) {
   R off = magnitude(b), gap = real_part(*a) / 2 - real_part(*d) / 2;
   if (off <= negligible(*a, *d)) return result;
   T tangent = shrunk(conjugate(b), copysign(fabs(gap) + hypot(gap, off), gap));
-  R cosine = 1 / sqrt(1 + squared(tangent)), shift = real_part(times(tangent, b));
+  R secant_squared = 1 + squared(tangent), cosine = rsqrt(secant_squared), shift = real_part(times(tangent, b));
+  // One of Newton's steps makes the quick root as exact as a true one, which the whole team would wait longer for.
+  cosine = fma(cosine / 2, fma(-secant_squared * cosine, cosine, (R)1), cosine);
   *a = from_real(real_part(*a) + shift), *d = from_real(real_part(*d) - shift);
   result.c = from_real(cosine), result.s = scaled(tangent, cosine);
   return result;
 }
 
 // Makes the block of rows and columns p and q diagonal, and notes the rotations of its columns and of its rows.
-INLINE void solve_block(WORK work, int pitch, int p, int q, WORK notes, int pairs) {
+INLINE void solve_block(WORK work, int p, int q, WORK notes, int pairs) {
   T a = W(p, p), b = W(p, q), d = W(q, q);
 #if HERMITIAN
   Rotation right = diagonalize(&a, b, &d);
@@ -110,10 +112,10 @@ KERNEL void RESIDENT(1) array_jacobi(PARAMETERS) {
   for (int sweep = 1; sweep <= MOST_SWEEPS; sweep++) {
     EACH_ROW(i, 0, rows) EACH_COLUMN(j, 0, rows) if (i != j && magnitude(W(i, j)) > negligible(W(i, i), W(j, j))) needed = sweep;
     SYNC();
-    if (needed != sweep) break;
+    if (needed < sweep) break;
     for (int turn = 0; turn < last; turn++) {
-      EACH(i, 0, pairs) solve_block(work, pitch, first_of(i, turn, last), second_of(i, turn, last), notes + i, pairs);
-      SYNC();
+      EACH(i, 0, pairs) solve_block(work, first_of(i, turn, last), second_of(i, turn, last), notes + i, pairs);
+      WAIT_FOR_TEAM();
       EACH_ROW(i, 0, pairs) {
         int top = first_of(i, turn, last), bottom = second_of(i, turn, last);
         Rotation left = conjugated(LEFT(i));
@@ -134,14 +136,14 @@ KERNEL void RESIDENT(1) array_jacobi(PARAMETERS) {
 #endif
         }
       }
-      SYNC();
+      WAIT_FOR_TEAM();
     }
   }
 
   EACH_ROW(i, 0, rows) EACH_COLUMN(j, 0, rows) {
     if (i == j ? !isfinite(magnitude(W(i, i))) : !(magnitude(W(i, j)) <= negligible(W(i, i), W(j, j)))) *has_failed = from_real(1);
   }
-  SYNC();
+  WAIT_FOR_TEAM();
   // Each value counts those that go before it, and notes its place.
   R validity = real_part(*has_failed) == 0 ? 1 : as_float(0x7fc00000);
   EACH(j, 0, rows) {
@@ -155,7 +157,7 @@ KERNEL void RESIDENT(1) array_jacobi(PARAMETERS) {
     OWN(R, second, rows)[place] = own * validity;
   }
 #if HAS_EXTRA
-  SYNC();
+  WAIT_FOR_TEAM();
   EACH_ROW(i, 0, rows) EACH_COLUMN(j, 0, rows) {
     int place = (int)real_part(notes[j]);
     OWN(T, first, rows * rows)[i * rows + place] = scaled(HERMITIAN ? V(i, j) : times(U(i, j), phase(W(j, j))), validity);

@@ -29,17 +29,14 @@ INLINE T conjugate(T a) { return CONJUGATE(a, a); }
 INLINE R magnitude(T a) { return ABSOLUTE(a, a); }
 INLINE R real_part(T a) { return REAL(a, a); }
 
-#if GROUP > 1
-#define ACROSS_BITS across_bits
-#define TEAM_BITS team_bits
-#else
-#define ACROSS_BITS 0
-#define TEAM_BITS 0
-#endif
+// A team is about square, which leaves the fewest items idle as the work shrinks to a corner of the matrix.
+#define ACROSS_BITS ((TEAM_BITS + 1) / 2)
+#define TEAM_NUMBER (GROUP >> TEAM_BITS > 1 ? ITEM >> TEAM_BITS : 0)
+#define WAIT_FOR_TEAM() SYNC_TEAM(1 << TEAM_BITS)
 
 #if POOL
 #define WORK LOCAL_POINTER(T)
-#define FIND_WORK LOCAL T pool[POOL]; WORK work = pool + (ITEM >> TEAM_BITS) * room
+#define FIND_WORK LOCAL T pool[POOL]; WORK work = pool + TEAM_NUMBER * room
 #else
 #define WORK GLOBAL T *
 #define FIND_WORK WORK work = (WORK)spill + matrix * room
@@ -47,18 +44,25 @@ INLINE R real_part(T a) { return REAL(a, a); }
 
 // The items of a team past the last matrix get places beyond all loops, so they only pass the barriers.
 #define JOIN_TEAM                                                                           \
-  long matrix = (long)GROUP_ID(0) * (GROUP >> TEAM_BITS) + (ITEM >> TEAM_BITS);             \
+  long matrix = (long)GROUP_ID(0) * (GROUP >> TEAM_BITS) + TEAM_NUMBER;                     \
   FIND_WORK;                                                                                \
-  int idle = matrix < batch ? 0 : 1 << 30, member = idle + (ITEM & ((1 << TEAM_BITS) - 1)); \
+  int idle = TEAM_NUMBER == 0 || matrix < batch ? 0 : 1 << 30;                              \
+  int member = idle + (ITEM & ((1 << TEAM_BITS) - 1));                                      \
   int across = idle + (member & ((1 << ACROSS_BITS) - 1)), down = idle + ((member - idle) >> ACROSS_BITS)
 
+// An item of a GPU has only a few turns in such a loop, so unrolling it would only add tests.
+#if GROUP > 1
+#define SHARED_LOOP _Pragma("unroll 1")
+#else
+#define SHARED_LOOP
+#endif
 // A loop that the whole team shares, and two that it shares when one is within the other.
-#define EACH(i, from, to) for (int i = (from) + member; i < (to); i += 1 << TEAM_BITS)
-#define EACH_ROW(i, from, to) for (int i = (from) + down; i < (to); i += 1 << (TEAM_BITS - ACROSS_BITS))
-#define EACH_COLUMN(j, from, to) for (int j = (from) + across; j < (to); j += 1 << ACROSS_BITS)
+#define EACH(i, from, to) SHARED_LOOP for (int i = (from) + member; i < (to); i += 1 << TEAM_BITS)
+#define EACH_ROW(i, from, to) SHARED_LOOP for (int i = (from) + down; i < (to); i += 1 << (TEAM_BITS - ACROSS_BITS))
+#define EACH_COLUMN(j, from, to) SHARED_LOOP for (int j = (from) + across; j < (to); j += 1 << ACROSS_BITS)
 
 #define GIVEN(side, i, j) \
   ((GLOBAL const T *)all_##side)[side##_start + matrix * side##_batch + (i) * side##_row + (j) * side##_column]
 // This matrix's part of an output that has so many elements for each.
 #define OWN(type, output, count) ((GLOBAL type *)(output) + matrix * (count))
-#define W(i, j) work[(i) * pitch + (j)]
+#define W(i, j) work[(i) * PITCH + (j)]

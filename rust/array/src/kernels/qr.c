@@ -2,7 +2,7 @@
 //
 // Reflection k is I - t v v*, where t is in the row below the matrix, and v is 1 followed by column k below the diagonal.
 
-INLINE void reflect(WORK work, int pitch, int rows, int k, T t, int j) {
+INLINE void reflect(WORK work, int rows, int k, T t, int j) {
   T sum = W(k, j);
   for (int i = k + 1; i < rows; i++) sum = add_product(sum, conjugate(W(i, k)), W(i, j));
   sum = times(t, sum);
@@ -10,7 +10,7 @@ INLINE void reflect(WORK work, int pitch, int rows, int k, T t, int j) {
   for (int i = k + 1; i < rows; i++) W(i, j) = add_product(W(i, j), negated(sum), W(i, k));
 }
 
-INLINE void find_reflection(WORK work, int pitch, int rows, int k) {
+INLINE void find_reflection(WORK work, int rows, int k) {
   // The column is scaled, since its squares could overflow or vanish.
   R largest = SMALLEST, below = 0;
   for (int i = k; i < rows; i++) largest = fmax(largest, magnitude(W(i, k)));
@@ -33,19 +33,19 @@ KERNEL void RESIDENT(1) array_qr(PARAMETERS) {
     EACH_COLUMN(j, 0, columns) W(i, j) = GIVEN(a, i, j);
     EACH_COLUMN(j, 0, extra) W(i, columns + j) = from_real(i == j);
   }
-  SYNC();
+  WAIT_FOR_TEAM();
   for (int k = 0; k < steps; k++) {
-    if (member == 0) find_reflection(work, pitch, rows, k);
-    SYNC();
-    EACH(j, k + 1, columns) reflect(work, pitch, rows, k, conjugate(W(rows, k)), j);
-    SYNC();
+    if (member == 0) find_reflection(work, rows, k);
+    WAIT_FOR_TEAM();
+    EACH(j, k + 1, columns) reflect(work, rows, k, conjugate(W(rows, k)), j);
+    WAIT_FOR_TEAM();
   }
   EACH_ROW(i, 0, height) EACH_COLUMN(j, 0, columns) {
     OWN(T, second, height * columns)[i * columns + j] = j < i ? from_real(0) : W(i, j);
   }
 #if HAS_EXTRA
-  EACH(j, 0, extra) for (int k = steps - 1; k >= 0; k--) if (k <= j) reflect(work, pitch, rows, k, W(rows, k), columns + j);
-  SYNC();
+  EACH(j, 0, extra) for (int k = steps - 1; k >= 0; k--) if (k <= j) reflect(work, rows, k, W(rows, k), columns + j);
+  WAIT_FOR_TEAM();
   EACH_ROW(i, 0, rows) EACH_COLUMN(j, 0, extra) OWN(T, first, rows * extra)[i * extra + j] = W(i, columns + j);
 #endif
 }

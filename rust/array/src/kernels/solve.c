@@ -4,7 +4,7 @@
 KERNEL void RESIDENT(1) array_solve(PARAMETERS) {
   JOIN_TEAM;
   int width = rows + extra;
-  WORK chosen = work + rows * pitch;
+  WORK chosen = work + rows * PITCH;
   R parity = 1;
   EACH_ROW(i, 0, rows) {
     EACH_COLUMN(j, 0, rows) W(i, j) = GIVEN(a, i, j);
@@ -12,7 +12,7 @@ KERNEL void RESIDENT(1) array_solve(PARAMETERS) {
     EACH_COLUMN(j, 0, extra) W(i, rows + j) = GIVEN(b, i, j);
 #endif
   }
-  SYNC();
+  WAIT_FOR_TEAM();
   for (int k = 0; k < rows; k++) {
     if (member == 0) {
       int best = k;
@@ -27,7 +27,7 @@ KERNEL void RESIDENT(1) array_solve(PARAMETERS) {
       parity = largest == 0 ? 0 : best == k ? parity : -parity;
       *chosen = from_real(best);
     }
-    SYNC();
+    WAIT_FOR_TEAM();
     EACH(j, k + 1, width) {
       int best = (int)real_part(*chosen);
       T swapped = W(best, j);
@@ -36,23 +36,23 @@ KERNEL void RESIDENT(1) array_solve(PARAMETERS) {
       // A true division gives a repeated row the factor 1, and so exact zeros.
       if (j < rows && magnitude(W(k, k)) != 0) W(j, k) = over(W(j, k), W(k, k));
     }
-    SYNC();
+    WAIT_FOR_TEAM();
     EACH_ROW(i, k + 1, rows) {
       T factor = negated(W(i, k));
       EACH_COLUMN(j, k + 1, width) W(i, j) = add_product(W(i, j), factor, W(k, j));
     }
-    SYNC();
+    WAIT_FOR_TEAM();
   }
   if (member == 0) *OWN(R, third, 1) = parity;
 #if HAS_EXTRA
   for (int k = rows - 1; k >= 0; k--) {
     EACH(j, 0, extra) OWN(T, first, rows * extra)[k * extra + j] = W(k, rows + j) = over(W(k, rows + j), W(k, k));
-    SYNC();
+    WAIT_FOR_TEAM();
     EACH_ROW(i, 0, k) {
       T factor = negated(W(i, k));
       EACH_COLUMN(j, rows, width) W(i, j) = add_product(W(i, j), factor, W(k, j));
     }
-    SYNC();
+    WAIT_FOR_TEAM();
   }
 #endif
 }

@@ -71,16 +71,6 @@ functions! {
         w_type: i32, w: u64, compute_type: i32, device: u64, device_bytes: usize, host: *mut c_void,
         host_bytes: usize, info: u64,
     );
-    cusolverDnXgesvd_bufferSize(
-        handle: SolverHandle, params: SolverParams, jobu: i8, jobvt: i8, m: i64, n: i64, a_type: i32, a: u64,
-        lda: i64, s_type: i32, s: u64, u_type: i32, u: u64, ldu: i64, vt_type: i32, vt: u64, ldvt: i64,
-        compute_type: i32, device_bytes: *mut usize, host_bytes: *mut usize,
-    );
-    cusolverDnXgesvd(
-        handle: SolverHandle, params: SolverParams, jobu: i8, jobvt: i8, m: i64, n: i64, a_type: i32, a: u64,
-        lda: i64, s_type: i32, s: u64, u_type: i32, u: u64, ldu: i64, vt_type: i32, vt: u64, ldvt: i64,
-        compute_type: i32, device: u64, device_bytes: usize, host: *mut c_void, host_bytes: usize, info: u64,
-    );
     cusolverDnSorgqr_bufferSize(
         handle: SolverHandle, m: i32, n: i32, k: i32, a: u64, lda: i32, tau: u64, elements: *mut i32,
     );

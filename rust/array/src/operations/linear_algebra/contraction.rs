@@ -55,10 +55,11 @@ impl Graph<'_> {
         let (inputs, output) =
             text.split_once("->").map_or((&text[..], None), |(inputs, output)| (inputs, Some(output)));
         let (named, given) = (inputs.split(',').count(), operands.len());
-        if named != given || given > MOST_OPERANDS {
-            return Err(fault(format!(
-                "it names {named} operands and has {given}; both must be one number up to {MOST_OPERANDS}"
-            )));
+        if named != given {
+            return Err(fault(format!("it names {named} operands and has {given}")));
+        }
+        if given > MOST_OPERANDS {
+            return Err(fault(format!("it takes at most {MOST_OPERANDS} operands, not {given}")));
         }
         let (mut terms, mut lengths, mut counts) = (Vec::new(), BTreeMap::new(), BTreeMap::<_, usize>::new());
         for (letters, operand) in inputs.split(',').zip(operands) {
@@ -82,10 +83,13 @@ impl Graph<'_> {
             Some(letters) => parse_labels(letters, |_| unnamed).map_err(fault)?,
             None => counts.into_iter().filter(|&(label, count)| label < 0 || count == 1).map(|it| it.0).collect(),
         };
-        if let Some(at) =
-            (0..output.len()).find(|&at| !lengths.contains_key(&output[at]) || output[..at].contains(&output[at]))
-        {
-            return Err(fault(format!("the result has {} twice, or no operand has it", name_of(output[at]))));
+        for (at, label) in output.iter().enumerate() {
+            if !lengths.contains_key(label) {
+                return Err(fault(format!("no operand has {}", name_of(*label))));
+            }
+            if output[..at].contains(label) {
+                return Err(fault(format!("the result has {} twice", name_of(*label))));
+            }
         }
         if unnamed > 0 && !output.contains(&-1) {
             return Err(fault("the operands have axes for the ellipsis, so the result needs one".into()));

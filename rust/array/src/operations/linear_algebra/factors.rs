@@ -1,4 +1,4 @@
-//! The five factorizations that all solvers are made of, and who does them: a kernel of ours, a vendor's library or the host.
+//! The factorizations that all solvers are made of, and who does them: a kernel of ours, a vendor's library or the host.
 
 use std::sync::Arc;
 
@@ -114,6 +114,9 @@ impl Arrays<'_> {
                 "the step of repeat can solve or decompose matrices of up to about {LONGEST_SIDE_OF_KERNEL} x \
                  {LONGEST_SIDE_OF_KERNEL}, not {rows} x {columns}. Do that before repeat, or use a Java loop"
             )));
+        }
+        if routine == Routine::Svd {
+            return self.svd_by_eigh(&array, extra > 0);
         }
         let factors = self.factor_large(&job, &sides)?;
         let [first, second, third] = [0, 1, 2].map(|at| match &factors[at] {

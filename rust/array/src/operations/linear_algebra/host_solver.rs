@@ -13,14 +13,18 @@ const LONGEST_SIDE: i64 = 4096;
 /// nalgebra keeps a few copies of a matrix, and the process would end if the host had no room for one.
 const MOST_ELEMENTS: i64 = 1 << 26;
 
-/// An eigenvalue or a singular value usually takes two or three.
+/// An eigenvalue usually takes two or three.
 const MOST_ITERATIONS_OF_VALUE: usize = 100;
 
 pub(super) fn check_size(job: &Factorization) -> Result<()> {
     let (Factorization { rows, columns, .. }, elements) = (*job, job.lengths().into_iter().max().unwrap_or(0));
-    let effort = if job.routine == Routine::Svd { 8 } else { 1 };
-    if elements <= MOST_ELEMENTS && effort * elements * rows.min(columns) <= LONGEST_SIDE.pow(3) {
+    if elements <= MOST_ELEMENTS && elements * rows.min(columns) <= LONGEST_SIDE.pow(3) {
         return Ok(());
+    }
+    if job.routine == Routine::Qr && job.extra > columns {
+        return Err(Error::unsupported(format!(
+            "a square factor of {rows} x {rows} is too large for the host; svd(false) and qr() give the narrow one"
+        )));
     }
     Err(Error::unsupported(format!(
         "a matrix of {rows} x {columns} needs CUDA and cuSOLVER. Without them the host does the work, for up to \
@@ -29,7 +33,7 @@ pub(super) fn check_size(job: &Factorization) -> Result<()> {
 }
 
 impl Arrays<'_> {
-    pub(super) fn factor_on_host(&self, job: &Factorization, operands: &[Buffer; 4]) -> Result<i8> {
+    pub(super) fn factor_on_host(&self, job: &Factorization, operands: &[Buffer; 3]) -> Result<i8> {
         match operands[0].dtype.is_complex() {
             true => self.factor_as(job, operands, |number| Complex::new(number.real(), number.imaginary())),
             false => self.factor_as(job, operands, Number::real),
@@ -39,7 +43,7 @@ impl Arrays<'_> {
     fn factor_as<T: Scalar>(
         &self,
         job: &Factorization,
-        operands: &[Buffer; 4],
+        operands: &[Buffer; 3],
         convert: fn(Number) -> T,
     ) -> Result<i8> {
         let read = |buffer: &Buffer, columns: i64| -> Result<_> {
@@ -70,7 +74,7 @@ trait Scalar: ComplexField<RealField = f64> + Copy {}
 impl<T: ComplexField<RealField = f64> + Copy> Scalar for T {}
 
 /// The sign, and the new elements of the operands that have any. `None` if the matrix has no such factors.
-type Outcome<T> = Option<(i8, [Option<DMatrix<T>>; 4])>;
+type Outcome<T> = Option<(i8, [Option<DMatrix<T>>; 3])>;
 
 fn factor<T: Scalar>(job: &Factorization, mut a: DMatrix<T>, mut b: Option<DMatrix<T>>) -> Outcome<T> {
     let ((rows, columns), extra) = (a.shape(), job.extra as usize);
@@ -83,16 +87,18 @@ fn factor<T: Scalar>(job: &Factorization, mut a: DMatrix<T>, mut b: Option<DMatr
         Routine::Solve => {
             let lu = a.lu();
             let is_regular = lu.is_invertible() && b.as_mut().is_none_or(|b| lu.solve_mut(b));
-            (if is_regular { lu.p().determinant() } else { 0 }, [Some(lu.u()), b, None, None])
+            (if is_regular { lu.p().determinant() } else { 0 }, [Some(lu.u()), b, None])
         }
         Routine::Cholesky => {
             // nalgebra goes on with the complex root of a negative number.
             let lower = a.cholesky()?.unpack();
             let is_definite = lower.diagonal().iter().all(|root| root.real() > root.imaginary().abs());
-            (is_definite.into(), [Some(lower), None, None, None])
+            (is_definite.into(), [Some(lower), None, None])
         }
         Routine::Qr => {
-            let qr = a.qr();
+            // nalgebra squares the elements, which could overflow or vanish.
+            let scale = a.camax().max(f64::MIN_POSITIVE);
+            let qr = a.unscale(scale).qr();
             let q = has_vectors.then(|| match extra > columns {
                 false => qr.q(),
                 true => {
@@ -101,17 +107,13 @@ fn factor<T: Scalar>(job: &Factorization, mut a: DMatrix<T>, mut b: Option<DMatr
                     adjoint.adjoint()
                 }
             });
-            (1, [Some(qr.r().resize_vertically(rows, T::zero())), q, None, None])
+            (1, [Some(qr.r().scale(scale).resize_vertically(rows, T::zero())), q, None])
         }
         Routine::Eigh => {
             let (values, vectors) = eigenpairs(a, has_vectors)?;
-            (1, [vectors, None, None, column(&values)])
+            (1, [vectors, None, column(&values)])
         }
-        Routine::Svd => {
-            let (values, vectors) = singular_triplets(&a, has_vectors)?;
-            let (u, vh) = vectors.unzip();
-            (1, [None, u, vh, column(&values)])
-        }
+        Routine::Svd => return None,
     })
 }
 
@@ -123,28 +125,6 @@ fn eigenpairs<T: Scalar>(a: DMatrix<T>, has_vectors: bool) -> Option<(Vec<f64>, 
     let values = order.iter().map(|&at| eigen.eigenvalues[at]).collect();
     Some((values, has_vectors.then(|| eigen.eigenvectors.select_columns(&order))))
 }
-
-/// The descending singular values of a square matrix, and U and V* if they are wanted.
-///
-/// nalgebra's own SVD can be far off where a singular value is near zero: by 39% for 70 x 70 equal elements. So these come
-/// from the Hermitian matrix with the blocks 0, A* and A, 0. Its greater eigenvalues are the singular values, and each has an
-/// eigenvector that is a column of V above one of U.
-fn singular_triplets<T: Scalar>(a: &DMatrix<T>, has_vectors: bool) -> Option<(Vec<f64>, Option<Pair<T>>)> {
-    let side = a.nrows();
-    let mut both = DMatrix::zeros(2 * side, 2 * side);
-    both.view_mut((side, 0), (side, side)).copy_from(a);
-    let (values, vectors) = eigenpairs(both, has_vectors)?;
-    let values = Vec::from_iter(values[side..].iter().rev().map(|value| value.max(0.0)));
-    // The eigenvectors of values near zero mix with those of their negatives, so the halves are made orthonormal again. The
-    // diagonal of nalgebra's R is never negative, which gives U its signs.
-    let vectors = vectors.map(|vectors| {
-        let v = DMatrix::from_fn(side, side, |i, j| vectors[(i, 2 * side - 1 - j)]).qr().q();
-        ((a * &v).unscale(values[0].max(f64::MIN_POSITIVE)).qr().q(), v.adjoint())
-    });
-    Some((values, vectors))
-}
-
-type Pair<T> = (DMatrix<T>, DMatrix<T>);
 
 #[cfg(test)]
 mod tests {
@@ -167,16 +147,17 @@ mod tests {
     }
 
     #[test]
-    fn hard_matrices_have_accurate_factors() {
+    fn hard_matrices_have_accurate_eigenvectors() {
         for (at, a) in [2, 3, 5, 13, 34].into_iter().flat_map(hard_matrices).enumerate() {
-            let (side, symmetric) = (a.nrows(), &a + a.transpose());
-            let (values, vectors) = singular_triplets(&a, true).unwrap();
-            let (eigenvalues, eigenvectors) = eigenpairs(symmetric.clone(), true).unwrap();
-            let ((u, vh), q) = (vectors.unwrap(), eigenvectors.unwrap());
-            for (a, left, values, right) in [(a, u, values, vh), (symmetric, q.clone(), eigenvalues, q.transpose())] {
-                let error = (&left * DMatrix::from_diagonal(&values.into()) * &right - &a).amax();
-                assert!(error <= 1e-14 * side as f64 * a.amax(), "{at}: {:e}", error / a.amax());
-                assert!(left.is_orthogonal(1e-13) && right.is_orthogonal(1e-13), "{at}");
+            let side = a.nrows();
+            let mut for_svd = DMatrix::zeros(2 * side, 2 * side);
+            for_svd.view_mut((side, 0), (side, side)).copy_from(&a);
+            for symmetric in [a, for_svd].map(|half| &half + half.transpose()) {
+                let (values, vectors) = eigenpairs(symmetric.clone(), true).unwrap();
+                let vectors = vectors.unwrap();
+                let error =
+                    (&vectors * DMatrix::from_diagonal(&values.into()) * vectors.transpose() - &symmetric).amax();
+                assert!(error <= 1e-14 * side as f64 * symmetric.amax() && vectors.is_orthogonal(1e-13), "{at}");
             }
         }
     }

@@ -26,27 +26,29 @@ impl Algorithm for SmallFactors {
     fn schedule(&self, scheduler: &mut Scheduler, inputs: &[Value]) -> Outputs {
         let (Factorization { routine, rows, columns, extra }, hardware) = (self.0, scheduler.hardware);
         let (dtype, batch, even) = (inputs[0].dtype(), inputs[0].shape()[0], rows + rows % 2);
+        // Most of a kernel's instructions would be for addresses if its pitch were an argument. So that near sizes still share
+        // a kernel, widths are rounded up.
+        let padded = |width: i64| 4 * ceil_div(width, 4);
         let (template, [height, width], spare) = match routine {
-            Routine::Solve => (template!("solve", "matrices.h"), [rows, columns + extra], 1),
-            Routine::Cholesky => (template!("cholesky", "matrices.h"), [rows, columns], 0),
-            Routine::Qr => (template!("qr", "matrices.h"), [rows + 1, columns + extra], 0),
+            Routine::Solve => (template!("solve", "matrices.h"), [rows, padded(columns + extra)], 1),
+            Routine::Cholesky => (template!("cholesky", "matrices.h"), [rows, padded(columns)], 0),
+            Routine::Qr => (template!("qr", "matrices.h"), [rows + 1, padded(columns + extra)], 0),
             Routine::Eigh | Routine::Svd => {
                 let matrices = 1 + extra.signum() * if routine == Routine::Svd { 2 } else { 1 };
-                (template!("jacobi", "matrices.h"), [matrices * even, even], 2 * even + 1)
+                (template!("jacobi", "matrices.h"), [even, matrices * padded(even)], 2 * even + 1)
             }
         };
         // Odd distances put the elements of a column, and those of neighbouring teams, in different banks.
-        let (pitch, elements) = (width | 1, rows * width);
+        let (pitch, elements) = (width + 1, rows * columns);
         let room = (height * pitch + spare) | 1;
-        let pool = (hardware.local_bytes - 1024).min(MOST_POOL_BYTES) / dtype.bytes() as i64;
-        let pool = if room <= pool { pool } else { 0 };
+        let most_pool = (hardware.local_bytes - 1024).min(MOST_POOL_BYTES) / dtype.bytes() as i64;
         let group = hardware.group(if elements >= 2048 { 1024 } else { 256 });
         let for_speed = (elements / ELEMENTS_OF_ITEM).max((elements / 2).min(hardware.saturation() / 8 / batch));
-        let for_room = if pool > 0 { ceil_div(group, pool / room) } else { group };
+        let for_room = ceil_div(group, (most_pool / room).max(1));
         let team = power_of_two(for_speed.max(for_room)).min(group);
-        // Jacobi's items take blocks of two rows and two columns.
-        let across = power_of_two(if matches!(routine, Routine::Eigh | Routine::Svd) { width / 2 } else { width });
         let groups = ceil_div(batch, group / team);
+        // With half the pool, twice as many groups share a multiprocessor.
+        let pool = [most_pool / 2, most_pool].into_iter().find(|&pool| group / team * room <= pool).unwrap_or(0);
 
         let mut launch = Launch::new(template, [groups, group]);
         launch.define_type("T", dtype).define_type("R", dtype.real()).define("COMPLEX", dtype.is_complex());
@@ -58,8 +60,7 @@ impl Algorithm for SmallFactors {
             launch.define_operation(name, op, dtype);
         }
         launch.long("batch", batch).int("rows", rows).int("columns", columns).int("extra", extra);
-        launch.int("pitch", pitch).int("room", room);
-        launch.int("team_bits", team.ilog2()).int("across_bits", across.min(team).min(32).ilog2());
+        launch.define("PITCH", pitch).define("TEAM_BITS", team.ilog2()).int("room", room);
         for (input, [all, start, strides @ ..]) in inputs.iter().zip(INPUTS) {
             let slot = scheduler.store(&input.node);
             launch.input(all, slot).long(start, slot.start + input.layout.offset);

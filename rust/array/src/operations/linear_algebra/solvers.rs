@@ -32,7 +32,10 @@ impl System {
         let (batch, [rows, columns]) = matrix_shape(name, a.shape())?;
         let mismatch = || {
             let (a, b) = (a.shape(), b.shape());
-            Error::argument(format!("{name} can't pair matrices of shape {a:?} with right sides of shape {b:?}"))
+            let advice = if b == &a[..a.len() - 1] { "; a batch of vectors needs expandDims(-1)" } else { "" };
+            Error::argument(format!(
+                "{name} can't pair matrices of shape {a:?} with right sides of shape {b:?}{advice}"
+            ))
         };
         let sides = if b.rank() == 1 { b.with_new_axis(1) } else { b.clone() };
         let (other_batch, [height, count]) = matrix_shape(name, sides.shape()).map_err(|_| mismatch())?;
@@ -102,12 +105,15 @@ impl Arrays<'_> {
 
     /// The `x` that brings `this.matmul(x)` nearest to `other`, and the shortest if there are several. The shapes are as for
     /// `solve`, but the matrices may be tall or wide. As in NumPy, it is computed in float64, and singular values count as
-    /// zero up to `rcond` times the largest. By default that is the longer side times the epsilon of float64.
+    /// zero up to `rcond` times the largest. By default that is the longer side times the epsilon of float64. A
+    /// device without float64 computes in float32, and takes the shorter side times the epsilon of that.
     pub fn lstsq(&self, array: &Value, other: &Value, rcond: Option<f64>) -> Result<Value> {
         let System { a, b, given, shape } = System::of("lstsq", array, other)?;
         let (dtype, [rows, columns]) = (self.mean_type(self.available(given)), matrix_shape("lstsq", a.shape())?.1);
         let wide = dtype.promote(self.widest_float());
-        let rcond = rcond.unwrap_or(rows.max(columns) as f64 * epsilon_of(wide));
+        // Without float64, a share that grew with the rows would drop most singular values of a long fit.
+        let least = rows.min(columns) as f64 * epsilon_of(wide);
+        let rcond = rcond.unwrap_or(least.max(rows.max(columns) as f64 * f64::EPSILON));
         if rcond.is_nan() || rcond < 0.0 {
             return Err(Error::argument(format!("rcond must be 0 or more, not {rcond}")));
         }

@@ -58,6 +58,7 @@ class LinearAlgebraTest {
     assertRefused(vector::svd, "svd needs matrices", "[4]");
     assertRefused(() -> arrays.zeros(FLOAT32).svd(), "svd needs matrices");
     assertRefused(() -> wide.lstsq(vector), "lstsq", "[2, 3]", "[4]");
+    assertRefused(() -> arrays.zeros(FLOAT32, 2, 3, 3).solve(wide), "expandDims(-1)");
     assertRefused(() -> wide.lstsq(wide, -1), "rcond");
     assertRefused(() -> vector.cross(vector), "length 3, not 4");
     assertRefused(() -> wide.vecdot(vector), "[2, 3] and [4]");
