@@ -64,8 +64,14 @@ impl<'a> Request<'a> {
     }
 
     fn write(&self, graph: &Graph, target: &Value, operands: &[Value]) -> Result<Write> {
+        let trimmed;
         let input = match self.source {
-            Source::Array(_) => Input::Value(&operands[operands.len() - 1]),
+            Source::Array(_) => {
+                // As in NumPy, values may have more axes than what they are written to, if those have a length of 1.
+                let values = &operands[operands.len() - 1];
+                trimmed = values.view(Layout::of(values.layout.axes().skip_while(|it| it.0 == 1), values.layout.offset));
+                Input::Value(&trimmed)
+            }
             Source::Number(number) => Input::Number(number),
         };
         graph.check_converts(input, target.dtype())?;
@@ -126,7 +132,8 @@ impl Arrays<'_> {
             }
             _ => {
                 let plan = |target: &Value, operands: &[Value], source: Input| {
-                    let (selection, indices) = self.without_masks(&selection, &operands[..selectors.len()])?;
+                    // A repeated call would plan with other values, so it could not go on from this wait.
+                    let (selection, indices) = self.blocking(|it| it.without_masks(&selection, &operands[..selectors.len()]))?;
                     self.scattering(target, (&selection, &indices), source, adding)
                 };
                 self.write(&Request::new(&view, selectors.iter().copied(), source, false, &plan))

@@ -194,7 +194,6 @@ impl Operands {
     }
 }
 
-#[allow(dead_code)]
 impl<'a> Arguments<'a> {
     fn input(&mut self) -> Result<Input<'a>> {
         match self.operands.next().ok_or_else(garbled)? {

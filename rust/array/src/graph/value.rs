@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use ferrogpu_device::Result;
+use ferrogpu_device::{Error, Result};
 
 use super::{Node, Operand, State, Stored};
 use crate::DType;
@@ -42,6 +42,13 @@ impl Value {
     /// Whether this may leave out some of its node's elements.
     pub(crate) fn is_part(&self) -> bool {
         self.layout.distinct_size() < self.node.length || self.layout.without_repeats().repeats()
+    }
+
+    pub(crate) fn check_ordered(&self) -> Result<()> {
+        match self.dtype() {
+            dtype if dtype.is_complex() => Err(Error::argument(format!("{dtype} has no order; take abs() or real() first"))),
+            _ => Ok(()),
+        }
     }
 
     /// Whether this has each of its node's elements once, in their order.

@@ -14,6 +14,9 @@
 //! or a `pub struct` of them, which becomes a record. A `pub enum` becomes Java's, and its topic must export it.
 //! `rust/bindgen/src/operations/kinds.rs` lists the other types that can cross.
 //!
+//! Kotlin gets each with named arguments. Where the only use of an optional parameter is `unwrap_or` with a constant, that
+//! is its default there. A method of `reduction` or `ordering` that ends in `axes` must also be in `KeepDims.java`.
+//!
 //! An operation is built from others where it can be. Otherwise it has an `Algorithm`, which sizes the launches of its
 //! kernel in `../kernels`.
 

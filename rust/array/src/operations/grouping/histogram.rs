@@ -51,18 +51,19 @@ impl Arrays<'_> {
         if keys.size() == 0 {
             return Ok(Value::of(self.allocate(dtype, least, true)?, &[least]));
         }
-        let length_for = |greatest: &Value| match self.numbers(greatest)?[0].integer() as i64 {
+        // The device compares the keys as unsigned, so that a negative one is the greatest.
+        let as_key = |bits: i128| if keys.dtype() == DType::U64 { i128::from(bits as u64) } else { (bits as i64).into() };
+        let length_for = |greatest: &Value| match as_key(self.numbers(greatest)?[0].integer()) {
             key @ ..0 => Err(Error::argument(format!("bincount takes no negative numbers, and found {key}"))),
-            key if key >= self.hardware.memory_bytes / 8 => Err(Error::argument(format!(
+            key if key >= (self.hardware.memory_bytes / 8).into() => Err(Error::argument(format!(
                 "bincount gives a count for each integer up to the greatest, and those up to {key} would not fit {}. \
                  Use uniqueCounts or sumByKey for such keys",
                 self.hardware.name
             ))),
-            key => Ok(least.max(key + 1)),
+            key => Ok(least.max(key as i64 + 1)),
         };
         if !self.hardware.has_64_bit_atomics || weights.is_some() && !self.hardware.has_double {
             keys.will_reread();
-            // Taken as unsigned, a negative key is the greatest.
             let length = length_for(&self.max(&self.cast(keys, DType::U64)?, &[])?)?;
             return self.weigh_below(length, keys.clone(), weights);
         }

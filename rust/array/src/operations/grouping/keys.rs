@@ -6,8 +6,8 @@ use crate::layout::{Dims, Layout, checked_size};
 use crate::operations::indexing::{Action, Deposit, Selection};
 use crate::{Arrays, DType, Graph, Number, Op, Value};
 
-/// Integer keys within a range of this length always get a slot each, whether they occur or not.
-const SHORT_RANGE: i64 = 1 << 12;
+/// A table of so many elements costs no more than a launch, however few of its slots are used.
+const SMALL_TABLE: i64 = 1 << 16;
 
 /// One result for each distinct key.
 pub struct Grouped {
@@ -45,6 +45,7 @@ impl Arrays<'_> {
 
     /// As `sumByKey`, for the least elements, or NaN where there is one.
     pub fn min_by_key(&self, array: &Value, keys: &Value) -> Result<Grouped> {
+        array.check_ordered()?;
         let reverse = if array.dtype().is_inexact() { Op::Negative } else { Op::Invert };
         let Grouped { keys, values } = self.max_by_key(&self.unary(reverse, array)?, keys)?;
         Ok(Grouped { keys, values: self.unary(reverse, &values)? })
@@ -52,9 +53,7 @@ impl Arrays<'_> {
 
     /// As `sumByKey`, for the greatest elements, or NaN where there is one.
     pub fn max_by_key(&self, array: &Value, keys: &Value) -> Result<Grouped> {
-        if array.dtype().is_complex() {
-            return Err(Error::argument(format!("{} has no order; take abs() or real() first", array.dtype())));
-        }
+        array.check_ordered()?;
         self.by_key(array, keys, array.dtype(), |slots| self.maxima_in_slots(array, slots))
     }
 
@@ -69,23 +68,22 @@ impl Arrays<'_> {
             let (keys, own) = (keys.shape(), array.shape());
             return Err(Error::argument(format!("keys of the shape {keys:?} don't match the first axes of {own:?}")));
         };
-        let slots = self.slots(keys)?;
+        let slots = self.slots(keys, checked_size(entry)?)?;
         let mut values = reduce(&slots)?;
         if let Some(used) = slots.used {
             values = self.gather(&values, &self.addresses(&values, &Selection::along(0), &[used])?)?;
         }
-        debug_assert_eq!(values.shape()[1..], *entry);
         let [keys, values] = self.computed([slots.keys, self.cast(&values, dtype)?])?;
         Ok(Grouped { keys, values })
     }
 
     /// Integers that lie close together are their own slots, which saves finding the distinct ones first.
-    fn slots(&self, keys: &Value) -> Result<Slots> {
+    fn slots(&self, keys: &Value, entry_size: i64) -> Result<Slots> {
         keys.will_reread();
         if !keys.dtype().is_inexact() && keys.size() > 0 {
             let ends = self.numbers(&self.stack(0, &[self.min(keys, &[])?, self.max(keys, &[])?])?)?;
             let (least, range) = (ends[0].integer() as i64, ends[1].integer() - ends[0].integer() + 1);
-            if range <= (keys.size() / 2).max(SHORT_RANGE).into() {
+            if range <= (keys.size() / 2).max(SMALL_TABLE / entry_size.max(1)).into() {
                 let of_entries = self.binary(Op::Subtract, &self.cast(keys, DType::I64)?, least)?;
                 let counts = self.count_below(range as i64, of_entries.clone())?;
                 counts.will_reread();

@@ -30,7 +30,8 @@ impl Arrays<'_> {
         }
         let (inputs, entry_size) = ([array.clone(), mask.repeated_along(entry)], size / mask.size());
         let filtered = |room| self.outputs(Filter { room }, inputs, [(dtype, &[room]), (DType::I64, &[2])]);
-        if let Some(entries) = mask.known_trues() {
+        // A repeated call must take the same way, though it may have counted the mask by then.
+        if let Some(entries) = self.waiter.once(|| Ok(mask.known_trues()))? {
             let [kept, _] = filtered(entries * entry_size)?;
             return self.extract(kept.view(Layout::dense(&shape(entries))), array);
         }

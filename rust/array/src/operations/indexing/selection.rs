@@ -37,8 +37,11 @@ impl Graph<'_> {
     /// The position in the view's node of each element that the arrays of indices select together.
     pub(crate) fn addresses(&self, view: &Value, selection: &Selection, indices: &[Value]) -> Result<Value> {
         let join = |shape: Dims, indices: &Value| {
-            let shapes = || indices_shapes(&shape, indices.shape());
-            broadcast_shapes(&shape, indices.shape()).map_err(|_| Error::argument(shapes()))
+            let other = indices.shape();
+            broadcast_shapes(&shape, other).map_err(|_| {
+                let note = "a mask counts as one index for each true";
+                Error::argument(format!("indices of the shapes {shape:?} and {other:?} don't broadcast together; {note}"))
+            })
         };
         let shape = indices.iter().try_fold(Dims::new(), join)?;
         let is_selected = |axis: usize| selection.axes.iter().any(|it| it.in_view == axis);
@@ -94,8 +97,4 @@ impl Graph<'_> {
         let whole = indices.is_whole().then(|| (indices.node.clone(), length));
         Ok(Some(Check { fault: self.max(&outside, &[])?, explain, indices: whole }))
     }
-}
-
-fn indices_shapes(a: &[i64], b: &[i64]) -> String {
-    format!("indices of the shapes {a:?} and {b:?} don't broadcast together; a mask counts as one index for each true")
 }

@@ -28,7 +28,7 @@ impl Arrays<'_> {
             let (given, own) = (indices.shape(), array.shape());
             return Err(Error::argument(format!("indices of the shape {given:?} don't fit {own:?} along axis {axis}")));
         }
-        self.verify_all(&self.index_checks(array, &Selection::along(axis), slice::from_ref(indices))?)?;
+        self.check_indices(array, &Selection::along(axis), slice::from_ref(indices))?;
         self.extract(self.gather_along(array, indices, axis)?, array)
     }
 
@@ -50,10 +50,14 @@ impl Arrays<'_> {
     }
 
     pub(crate) fn look_up_at(&self, view: &Value, selection: &Selection, indices: &[Value]) -> Result<Value> {
-        let checks = self.index_checks(view, selection, indices)?;
+        self.check_indices(view, selection, indices)?;
         let positions = self.addresses(view, selection, indices)?;
-        self.verify_all(&checks)?;
         self.extract(self.gather(view, &positions)?, view)
+    }
+
+    fn check_indices(&self, view: &Value, selection: &Selection, indices: &[Value]) -> Result<()> {
+        // A repeated call must wait for the same checks, though some of the indices are known to be good by then.
+        self.verify_all(&self.waiter.once(|| self.index_checks(view, selection, indices))?)
     }
 }
 

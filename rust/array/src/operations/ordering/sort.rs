@@ -1,6 +1,6 @@
 //! Stable sorting along an axis: in local memory where a line fits it, and else by radix.
 
-use ferrogpu_device::{Error, Result};
+use ferrogpu_device::Result;
 use smallvec::smallvec;
 
 use crate::dtype::Kind;
@@ -54,9 +54,7 @@ impl Graph<'_> {
 
     fn sorted(&self, array: &Value, axis: i32, sort: Sort) -> Result<Value> {
         let (dtype, axis) = (array.dtype(), axis_in(axis, array.rank())?);
-        if dtype.is_complex() {
-            return Err(Error::argument(format!("{dtype} has no order; sort abs() or real()")));
-        }
+        array.check_ordered()?;
         let (last, result) = (array.rank() - 1, if sort.positions { DType::I64 } else { dtype });
         if array.size() == 0 {
             return self.full(Number::Integer(0), result, array.shape());

@@ -9,7 +9,7 @@ use crate::layout::{Dims, Layout, axis_in, power_of_two};
 use crate::{Arrays, DType, Graph, Op, Value};
 
 /// A line is sorted unless it is so many times as long as what is wanted of it.
-const LEAST_SURPLUS: i64 = 32;
+const LEAST_SURPLUS: i64 = 16;
 /// So few elements are sorted in the time that the launches for their chunks would take.
 const FEW_ELEMENTS: i64 = 1 << 18;
 /// But a line that is longer than this takes several launches to sort.
@@ -41,9 +41,7 @@ impl Arrays<'_> {
         if !(0..=length).contains(&k) {
             return Err(Error::argument(format!("axis {axis} of the shape {:?} has no {k} elements", array.shape())));
         }
-        if array.dtype().is_complex() {
-            return Err(Error::argument(format!("{} has no order; take abs() or real() first", array.dtype())));
-        }
+        array.check_ordered()?;
         let indices = self.copy(&self.best(&array.move_axis(axis, last), k, greatest)?.move_axis(last, axis))?;
         indices.node.note_indexes(length);
         indices.will_reread();
@@ -60,12 +58,8 @@ impl Graph<'_> {
             return self.zeros(DType::I64, &shape_with(&[k]));
         }
         if length < LEAST_SURPLUS * k || rows.size() <= FEW_ELEMENTS && length <= SHORT_LINE {
-            if !greatest {
-                return Ok(self.argsort(rows)?.along(last, 0, k, 1));
-            }
-            // A stable sort of the reversed row has the first of equal elements last.
-            let order = self.argsort(&rows.along(last, length - 1, length, -1))?;
-            return self.binary(Op::Subtract, length - 1, &order.along(last, length - 1, k, -1));
+            let order = if greatest { self.argsort_descending(rows, None) } else { self.argsort(rows) };
+            return Ok(order?.along(last, 0, k, 1));
         }
 
         // This leaves about as many chunks as candidates.

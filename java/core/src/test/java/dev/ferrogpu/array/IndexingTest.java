@@ -7,7 +7,9 @@ import static dev.ferrogpu.array.Index.ALL;
 import static dev.ferrogpu.array.Index.of;
 import static dev.ferrogpu.array.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.junit.GpuTest;
@@ -78,13 +80,24 @@ class IndexingTest {
         gpu.profile(
                 () -> {
                   x.set(mask, selected.plus(x.get(mask)));
-                  x.set(ALL, of(x.get(0).equal(1)), -1).eval();
+                  x.set(ALL, of(x.get(0).equal(1)), x.arrays().full(FLOAT32, -1, 1, 1, 1)).eval();
                 })
             .toString();
 
     assertFalse(work.contains("download"), work);
     assertArrayEquals(new float[] {0, -1, 2, 3, -1, 10}, x.toFloats());
     assertRefused(() -> x.set(mask, x.get(0)), "the mask selects 2 entries");
+  }
+
+  @GpuTest
+  void wideEntriesTakeNoRoomForKeysThatAreAbsent(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    GpuArray rows = arrays.full(INT32, 3, 2, 1 << 20);
+    GpuArray keys = arrays.array(new int[] {0, 4000});
+
+    long peak = gpu.profile(() -> assertEquals(3, rows.sumByKey(keys).values().get(1, 7).toLong())).peakBytes();
+
+    assertTrue(peak < 100 << 20, peak + " bytes");
   }
 
   @GpuTest

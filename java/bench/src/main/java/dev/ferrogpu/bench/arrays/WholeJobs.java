@@ -50,7 +50,7 @@ final class WholeJobs {
 
     SparseMatrix grid = laplacian(1024);
     GpuArray charges = centred(1 << 20).astype(FLOAT64).eval();
-    time("conjugate gradients", () -> conjugateGradients(grid, charges, 100));
+    time("conjugate gradients", () -> grid.conjugateGradient(charges, 100));
 
     GpuArray picture = random.integers(UINT8, 0, 256, 2160, 3840, 3).eval();
     time("edges", () -> EdgeDetection.thumbnail(picture));
@@ -95,21 +95,6 @@ final class WholeJobs {
 
   private static GpuArray principalComponents(GpuArray x, int k) {
     return x.minus(x.mean(0)).matmul(x.cov(false).eigh().eigenvectors().get(ALL, Index.from(-k)));
-  }
-
-  private GpuArray conjugateGradients(SparseMatrix a, GpuArray b, int rounds) {
-    List<GpuArray> first = List.of(b.zerosLike(), b, b, b.matmul(b));
-    return arrays.repeat(rounds, first, state -> improved(a, state)).get(0);
-  }
-
-  /** The state is the solution, its residual, the direction, and the residual's square. */
-  private static List<GpuArray> improved(SparseMatrix a, List<GpuArray> state) {
-    GpuArray p = state.get(2);
-    GpuArray ap = a.matmul(p);
-    GpuArray alpha = state.get(3).div(p.matmul(ap));
-    GpuArray r = state.get(1).minus(ap.times(alpha));
-    GpuArray rr = r.matmul(r);
-    return List.of(state.get(0).plus(p.times(alpha)), r, r.plus(p.times(rr.div(state.get(3)))), rr);
   }
 
   private GpuArray spectrogram(GpuArray x) {
