@@ -69,7 +69,8 @@ impl<'a> Request<'a> {
             Source::Array(_) => {
                 // As in NumPy, values may have more axes than what they are written to, if those have a length of 1.
                 let values = &operands[operands.len() - 1];
-                trimmed = values.view(Layout::of(values.layout.axes().skip_while(|it| it.0 == 1), values.layout.offset));
+                trimmed =
+                    values.view(Layout::of(values.layout.axes().skip_while(|it| it.0 == 1), values.layout.offset));
                 Input::Value(&trimmed)
             }
             Source::Number(number) => Input::Number(number),
@@ -133,7 +134,8 @@ impl Arrays<'_> {
             _ => {
                 let plan = |target: &Value, operands: &[Value], source: Input| {
                     // A repeated call would plan with other values, so it could not go on from this wait.
-                    let (selection, indices) = self.blocking(|it| it.without_masks(&selection, &operands[..selectors.len()]))?;
+                    let (selection, indices) =
+                        self.blocking(|it| it.without_masks(&selection, &operands[..selectors.len()]))?;
                     self.scattering(target, (&selection, &indices), source, adding)
                 };
                 self.write(&Request::new(&view, selectors.iter().copied(), source, false, &plan))
@@ -266,7 +268,8 @@ impl Arrays<'_> {
         let is_valid = || has_same_operands() && (saving != Saving::Nothing || needed_saving() == Saving::Nothing);
         // This is the latest node, so its passes come last.
         let write = self.overwritten(target, action, true)?;
-        let roots: SmallVec<[_; 4]> = copies.iter().map(|copy| &copy.node).chain(faults()).chain([&write.node]).collect();
+        let roots: SmallVec<[_; 4]> =
+            copies.iter().map(|copy| &copy.node).chain(faults()).chain([&write.node]).collect();
         self.try_store(&roots, Some(Effect { memory, access, saved: &saved, is_valid: &is_valid }))
     }
 
@@ -292,4 +295,3 @@ fn span(view: &Value, dtype: DType) -> Layout {
     let (parts, first) = ((view.dtype().bytes() / dtype.bytes()) as i64, view.layout.first());
     Layout::of([((view.layout.end() - first) * parts, 1)], first * parts)
 }
-

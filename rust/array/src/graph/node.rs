@@ -91,7 +91,17 @@ impl Node {
             _ => (0, 0),
         };
         let (state, hints, indexes_length) = (Mutex::new(state), Hints::default(), i64::MAX.into());
-        Arc::new(Self { dtype, length, serial, signature, place: Place::current(), state, hints, indexes_length, trues: (-1).into() })
+        Arc::new(Self {
+            dtype,
+            length,
+            serial,
+            signature,
+            place: Place::current(),
+            state,
+            hints,
+            indexes_length,
+            trues: (-1).into(),
+        })
     }
 
     pub fn stored(buffer: Buffer, snapshot: Option<Snapshot>) -> Arc<Self> {

@@ -46,7 +46,9 @@ impl Value {
 
     pub(crate) fn check_ordered(&self) -> Result<()> {
         match self.dtype() {
-            dtype if dtype.is_complex() => Err(Error::argument(format!("{dtype} has no order; take abs() or real() first"))),
+            dtype if dtype.is_complex() => {
+                Err(Error::argument(format!("{dtype} has no order; take abs() or real() first")))
+            }
             _ => Ok(()),
         }
     }

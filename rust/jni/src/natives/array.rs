@@ -132,7 +132,15 @@ pub fn index(env: &Env, gpu: Handle, id: i64, indices: Longs, count: i32) -> Res
 }
 
 /// The new array that any others give.
-pub fn select(env: &Env, gpu: Handle, caller: Caller, id: i64, indices: Longs, count: i32, resume: Resume) -> Result<i64> {
+pub fn select(
+    env: &Env,
+    gpu: Handle,
+    caller: Caller,
+    id: i64,
+    indices: Longs,
+    count: i32,
+    resume: Resume,
+) -> Result<i64> {
     let words = read(env, &indices, count)?;
     keep(gpu, caller.with(env, resume, id, |arrays, array| with_indices(&words, |it| arrays.selected(array, it)))?)
 }

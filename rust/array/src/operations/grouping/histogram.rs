@@ -52,7 +52,8 @@ impl Arrays<'_> {
             return Ok(Value::of(self.allocate(dtype, least, true)?, &[least]));
         }
         // The device compares the keys as unsigned, so that a negative one is the greatest.
-        let as_key = |bits: i128| if keys.dtype() == DType::U64 { i128::from(bits as u64) } else { (bits as i64).into() };
+        let as_key =
+            |bits: i128| if keys.dtype() == DType::U64 { i128::from(bits as u64) } else { (bits as i64).into() };
         let length_for = |greatest: &Value| match as_key(self.numbers(greatest)?[0].integer()) {
             key @ ..0 => Err(Error::argument(format!("bincount takes no negative numbers, and found {key}"))),
             key if key >= (self.hardware.memory_bytes / 8).into() => Err(Error::argument(format!(
@@ -97,7 +98,14 @@ impl Arrays<'_> {
 
     /// Counts the elements from `low` to `high` in equal bins, and ignores the rest. The last bin has both of its edges.
     #[doc(alias = "histogram")]
-    pub fn histogram_within(&self, array: &Value, bins: i32, low: Number, high: Number, weights: Option<&Value>) -> Result<Histogram> {
+    pub fn histogram_within(
+        &self,
+        array: &Value,
+        bins: i32,
+        low: Number,
+        high: Number,
+        weights: Option<&Value>,
+    ) -> Result<Histogram> {
         let weights = self.weights_for(array, weights)?;
         let (dtype, bins, low, high) =
             (self.mean_type(array.dtype()).promote(DType::F32), i64::from(bins), low.real(), high.real());
@@ -137,10 +145,17 @@ impl Arrays<'_> {
         }
         let rising = self.binary(Op::LessEqual, &edges.along(0, 0, bins, 1), &edges.along(0, 1, bins, 1))?;
         let explain = Arc::new(|_| Error::argument("a histogram's edges must be in ascending order"));
-        self.verify(&Check { fault: self.unary(Op::LogicalNot, &self.all(&rising, &[])?).and_then(|it| self.cast(&it, DType::I32))?, explain, indices: None })?;
+        self.verify(&Check {
+            fault: self.unary(Op::LogicalNot, &self.all(&rising, &[])?).and_then(|it| self.cast(&it, DType::I32))?,
+            explain,
+            indices: None,
+        })?;
         let bin = self.binary(Op::Subtract, &self.search_sorted_right(edges, array)?, 1)?;
         let is_last = self.binary(Op::Equal, array, &self.reshaped(&edges.along(0, bins, 1, 1), &[])?)?;
-        Ok(Histogram { counts: self.weigh_below(bins, self.choose(&is_last, bins - 1, &bin)?, weights)?, edges: edges.clone() })
+        Ok(Histogram {
+            counts: self.weigh_below(bins, self.choose(&is_last, bins - 1, &bin)?, weights)?,
+            edges: edges.clone(),
+        })
     }
 
     fn weights_for(&self, array: &Value, weights: Option<&Value>) -> Result<Option<Value>> {

@@ -114,7 +114,8 @@ impl Graph<'_> {
     fn maxima_in_slots(&self, array: &Value, slots: &Slots) -> Result<Value> {
         let (own, length) = (array.dtype(), slots.counts.size());
         let dtype = if own.bytes() >= 4 || own.is_inexact() { own.computed() } else { DType::I32 };
-        let least = if dtype.is_inexact() { Number::Float(f64::NEG_INFINITY) } else { Number::Integer(dtype.range().0) };
+        let least =
+            if dtype.is_inexact() { Number::Float(f64::NEG_INFINITY) } else { Number::Integer(dtype.range().0) };
         let mut values = self.with_type(array, dtype)?;
         let (table, mut positions) = self.table(array, slots, least, dtype, 1 + i64::from(dtype.is_inexact()))?;
         // An atomic maximum ignores NaN. So a NaN leaves a 0 in a second half of the table.

@@ -45,7 +45,8 @@ impl Arrays<'_> {
 
     /// The row-major positions of the elements that are true or not zero.
     pub fn flat_nonzero(&self, array: &Value) -> Result<Value> {
-        let found = self.filter(&self.positions(Layout::dense(array.shape()))?, &self.with_type(array, DType::Bool)?)?;
+        let found =
+            self.filter(&self.positions(Layout::dense(array.shape()))?, &self.with_type(array, DType::Bool)?)?;
         found.node.note_indexes(array.size());
         Ok(found)
     }

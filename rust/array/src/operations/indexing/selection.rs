@@ -40,7 +40,9 @@ impl Graph<'_> {
             let other = indices.shape();
             broadcast_shapes(&shape, other).map_err(|_| {
                 let note = "a mask counts as one index for each true";
-                Error::argument(format!("indices of the shapes {shape:?} and {other:?} don't broadcast together; {note}"))
+                Error::argument(format!(
+                    "indices of the shapes {shape:?} and {other:?} don't broadcast together; {note}"
+                ))
             })
         };
         let shape = indices.iter().try_fold(Dims::new(), join)?;

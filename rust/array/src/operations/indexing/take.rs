@@ -23,7 +23,8 @@ impl Arrays<'_> {
     /// as many axes as this array, and broadcast against its other ones.
     pub fn take_along_axis(&self, array: &Value, indices: &Value, axis: i32) -> Result<Value> {
         let axis = axis_in(axis, array.rank())?;
-        let fits = |at: usize| at == axis || [1, array.shape()[at]].contains(&indices.shape()[at]) || array.shape()[at] == 1;
+        let fits =
+            |at: usize| at == axis || [1, array.shape()[at]].contains(&indices.shape()[at]) || array.shape()[at] == 1;
         if indices.rank() != array.rank() || !(0..array.rank()).all(fits) {
             let (given, own) = (indices.shape(), array.shape());
             return Err(Error::argument(format!("indices of the shape {given:?} don't fit {own:?} along axis {axis}")));

@@ -29,7 +29,9 @@ impl Graph<'_> {
             let chosen = self.choose(&mask.repeated_along(entry), &self.with_type(values, dtype)?, target)?;
             Ok(Write { action: Action::Assign(chosen), checks })
         };
-        let Input::Value(values) = source else { return choosing(mask, &self.spread(source, dtype, &[])?, smallvec![]) };
+        let Input::Value(values) = source else {
+            return choosing(mask, &self.spread(source, dtype, &[])?, smallvec![]);
+        };
         let mut shape: Dims = before.iter().chain(entry).copied().collect();
         let has_entries = selection.has_entries(values.shape(), shape.len() + 1);
         let given = if has_entries { values.shape()[values.rank() + selection.place - shape.len() - 1] } else { 1 };

@@ -15,7 +15,9 @@ import dev.ferrogpu.Gpu;
 import dev.ferrogpu.junit.GpuTest;
 import java.util.stream.IntStream;
 
-/** What NumPyTest can't show of indexing, the best k and groups: errors, waits, loops and threads. */
+/**
+ * What NumPyTest can't show of indexing, the best k and groups: errors, waits, loops and threads.
+ */
 class IndexingTest {
   @GpuTest
   void theManualsExamplesHold(Gpu gpu) {
@@ -95,7 +97,9 @@ class IndexingTest {
     GpuArray rows = arrays.full(INT32, 3, 2, 1 << 20);
     GpuArray keys = arrays.array(new int[] {0, 4000});
 
-    long peak = gpu.profile(() -> assertEquals(3, rows.sumByKey(keys).values().get(1, 7).toLong())).peakBytes();
+    long peak =
+        gpu.profile(() -> assertEquals(3, rows.sumByKey(keys).values().get(1, 7).toLong()))
+            .peakBytes();
 
     assertTrue(peak < 100 << 20, peak + " bytes");
   }

@@ -101,7 +101,8 @@ class LinearAlgebraTest {
       GpuArray batch = arrays.array(values).reshape(3, side, side);
       for (GpuArray spectrum : new GpuArray[] {batch.eigh().eigenvalues(), batch.svd().s()}) {
         float[] all = spectrum.toFloats();
-        IntStream.range(0, 3 * side).forEach(at -> assertEquals(at < side ? 2 : Float.NaN, all[at]));
+        IntStream.range(0, 3 * side)
+            .forEach(at -> assertEquals(at < side ? 2 : Float.NaN, all[at]));
       }
     }
     GpuArray spoilt = arrays.array(new float[][] {{Float.NaN, 1}, {0, 1}});

@@ -1,10 +1,10 @@
 package dev.ferrogpu.safety;
 
-import static dev.ferrogpu.safety.Checks.await;
 import static dev.ferrogpu.array.Index.of;
+import static dev.ferrogpu.safety.Checks.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.IntMemory;
@@ -114,8 +114,15 @@ class CarrierTest {
       calls.put("take", () -> other.take(x, 0));
       // The second wait of such a call comes after the first has taught the arrays something.
       GpuArray square = other.broadcastTo(length, length);
-      calls.put("two masks", () -> assertEquals(length, square.get(of(x.cumsum().equal(1)), of(x.equal(1))).size()));
-      calls.put("a bad second index", () -> assertThrows(IllegalArgumentException.class, () -> square.get(of(x.minus(1)), of(x.times(length)))));
+      calls.put(
+          "two masks",
+          () -> assertEquals(length, square.get(of(x.cumsum().equal(1)), of(x.equal(1))).size()));
+      calls.put(
+          "a bad second index",
+          () ->
+              assertThrows(
+                  IllegalArgumentException.class,
+                  () -> square.get(of(x.minus(1)), of(x.times(length)))));
       calls.put("bincount", x::bincount);
       calls.put("histogram", () -> x.histogram(4));
       calls.put("scatter", () -> other.scatter(x, x));

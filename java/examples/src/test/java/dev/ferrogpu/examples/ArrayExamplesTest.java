@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferrogpu.Gpu;
-import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.DType;
+import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.GpuArrays;
 import dev.ferrogpu.array.Index;
 import dev.ferrogpu.array.TopK;

@@ -18,9 +18,9 @@ import java.util.function.UnaryOperator;
 
 /**
  * Prints microseconds a call for the tables that its arguments name: small, large, varied,
- * libraries, examples, jobs, and for a processor streams. The peers run afterwards, in the program that
- * {@code PYTHON} names; an empty one leaves them out. With {@code --compute}, each call runs in a
- * block that frees its arrays, so that no collection is timed.
+ * libraries, examples, jobs, and for a processor streams. The peers run afterwards, in the program
+ * that {@code PYTHON} names; an empty one leaves them out. With {@code --compute}, each call runs
+ * in a block that frees its arrays, so that no collection is timed.
  */
 public final class ArrayBench {
   private static final String OURS = "ferrogpu";
@@ -35,7 +35,8 @@ public final class ArrayBench {
   public static void main(String[] args) throws IOException, InterruptedException {
     List<String> named = new ArrayList<>(List.of(args));
     boolean inBlocks = named.remove("--compute");
-    List<String> tables = named.isEmpty() ? List.of("small", "large", "varied", "examples", "jobs") : named;
+    List<String> tables =
+        named.isEmpty() ? List.of("small", "large", "varied", "examples", "jobs") : named;
     ArrayBench bench = new ArrayBench();
     try (Gpu gpu = Gpu.open()) {
       System.out.println(gpu.device());
