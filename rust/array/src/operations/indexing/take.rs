@@ -10,8 +10,9 @@ use crate::graph::{Expression, Operand, Work};
 use crate::layout::{Layout, axis_in};
 use crate::{Arrays, DType, Graph, Number, Op, Value};
 
-/// A lookup in a pending table computes the elements that it finds, unless that takes more steps than these.
-const MOST_STEPS_IN_LOOKUP: u32 = 24;
+/// A lookup in a pending table computes the elements that it finds, unless that takes more steps than these. Those
+/// that find the operands' elements count too, since their divisions are slow to compile.
+const MOST_STEPS_IN_LOOKUP: usize = 32;
 
 impl Arrays<'_> {
     /// What lies at the indices along an axis, in whose place their own axes then stand.
@@ -78,17 +79,17 @@ impl Graph<'_> {
         self.gather(array, &self.binary(Op::Add, &starts, &self.offsets(array, axis, indices)?)?)
     }
 
-    fn look_up(&self, table: &Value, positions: &Value, steps_left: &mut u32) -> Result<Value> {
+    fn look_up(&self, table: &Value, positions: &Value, steps_left: &mut usize) -> Result<Value> {
         let (dtype, [first, last]) = (table.dtype(), [table.layout.first(), table.layout.end() - 1]);
         // Storing the table would compute mostly elements that nobody asks for.
-        let is_worth_it = |_: &Arc<Expression>| 2 * positions.size() <= table.node.length && *steps_left > 0;
+        let is_worth_it = |work: &Arc<Expression>| 2 * positions.size() <= table.node.length && steps_in_lookup(work) <= *steps_left;
         let pending = table.node.as_pending().filter(is_worth_it);
         let Some(Expression { work: Work::Map(function, domain), operands, .. }) = pending.as_deref() else {
             let [first, last] = [first, last].map(Operand::integer);
             let operands = [Operand::Table(table.node.clone()), positions.operand(DType::I64), first, last];
             return self.step(Op::Gather, [dtype; 2], positions.shape().into(), operands);
         };
-        *steps_left -= 1;
+        *steps_left -= pending.as_deref().map_or(0, steps_in_lookup);
         let found = |operand: &Operand| match operand {
             Operand::Elements(node, layout, dtype) => {
                 let own = Value { node: node.clone(), layout: layout.clone() };
@@ -114,4 +115,10 @@ impl Graph<'_> {
         }
         Ok(position)
     }
+}
+
+/// The step itself, and two divisions for each axis of each operand whose elements don't lie in order.
+fn steps_in_lookup(work: &Expression) -> usize {
+    let unordered = work.operands.iter().filter_map(Operand::layout).filter(|layout| !layout.is_dense());
+    1 + 2 * unordered.flat_map(|layout| &layout.strides).filter(|&&stride| stride != 0).count()
 }

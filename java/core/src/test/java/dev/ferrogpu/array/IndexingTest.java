@@ -65,7 +65,7 @@ class IndexingTest {
     assertRefused(() -> m.get(ALL, good).assign(0), "gives a new array");
     assertRefused(() -> m.increaseBy(0.5), "the sums are float");
     assertRefused(() -> m.takeAlongAxis(three, 1), "[3] don't fit [2, 3] along axis 1");
-    assertRefused(() -> m.topK(4), "axis 1 of the shape [2, 3] has no 4 elements");
+    assertRefused(() -> m.topK(4), "k must be from 0 to 3 along axis 1");
     assertRefused(() -> m.sumByKey(three), "don't match the first axes of [2, 3]");
     assertRefused(() -> m.histogram(arrays.array(new int[] {2, 1})), "ascending");
     assertRefused(() -> arrays.array(new long[] {1, 1L << 44}).bincount(), "sumByKey");
@@ -102,6 +102,15 @@ class IndexingTest {
             .peakBytes();
 
     assertTrue(peak < 100 << 20, peak + " bytes");
+  }
+
+  @GpuTest
+  void aLookupDoesNotWriteOutNestedReductions(Gpu gpu) {
+    GpuArray x = GpuArrays.of(gpu).array(IntStream.range(0, 3840).toArray()).reshape(3, 4, 40, 8);
+
+    TopK best = x.transpose(0, 2, 1, 3).max(3).sum(2).topK(2);
+
+    assertArrayEquals(new int[] {3196, 3164, 8316, 8284, 13436, 13404}, best.values().toInts());
   }
 
   @GpuTest
