@@ -84,6 +84,7 @@ class ArraysInKotlinTest {
     val m = ramp(gpu, 9).reshape(3, 3)
     val rows = m.arrays().array(intArrayOf(2, 0))
     assertElements(m[rows, 1..2], 7, 8, 1, 2)
+    assertElements(m[listOf(2, 0), 1..2], 7, 8, 1, 2)
     m[m[Index.ALL, 1] gt 1, 0] = rows
     assertElements(m.T[0], 0, 2, 0)
   }
@@ -140,9 +141,8 @@ class ArraysInKotlinTest {
 
   @GpuTest
   fun aSparseMatrixHasPropertiesToo(gpu: Gpu) {
-    val arrays = GpuArrays.of(gpu)
-    val matrix = SparseMatrix.fromDense(arrays.array(arrayOf(floatArrayOf(0f, 2f, 0f))))
-    assertEquals("[1, 3] float32", "${matrix.shape} ${matrix.dtype}")
+    val matrix = SparseMatrix.fromDense(GpuArrays.of(gpu).zeros(DType.FLOAT32, 0, 3))
+    assertEquals("[0, 3] float32", "${matrix.shape} ${matrix.dtype}")
   }
 
   @GpuTest
@@ -174,6 +174,14 @@ class ArraysInKotlinTest {
     val x = ramp(gpu, 3).astype(DType.FLOAT32)
     assertEquals(exp(2.0), exp(x)[2].toDouble(), 1e-5)
     assertElements(where(x gt 1, maximum(x, 5), -x), 0, -1, 5)
+  }
+
+  @GpuTest
+  fun lambdasServeComputeAndRepeat(gpu: Gpu) {
+    val arrays = GpuArrays.of(gpu)
+    val x = ramp(gpu, 2)
+    val (_, last) = arrays.compute { x to arrays.repeat(10, x) { state -> state * 2 } }
+    assertElements(last, 0, 1024)
   }
 
   @GpuTest

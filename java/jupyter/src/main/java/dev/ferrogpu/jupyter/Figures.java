@@ -83,10 +83,11 @@ final class Figures {
           String.format(Locale.ROOT, "black is %.4g, white is %.4g", range.black, range.white));
     }
     StringBuilder html =
-        new StringBuilder("<figure style=\"display:inline-block;margin:0 12px 8px 0\">");
+        new StringBuilder(
+            "<figure style=\"display:inline-block;margin:0 12px 8px 0;font-size:85%\">");
     for (Slice slice : slices) {
       html.append(
-          "<img alt=\"%s\" src=\"data:image/png;base64,%s\"> "
+          "<img alt=\"%s\" src=\"data:image/png;base64,%s\" style=\"outline:1px solid #8884\"> "
               .formatted(Html.escape(caption), png(draw(slice, range))));
     }
     return html + Html.element("figcaption", String.join("; ", notes)) + "</figure>";

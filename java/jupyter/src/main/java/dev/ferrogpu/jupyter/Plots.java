@@ -70,7 +70,7 @@ final class Plots {
     chart.getLegend().setItemLabelPadding(new RectangleInsets(2, 4, 2, 12));
     chart.setBackgroundPaint(Color.WHITE);
     chart.setPadding(new RectangleInsets(6, 0, 0, 24));
-    return "<figure style=\"margin:0\"><img alt=\"%s\" width=\"%d\" src=\"data:image/png;base64,%s\">%s</figure>"
+    return "<figure style=\"margin:0;font-size:85%%\"><img alt=\"%s\" width=\"%d\" src=\"data:image/png;base64,%s\">%s</figure>"
         .formatted(
             Html.escape(title.isEmpty() ? "a plot" : title),
             WIDTH,

@@ -6,8 +6,9 @@ import kotlin.math.abs
 import kotlin.math.sign
 
 /**
- * NumPy's square brackets. Each index is an integer, a range, an [Index], or an array of indices or
- * of bools. A range has both of its ends, and a negative end counts from the end of the axis.
+ * NumPy's square brackets. Each index is an integer, a range, an [Index], or an array or list of
+ * indices or of bools. A range has both of its ends, and a negative end counts from the end of the
+ * axis.
  */
 public operator fun GpuArray.get(vararg indices: Any): GpuArray = get(*entries(indices))
 
@@ -27,17 +28,18 @@ public infix fun Int.until(end: Long): LongRange = toLong() until end
 
 public infix fun Long.until(end: Int): LongRange = this until end.toLong()
 
-private fun entries(indices: Array<out Any>): Array<Index> =
+private fun GpuArray.entries(indices: Array<out Any>): Array<Index> =
     Array(indices.size) {
       when (val index = indices[it]) {
         is Index -> index
         is GpuArray -> Index.of(index)
+        is List<*> -> Index.of(arrays().array(index))
         is Number -> Index.at(index)
         is IntProgression -> slice(index.first.toLong(), index.last.toLong(), index.step.toLong())
         is LongProgression -> slice(index.first, index.last, index.step)
         else ->
             throw IllegalArgumentException(
-                "an index is an integer, a range, an Index or a GpuArray, not $index"
+                "an index is an integer, a range, an Index, a list or a GpuArray, not $index"
             )
       }
     }
