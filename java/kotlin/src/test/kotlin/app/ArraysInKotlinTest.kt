@@ -124,7 +124,10 @@ class ArraysInKotlinTest {
     assertRefused("floorDiv") { row.inPlace /= 2 }
     assertRefused("int32 can't hold") { m.inPlace[0] /= 2 }
     assertRefused("int32 can't hold") { m.inPlace[m gt 0] *= 0.5 }
-    assertElements(m, 0, 0, 6, 9)
+    assertRefused("bool can't hold") { (m gt 0).inPlace *= 2 }
+    assertRefused("uint8 can't hold") { m.astype(DType.UINT8).inPlace -= m }
+    row.inPlace += 1
+    assertElements(m, 0, 0, 7, 10)
   }
 
   @GpuTest

@@ -120,7 +120,7 @@ record Layer(XYDataset data, XYItemRenderer renderer, String note) {
     Side up = side(y, rows, area.getHeight() / cell);
     long[] counts =
         isLine ? Coverage.ofLine(series, across, up) : Coverage.ofPoints(series, across, up);
-    double most = Math.log(Math.max(2, Arrays.stream(counts).max().orElse(0)));
+    double most = Math.log((double) Math.max(2, Arrays.stream(counts).max().orElse(0)));
     graphics.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_OFF);
     for (int at = 0; at < counts.length; at++) {
       if (counts[at] > 0) {

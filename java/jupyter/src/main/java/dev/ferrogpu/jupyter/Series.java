@@ -3,6 +3,7 @@ package dev.ferrogpu.jupyter;
 import dev.ferrogpu.array.DType;
 import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.Histogram;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -26,11 +27,12 @@ public record Series(Kind kind, GpuArray x, GpuArray y, String label) {
     for (GpuArray values : List.of(y, x)) {
       if (values.rank() != 1 || values.dtype().isComplex()) {
         throw new IllegalArgumentException(
-            "a plot takes real numbers along one axis, not " + values);
+            "a plot takes real numbers along one axis, not " + describe(values));
       }
     }
     if (x.size() != y.size() + (kind == Kind.BARS ? 1 : 0)) {
-      throw new IllegalArgumentException("x and y don't match in length: " + x + " and " + y);
+      throw new IllegalArgumentException(
+          "x and y don't match in length: " + x.size() + " and " + y.size());
     }
   }
 
@@ -42,5 +44,9 @@ public record Series(Kind kind, GpuArray x, GpuArray y, String label) {
   /** A bar for each bin. */
   public static Series of(Histogram histogram, String label) {
     return new Series(Kind.BARS, histogram.edges(), histogram.counts(), label);
+  }
+
+  private static String describe(GpuArray array) {
+    return array.dtype() + Arrays.toString(array.shape());
   }
 }

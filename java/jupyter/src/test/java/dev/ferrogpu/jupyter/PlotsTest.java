@@ -9,6 +9,7 @@ import dev.ferrogpu.Gpu;
 import dev.ferrogpu.array.DType;
 import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.GpuArrays;
+import dev.ferrogpu.array.Index;
 import dev.ferrogpu.junit.GpuTest;
 import dev.ferrogpu.jupyter.Series.Kind;
 import dev.ferrogpu.testkit.Tags;
@@ -17,6 +18,7 @@ import java.awt.Rectangle;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Tag;
 
 /**
@@ -103,10 +105,20 @@ class PlotsTest {
   @GpuTest
   void whatIsNoCoordinateIsRefused(Gpu gpu) {
     GpuArray x = GpuArrays.of(gpu).zeros(DType.FLOAT32, 4);
-    for (GpuArray y : List.of(x.reshape(2, 2), x.astype(DType.COMPLEX64), x.reshape(2, 2).get(0))) {
-      Exception refusal =
-          assertThrows(IllegalArgumentException.class, () -> new Series(Kind.LINE, x, y, ""));
-      assertTrue(refusal.getMessage().contains(y.toString()), refusal.getMessage());
-    }
+    Map.of(
+            "float32[2, 2]",
+            x.reshape(2, 2),
+            "complex64[4]",
+            x.astype(DType.COMPLEX64),
+            "4 and 1",
+            x.get(Index.until(1)))
+        .forEach(
+            (named, y) -> {
+              String message =
+                  assertThrows(
+                          IllegalArgumentException.class, () -> new Series(Kind.LINE, x, y, ""))
+                      .getMessage();
+              assertTrue(message.contains(named), message);
+            });
   }
 }

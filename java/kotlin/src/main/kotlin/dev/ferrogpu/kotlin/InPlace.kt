@@ -8,16 +8,21 @@ public val GpuArray.inPlace: InPlace
   get() = InPlace(this)
 
 /**
- * Updates the elements of an array, as NumPy's `+=` and its kin do. So it refuses a result with
- * fractions where the elements are integers.
+ * Updates the elements of an array, as NumPy's `+=` and its kin do. So it refuses a result of a
+ * kind that the elements can't hold, such as fractions in integers. Only `+=` on the whole array
+ * reads and writes in one call; with the others, another thread's write may come in between.
  *
  * An array can't have these operators itself: with both `plus` and `plusAssign`, Kotlin would find
  * `m[0] += 1` ambiguous, and `+=` on every `var`.
  */
 public class InPlace(private val array: GpuArray) {
-  public operator fun plusAssign(other: GpuArray): Unit = assign(array + other)
+  public operator fun plusAssign(other: GpuArray) {
+    array.increaseBy(other)
+  }
 
-  public operator fun plusAssign(other: Number): Unit = assign(array + other)
+  public operator fun plusAssign(other: Number) {
+    array.increaseBy(other)
+  }
 
   public operator fun minusAssign(other: GpuArray): Unit = assign(array - other)
 
@@ -47,13 +52,16 @@ public class InPlace(private val array: GpuArray) {
   }
 
   private fun fitting(updated: GpuArray): GpuArray {
-    require(array.dtype.hasFractions || !updated.dtype.hasFractions) {
+    require(updated.dtype.kind <= array.dtype.kind) {
       "the update gives ${updated.dtype}, which an array of ${array.dtype} can't hold; " +
           "use floorDiv to divide integers, or assign to convert the result"
     }
     return updated
   }
 
-  private val DType.hasFractions
-    get() = isComplex || "FLOAT" in name
+  /**
+   * NumPy's rule `same_kind` lets a type become any whose kind is the same or later. Bool is -1.
+   */
+  private val DType.kind
+    get() = listOf(isUnsignedInteger, isSignedInteger, isFloat, isComplex).indexOf(true)
 }
