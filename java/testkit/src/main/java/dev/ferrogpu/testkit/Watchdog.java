@@ -1,12 +1,17 @@
 package dev.ferrogpu.testkit;
 
+import static org.junit.platform.commons.support.AnnotationSupport.findAnnotatedMethods;
+import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
 
 import java.io.IOException;
 import java.io.PrintStream;
 import java.lang.ProcessBuilder.Redirect;
+import java.lang.reflect.Method;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Timeout;
+import org.junit.platform.engine.support.descriptor.ClassSource;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.TestIdentifier;
 
@@ -66,10 +71,18 @@ final class Watchdog {
       seconds =
           findAnnotation(source.getJavaMethod(), Timeout.class)
               .or(() -> findAnnotation(source.getJavaClass(), Timeout.class))
-              .map(timeout -> timeout.unit().toSeconds(timeout.value()))
+              .map(Watchdog::seconds)
               .orElse(seconds);
+    } else if (test.getSource().orElse(null) instanceof ClassSource source) {
+      for (Method setUp : findAnnotatedMethods(source.getJavaClass(), BeforeAll.class, TOP_DOWN)) {
+        seconds = Math.max(seconds, findAnnotation(setUp, Timeout.class).map(Watchdog::seconds).orElse(0L));
+      }
     }
     input.println((seconds + GRACE_SECONDS) + " " + name);
+  }
+
+  private static long seconds(Timeout timeout) {
+    return timeout.unit().toSeconds(timeout.value());
   }
 
   /** From here on the JVM may end, and must. */
