@@ -54,7 +54,7 @@ INLINE ulong await(volatile GLOBAL ulong *state, TOTAL *total) {
     kept[(at) / LANES] = flags;                                        \
   }
 #else
-#define PUT(at, count) EACH_LANE values[PADDED(at) + lane] = lane < (count) ? items[lane].a : START;
+#define PUT(at, count) EACH_LANE values[PADDED(at) + lane] = lane < (count) ? items[lane].a : FIRST;
 #endif
 
 // `memory` holds a counter, the number of elements that a filter kept, and the tiles' states. It starts as zeros.
@@ -94,13 +94,13 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
   SYNC();
 
   T own[SHARE];
-  SUM sum = START;
+  SUM sum = FIRST;
   UNROLL_SHARE for (int n = 0; n < SHARE; n++) {
     own[n] = values[PADDED(ITEM * SHARE) + n];
 #if FILTER
     if (n % LANES == 0) sum += popcount((uint)kept[ITEM * (SHARE / LANES) + n / LANES]);
 #else
-    own[n] = sum = PLUS(sum, own[n]);
+    own[n] = sum = COMBINE(sum, own[n]);
 #endif
   }
 #if GROUP == 1
@@ -112,12 +112,12 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
   LOCAL SUM item_sums[GROUP], run_sums[GROUP / RUN];
   item_sums[ITEM] = sum;
   SYNC();
-  SUM before = START, runs_before = START;
-  UNROLL for (int n = 0; n < RUN - 1; n++) before = PLUS(before, n < ITEM % RUN ? item_sums[ITEM / RUN * RUN + n] : START);
-  if (ITEM % RUN == RUN - 1) run_sums[ITEM / RUN] = PLUS(before, sum);
+  SUM before = FIRST, runs_before = FIRST;
+  UNROLL for (int n = 0; n < RUN - 1; n++) before = COMBINE(before, n < ITEM % RUN ? item_sums[ITEM / RUN * RUN + n] : FIRST);
+  if (ITEM % RUN == RUN - 1) run_sums[ITEM / RUN] = COMBINE(before, sum);
   SYNC();
-  UNROLL for (int n = 0; n < GROUP / RUN - 1; n++) runs_before = PLUS(runs_before, n < ITEM / RUN ? run_sums[n] : START);
-#define RUNNING_SUM(own) PLUS(runs_before, PLUS(before, own))
+  UNROLL for (int n = 0; n < GROUP / RUN - 1; n++) runs_before = COMBINE(runs_before, n < ITEM / RUN ? run_sums[n] : FIRST);
+#define RUNNING_SUM(own) COMBINE(runs_before, COMBINE(before, own))
 #else
   GROUP_SCRATCH(scratch);
   SUM before = GROUP_EXCLUSIVE_SUM(sum, scratch);
@@ -147,7 +147,7 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
     if (ITEM == 0) ((GLOBAL TOTAL *)totals)[ticket] = tile_total;
     return;
   }
-  TOTAL carry = tile > 0 ? ((GLOBAL TOTAL *)totals)[ticket - 1] : START;
+  TOTAL carry = tile > 0 ? ((GLOBAL TOTAL *)totals)[ticket - 1] : FIRST;
 #else
   int found;
   do {
@@ -167,9 +167,9 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
     SYNC();
   } while (found == WINDOW);
   // Adding from the oldest gives the same rounding, whichever running total was found.
-  TOTAL carry = START;
-  for (int back = found; back >= 0; back--) carry = PLUS(carry, earlier[back]);
-  if (ITEM == 0 && tile > 0) publish(state, RUNNING, PLUS(carry, tile_total));
+  TOTAL carry = FIRST;
+  for (int back = found; back >= 0; back--) carry = COMBINE(carry, earlier[back]);
+  if (ITEM == 0 && tile > 0) publish(state, RUNNING, COMBINE(carry, tile_total));
 #endif
 
 #if FILTER
@@ -179,7 +179,7 @@ KERNEL void RESIDENT(4) array_scan(PARAMETERS) {
 #else
   for (at = ITEM * LANES; at < size; at += GROUP * LANES) {
     Item items[LANES];
-    EACH_LANE items[lane].a = PLUS(carry, values[PADDED(at) + lane]);
+    EACH_LANE items[lane].a = COMBINE(carry, values[PADDED(at) + lane]);
     store(ARGUMENTS, start + at, min(size - at, LANES), items);
   }
 #endif

@@ -1,10 +1,11 @@
-// A scan's sums are products if MULTIPLY is defined. NOTHING and START are both the sum of no elements.
+// A scan adds, or multiplies if MULTIPLY and its IDENTITY are defined. The kernels' comments speak only of sums.
+// FIRST is what a tile's sums start from.
 #ifdef MULTIPLY
-INLINE T PLUS(T a, T b) { return MULTIPLY(a, b); }
-#define START NOTHING
+INLINE T COMBINE(T a, T b) { return MULTIPLY(a, b); }
+#define FIRST IDENTITY
 #else
-#define PLUS(a, b) ((a) + (b))
+#define COMBINE(a, b) ((a) + (b))
 // Unlike 0, a float's -0 changes nothing that it is added to.
-#define NOTHING (-(T)0)
-#define START 0
+#define IDENTITY (-(T)0)
+#define FIRST 0
 #endif

@@ -15,10 +15,10 @@ KERNEL void array_scan_lines(PARAMETERS) {
   INDEX k = part * part_length, end = k + min(length - k, part_length), run = part / run_length;
   T of_parts[SHARE], of_runs[SHARE];
   EACH_LINE {
-    of_parts[own] = finishes && part % run_length > 0 ? ((GLOBAL T *)totals)[(part - 1) * lines + first + own] : NOTHING;
-    of_runs[own] = finishes && run > 0 ? ((GLOBAL T *)run_totals)[(run - 1) * lines + first + own] : NOTHING;
+    of_parts[own] = finishes && part % run_length > 0 ? ((GLOBAL T *)totals)[(part - 1) * lines + first + own] : IDENTITY;
+    of_runs[own] = finishes && run > 0 ? ((GLOBAL T *)run_totals)[(run - 1) * lines + first + own] : IDENTITY;
   }
-#define RESULT(own) PLUS(of_runs[own], PLUS(of_parts[own], sums[own]))
+#define RESULT(own) COMBINE(of_runs[own], COMBINE(of_parts[own], sums[own]))
 #else
   INDEX first = item * SHARE, k = 0, end = length;
   const int stores = 1;
@@ -26,7 +26,7 @@ KERNEL void array_scan_lines(PARAMETERS) {
 #endif
 
   T sums[SHARE];
-  EACH_LINE sums[own] = NOTHING;
+  EACH_LINE sums[own] = IDENTITY;
   _Pragma("unroll 1") for (; k < end; k += ROUNDS) {
     EACH_LINE {
       INDEX line = first + own;
@@ -34,7 +34,7 @@ KERNEL void array_scan_lines(PARAMETERS) {
       Item items[ROUNDS];
       UNROLL for (int n = 0; n < ROUNDS; n++) load(ARGUMENTS, AT(min(k + n, end - 1)), 1, items + n);
       UNROLL for (int n = 0; n < ROUNDS; n++) {
-        sums[own] = PLUS(sums[own], k + n < end ? items[n].a : NOTHING);
+        sums[own] = COMBINE(sums[own], k + n < end ? items[n].a : IDENTITY);
         items[n].a = RESULT(own);
         if (stores && k + n < end) store(ARGUMENTS, AT(k + n), 1, items + n);
       }

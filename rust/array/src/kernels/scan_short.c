@@ -19,7 +19,7 @@ KERNEL void array_scan_short(PARAMETERS) {
   _Pragma("unroll 1") for (int row = ITEM; row * length < own_size; row += GROUP) {
     int first = row * (length | 1);
     T sum = values[first];
-    _Pragma("unroll 4") for (int k = 1; k < length; k++) values[first + k] = sum = PLUS(sum, values[first + k]);
+    _Pragma("unroll 4") for (int k = 1; k < length; k++) values[first + k] = sum = COMBINE(sum, values[first + k]);
   }
   SYNC();
   EACH_LOAD {

@@ -20,7 +20,11 @@ pub enum FftNorm {
 impl FftNorm {
     /// The one that scales an inverse as this scales a transform.
     fn opposite(self) -> Self {
-        [Self::Forward, Self::Ortho, Self::Backward][self as usize]
+        match self {
+            Self::Backward => Self::Forward,
+            Self::Ortho => Self::Ortho,
+            Self::Forward => Self::Backward,
+        }
     }
 }
 
@@ -61,8 +65,8 @@ impl Graph<'_> {
         self.scaled_transform(
             Forward,
             array,
-            lengths.unwrap_or_default(),
-            axes.unwrap_or_default(),
+            lengths,
+            axes,
             norm.unwrap_or(FftNorm::Backward),
         )
     }
@@ -78,8 +82,8 @@ impl Graph<'_> {
         self.scaled_transform(
             Inverse,
             array,
-            lengths.unwrap_or_default(),
-            axes.unwrap_or_default(),
+            lengths,
+            axes,
             norm.unwrap_or(FftNorm::Backward),
         )
     }
@@ -95,8 +99,8 @@ impl Graph<'_> {
         self.scaled_transform(
             Real,
             array,
-            lengths.unwrap_or_default(),
-            axes.unwrap_or_default(),
+            lengths,
+            axes,
             norm.unwrap_or(FftNorm::Backward),
         )
     }
@@ -112,8 +116,8 @@ impl Graph<'_> {
         self.scaled_transform(
             InverseReal(0),
             array,
-            lengths.unwrap_or_default(),
-            axes.unwrap_or_default(),
+            lengths,
+            axes,
             norm.unwrap_or(FftNorm::Backward),
         )
     }
@@ -136,10 +140,11 @@ impl Graph<'_> {
         &self,
         mut transform: Transform,
         array: &Value,
-        lengths: &[i64],
-        axes: &[i32],
+        lengths: Option<&[i64]>,
+        axes: Option<&[i32]>,
         norm: FftNorm,
     ) -> Result<Value> {
+        let (lengths, axes) = (lengths.unwrap_or_default(), axes.unwrap_or_default());
         let count = if lengths.is_empty() { array.rank().max(1) } else { lengths.len() };
         let axes = if axes.is_empty() { (-(count as i32)..0).collect() } else { axes.to_vec() };
         if !lengths.is_empty() && lengths.len() != axes.len()

@@ -2,11 +2,14 @@
 
 use ferrogpu_device::{Error, Result};
 
-use crate::operations::indexing::{Deposit, Tally};
-use crate::{Arrays, DType, Input, Number, Op, Value};
+use crate::operations::indexing::{Deposit, Tally, local_bins};
+use crate::{Arrays, DType, Number, Op, Value};
 
-/// From this size on, it is worth some waits to find a way of sorting less.
-const LARGE_ARRAY: i64 = 1 << 22;
+/// From this size on, it is worth a wait to learn whether integers lie close enough together to need no sort.
+const LEAST_TABULATED: i64 = 1 << 14;
+
+/// From this size on, it is worth sorting a sample first.
+const LEAST_SAMPLED: i64 = 1 << 22;
 
 /// The distance between the elements of a sample. It is a prime, since data often repeats in round periods.
 const SAMPLE_STEP: i64 = 31;
@@ -39,11 +42,25 @@ pub struct UniqueAll {
     pub counts: Value,
 }
 
+/// A table with an entry for each integer from an array's least to its greatest.
+struct Table {
+    /// Not zero for the integers that occur.
+    entries: Value,
+    /// The index of each element's entry.
+    places: Value,
+    /// The integers that occur.
+    values: Value,
+}
+
 impl Arrays<'_> {
     /// The distinct elements in ascending order, with one NaN at most.
     pub fn unique(&self, array: &Value) -> Result<Value> {
+        self.tabulated(array, false)?.map_or_else(|| self.unique_by_sorting(array), |table| Ok(table.values))
+    }
+
+    fn unique_by_sorting(&self, array: &Value) -> Result<Value> {
         let elements = self.flattened(array)?;
-        if elements.size() < LARGE_ARRAY {
+        if elements.size() < LEAST_SAMPLED {
             return self.distinct(&elements);
         }
         // Where values repeat often, a sample has most of them, and only the elements that it lacks need sorting.
@@ -69,7 +86,13 @@ impl Arrays<'_> {
         if array.dtype().is_complex() {
             return self.unique_pairs(array);
         }
-        let mut values = self.unique(array)?;
+        if let Some(Table { entries, places, values }) = self.tabulated(array, false)? {
+            let ranks = self.cumsum(&self.cast(&entries, DType::Bool)?)?;
+            let inverse = self.binary(Op::Subtract, &self.gather(&ranks, &places)?, 1)?;
+            inverse.node.note_indexes(values.size());
+            return Ok(UniqueInverse { values, inverse });
+        }
+        let mut values = self.unique_by_sorting(array)?;
         let mut inverse = self.search_sorted(&values, array)?;
         if array.dtype().is_inexact() {
             let is_nan = self.unary(Op::IsNan, array)?;
@@ -85,8 +108,16 @@ impl Arrays<'_> {
 
     /// The `uniqueValues`, and how often each occurs.
     pub fn unique_counts(&self, array: &Value) -> Result<UniqueCounts> {
-        let UniqueAll { values, counts, .. } = self.unique_all(array)?;
-        Ok(UniqueCounts { values, counts })
+        if let Some(Table { entries, values, .. }) = self.tabulated(array, true)? {
+            return Ok(UniqueCounts { values, counts: self.filter(&entries, &self.cast(&entries, DType::Bool)?)? });
+        }
+        if array.dtype().is_complex() || array.size() < 2 {
+            return self.unique_all(array).map(|UniqueAll { values, counts, .. }| UniqueCounts { values, counts });
+        }
+        let [sorted] = self.computed([self.sort(&self.flattened(array)?)?])?;
+        let starts = self.flat_nonzero(&self.run_starts(&sorted, false)?)?;
+        let (values, end) = (self.gather(&sorted, &starts)?, self.full(Number::Integer(array.size().into()), DType::I64, &[1])?);
+        Ok(UniqueCounts { values: self.extract(values, &sorted)?, counts: self.diff(&self.concat(0, &[starts, end])?, None, None)? })
     }
 
     /// All that `uniqueInverse` and `uniqueCounts` give, and where each value first occurs.
@@ -119,25 +150,44 @@ impl Arrays<'_> {
         Ok(UniqueInverse { values: self.binary(Op::Complex, &real, &imaginary)?, inverse })
     }
 
-    /// Sorts elements of one axis, and keeps each that differs from the one before.
+    /// `None` unless the array has many integers, which lie close together. With `counts`, the entries are those.
+    fn tabulated(&self, array: &Value, counts: bool) -> Result<Option<Table>> {
+        if !array.dtype().is_integer() || array.size() < LEAST_TABULATED {
+            return Ok(None);
+        }
+        array.will_reread();
+        let ends = self.numbers(&self.stack(0, &[self.min(array, &[])?, self.max(array, &[])?])?)?;
+        let (least, span) = (ends[0].integer() as i64, ends[1].integer() - ends[0].integer());
+        if span >= 2 * i128::from(array.size()) {
+            return Ok(None);
+        }
+        // A large uint64 wraps here, and wraps back below.
+        let (places, length) = (self.binary(Op::Subtract, &self.with_type(array, DType::I64)?, least)?, span as i64 + 1);
+        // Writes to a few words would take turns, where counts are first added up in each group.
+        let (dtype, deposit, marks) = match counts || length <= local_bins(DType::U32) {
+            true => (DType::I64, Deposit::Count, None),
+            false => (DType::U8, Deposit::Write, Some(self.ones(DType::U8, array.shape())?)),
+        };
+        let tally = Tally { dtype, length, deposit, finds_greatest: false };
+        let [entries, _] = self.tally(tally, [places.clone()].into_iter().chain(marks))?;
+        let [entries] = self.computed([entries])?;
+        let values = self.with_type(&self.binary(Op::Add, &self.flat_nonzero(&entries)?, least)?, array.dtype())?;
+        Ok(Some(Table { entries, places, values }))
+    }
+
+    /// Sorts elements of one axis, and keeps one of each value.
     fn distinct(&self, elements: &Value) -> Result<Value> {
-        let (dtype, size) = (elements.dtype(), elements.size());
-        // A sort takes a pass for each byte of its keys, and half of an int64's are seldom needed.
-        if size >= LARGE_ARRAY && matches!(dtype, DType::I64 | DType::U64) {
-            let ends = self.numbers(&self.stack(0, &[self.min(elements, &[])?, self.max(elements, &[])?])?)?;
-            if (ends[1].integer() - ends[0].integer()) >> 32 == 0 {
-                let narrow = self.cast(&self.binary(Op::Subtract, elements, Input::Number(ends[0]))?, DType::U32)?;
-                return self.binary(Op::Add, &self.cast(&self.distinct(&narrow)?, dtype)?, Input::Number(ends[0]));
-            }
-        }
         let sorted = self.sort(elements)?;
-        if size < 2 {
-            return Ok(sorted);
+        if sorted.size() < 2 { Ok(sorted) } else { self.filter(&sorted, &self.run_starts(&sorted, true)?) }
+    }
+
+    /// Whether each of two or more sorted elements differs from the one before.
+    fn run_starts(&self, sorted: &Value, nans_are_equal: bool) -> Result<Value> {
+        let [earlier, later] = [0, 1].map(|first| sorted.along(0, first, sorted.size() - 1, 1));
+        let mut differs = self.binary(Op::NotEqual, &earlier, &later)?;
+        if nans_are_equal {
+            differs = self.binary(Op::And, &differs, &self.binary(Op::Equal, &earlier, &earlier)?)?;
         }
-        let (earlier, later) = (sorted.along(0, 0, size - 1, 1), sorted.along(0, 1, size - 1, 1));
-        let (differs, is_number) =
-            (self.binary(Op::NotEqual, &earlier, &later)?, self.binary(Op::Equal, &earlier, &earlier)?);
-        let is_new = self.concat(0, &[self.ones(DType::Bool, &[1])?, self.binary(Op::And, &differs, &is_number)?])?;
-        self.filter(&sorted, &is_new)
+        self.concat(0, &[self.ones(DType::Bool, &[1])?, differs])
     }
 }

@@ -29,7 +29,7 @@ struct Cumulative {
     dtype: DType,
 }
 
-/// Whether a scan's kernels sum or multiply, and in which type. They call either a sum.
+/// Whether a scan's kernels sum or multiply, and in which type.
 #[derive(Clone, Copy)]
 struct Scan {
     reduction: Reduction,
@@ -55,6 +55,7 @@ impl Graph<'_> {
     }
 
     /// The running products along an axis, or of all elements. With `includeInitial` they start with an extra 1.
+    /// Parts of a line are multiplied separately, so one may overflow where the product from the start would not.
     pub fn cumprod(&self, array: &Value, axis: Option<i32>, include_initial: Option<bool>) -> Result<Value> {
         let (array, axis) = self.with_axis(array, axis)?;
         self.cumulative(Product, &array, axis, include_initial.unwrap_or(false))
@@ -100,7 +101,7 @@ impl Scan {
     fn define(self, launch: &mut Launch) -> &mut Launch {
         if self.reduction == Product {
             let reducer = Reducer { reduction: Product, value: self.dtype, companion: None, result: self.dtype };
-            launch.define_operation("MULTIPLY", Op::Multiply, self.dtype).define_text("NOTHING", reducer.identity());
+            launch.define_operation("MULTIPLY", Op::Multiply, self.dtype).define_text("IDENTITY", reducer.identity());
         }
         launch.define_type("T", self.dtype)
     }

@@ -3,7 +3,10 @@
 use ferrogpu_device::{Error, Result};
 
 use crate::layout::{Dims, Layout, axis_in, checked_size};
-use crate::{Arrays, DType, Graph, Value};
+use crate::{Arrays, DType, Graph, Op, Value};
+
+/// A roll along up to so many axes joins pieces, which fuse. Each further axis would double the branches in its kernel.
+const MOST_JOINED_AXES: usize = 3;
 
 impl Graph<'_> {
     /// The elements moved on along an axis, or in row-major order, with those that pass the end coming in at the start.
@@ -26,10 +29,20 @@ impl Graph<'_> {
             let length = array.shape()[axis].max(1);
             totals[axis] = (totals[axis] + shift.rem_euclid(length)) % length;
         }
-        totals.into_iter().enumerate().filter(|it| it.1 > 0).try_fold(array.clone(), |array, (axis, shift)| {
-            let rest = array.shape()[axis] - shift;
-            self.concat(axis as i32, &[array.along(axis, rest, shift, 1), array.along(axis, 0, rest, 1)])
-        })
+        let mut moves = totals.iter().copied().enumerate().filter(|&(_, shift)| shift > 0);
+        if moves.clone().count() <= MOST_JOINED_AXES {
+            return moves.try_fold(array.clone(), |array, (axis, shift)| {
+                let rest = array.shape()[axis] - shift;
+                self.concat(axis as i32, &[array.along(axis, rest, shift, 1), array.along(axis, 0, rest, 1)])
+            });
+        }
+        let sources = moves.try_fold(self.positions(array.layout.clone())?, |sources, (axis, shift)| {
+            let (length, stride) = (array.shape()[axis], array.layout.strides[axis]);
+            let places = self.positions(Layout::dense(&[length]))?.repeated_along(&vec![1; array.rank() - axis - 1]);
+            let wraps = self.binary(Op::Less, &places, shift)?;
+            self.binary(Op::Add, &sources, &self.choose(&wraps, (length - shift) * stride, -shift * stride)?)
+        })?;
+        self.gather(array, &sources)
     }
 
     /// The whole array so many times along each of the last axes. More counts than axes add new first axes.

@@ -23,6 +23,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.ferrogpu.Gpu;
+import dev.ferrogpu.Profile;
 import dev.ferrogpu.junit.GpuTest;
 import java.util.Arrays;
 import java.util.List;
@@ -71,6 +72,16 @@ class StandardTest {
   }
 
   @GpuTest
+  void aRollAlongManyAxesIsOneKernel(Gpu gpu) {
+    int[] twos = IntStream.generate(() -> 2).limit(12).toArray();
+    GpuArray x = GpuArrays.of(gpu).array(IntStream.range(0, 4096).toArray()).reshape(twos);
+    assertEquals(1, kernels(gpu, () -> x.flip(3).fftShift().eval()));
+    assertArrayEquals(
+        IntStream.range(0, 4096).map(i -> (4095 - i) ^ 256).toArray(),
+        x.flip(3).fftShift().toInts());
+  }
+
+  @GpuTest
   void viewsShowWrites(Gpu gpu) {
     GpuArrays arrays = GpuArrays.of(gpu);
     GpuArray x = arrays.array(new int[2][1][3]);
@@ -91,7 +102,7 @@ class StandardTest {
     long[] common = random.longs(2000).toArray();
     long[] mostlyCommon = new long[LARGE];
     Arrays.setAll(mostlyCommon, i -> i % 9973 == 1 ? random.nextLong() : common[i % 2000]);
-    long[] close = random.longs(LARGE, -(1L << 40), -(1L << 40) + (1L << 32)).toArray();
+    long[] close = random.longs(20_000, Long.MAX_VALUE - 30_000, Long.MAX_VALUE).toArray();
     for (long[] keys : List.of(mostlyCommon, close)) {
       UniqueInverse found = GpuArrays.of(gpu).array(keys).uniqueInverse();
       long[] values = found.values().toLongs();
@@ -99,6 +110,16 @@ class StandardTest {
       assertArrayEquals(
           keys, LongStream.of(found.inverse().toLongs()).map(at -> values[(int) at]).toArray());
     }
+  }
+
+  @GpuTest
+  void closeKeysAreCountedWithoutASort(Gpu gpu) {
+    GpuArray keys = GpuArrays.of(gpu).arange(INT64, 30_000).rem(3).times(2).minus(5).astype(UINT64);
+    Profile profile = gpu.profile(keys::uniqueCounts);
+    assertFalse(profile.toString().contains("sort"), profile.toString());
+    UniqueCounts found = keys.uniqueCounts();
+    assertArrayEquals(new long[] {-5, -3, -1}, found.values().toLongs());
+    assertArrayEquals(new long[] {10_000, 10_000, 10_000}, found.counts().toLongs());
   }
 
   @GpuTest
