@@ -121,6 +121,11 @@ impl Array {
         Self { storage: self.storage.clone(), layout, is_view: true, part: Mutex::default() }
     }
 
+    /// The elements in another layout, for an array that takes this one's place and so is no view.
+    pub(crate) fn successor(&self, layout: Layout) -> Self {
+        Self { is_view: self.is_view, ..self.view(layout) }
+    }
+
     pub(crate) fn contents(&self) -> Contents {
         self.storage.contents.lock().clone()
     }

@@ -66,13 +66,22 @@ impl Graph<'_> {
         self.transform(Transform::Real, array, axes)
     }
 
-    /// The inverse of `rfft`, which gives `length` numbers along the last of the axes.
+    /// The inverse of `rfft`, which gives `length` numbers along the last of the axes. Note that the length comes first:
+    /// `x.rfft(1).irfft(n, 1)` is `x`, if its axis 1 has the length `n`.
     pub fn irfft(&self, array: &Value, length: i64, axes: &[i32]) -> Result<Value> {
+        if length < 1 {
+            return Err(Error::argument(format!("irfft takes the result's length first and then axes, and {length} is no length")));
+        }
         self.transform(Transform::InverseReal(length), array, axes)
     }
 
     pub(super) fn transform(&self, transform: Transform, array: &Value, axes: &[i32]) -> Result<Value> {
-        let axes = axes_in(if axes.is_empty() { &[-1] } else { axes }, array.rank())?;
+        let axes = if axes.is_empty() { &[-1] } else { axes };
+        if let Some(axis) = axes.iter().find(|&&axis| axis > array.rank() as i32) {
+            let (rank, advice) = (array.rank(), "a transform that takes a length is written as fft(length, axis, norm)");
+            return Err(Error::argument(format!("axis {axis} is out of range for {rank} axes; {advice}")));
+        }
+        let axes = axes_in(axes, array.rank())?;
         if let (Transform::InverseReal(_), &[ref others @ .., last], 2..) = (transform, &axes[..], axes.len()) {
             // Vendors' libraries need input that is exactly symmetric, which along one axis is easy to ensure.
             let others: Vec<_> = others.iter().map(|&axis| axis as i32).collect();

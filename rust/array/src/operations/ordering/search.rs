@@ -57,7 +57,7 @@ impl Graph<'_> {
         if sorted.rank() != 1 || dtype.is_complex() {
             let (dtype, shape, other) = (sorted.dtype(), sorted.shape(), values.dtype());
             return Err(Error::argument(format!(
-                "searching needs real numbers on one axis, not {other} in {dtype} {shape:?}"
+                "searching needs a sorted receiver of one axis and real numbers, not {other} in {dtype} {shape:?}"
             )));
         }
         if self.available(dtype) != dtype {

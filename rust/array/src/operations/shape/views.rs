@@ -64,6 +64,14 @@ impl Array {
         checked_size(&expanded.shape).map(|_| self.view(expanded))
     }
 
+    /// This result of a reduction over some of `rank` axes, with a length of 1 in place of each.
+    #[doc(hidden)]
+    pub fn with_reduced_axes(&self, rank: i32, axes: &[i32]) -> Result<Self> {
+        let mut axes = axes_or_all(axes, rank as usize)?;
+        axes.sort_unstable();
+        Ok(self.successor(axes.iter().fold(self.layout.clone(), |layout, &axis| layout.with_new_axis(axis))))
+    }
+
     /// A view that repeats the elements to fill a shape. It can't be written.
     pub fn broadcast_to(&self, shape: &[i64]) -> Result<Self> {
         checked_size(shape)?;

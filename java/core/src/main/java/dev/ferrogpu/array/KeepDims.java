@@ -1,7 +1,5 @@
 package dev.ferrogpu.array;
 
-import java.util.Arrays;
-
 /**
  * The reductions of an array that leave a length of 1 in place of each axis, so that their results
  * broadcast against it. They fuse as the plain ones do.
@@ -19,93 +17,81 @@ public final class KeepDims {
 
   /** As {@link GpuArray#sum}. */
   public GpuArray sum(int... axes) {
-    return restore(array.sum(axes), axes);
+    return array.sum(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#product}. */
   public GpuArray product(int... axes) {
-    return restore(array.product(axes), axes);
+    return array.product(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#mean}. */
   public GpuArray mean(int... axes) {
-    return restore(array.mean(axes), axes);
+    return array.mean(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#median}. */
   public GpuArray median(int... axes) {
-    return restore(array.median(axes), axes);
+    return array.median(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#min}. */
   public GpuArray min(int... axes) {
-    return restore(array.min(axes), axes);
+    return array.min(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#max}. */
   public GpuArray max(int... axes) {
-    return restore(array.max(axes), axes);
+    return array.max(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#argmin}. */
   public GpuArray argmin(int... axes) {
-    return restore(array.argmin(axes), axes);
+    return array.argmin(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#argmax}. */
   public GpuArray argmax(int... axes) {
-    return restore(array.argmax(axes), axes);
+    return array.argmax(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#any}. */
   public GpuArray any(int... axes) {
-    return restore(array.any(axes), axes);
+    return array.any(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#all}. */
   public GpuArray all(int... axes) {
-    return restore(array.all(axes), axes);
+    return array.all(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#countNonzero}. */
   public GpuArray countNonzero(int... axes) {
-    return restore(array.countNonzero(axes), axes);
+    return array.countNonzero(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#variance}. */
   public GpuArray variance(int... axes) {
-    return restore(array.variance(axes), axes);
+    return array.variance(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#sampleVariance}. */
   public GpuArray sampleVariance(int... axes) {
-    return restore(array.sampleVariance(axes), axes);
+    return array.sampleVariance(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#std}. */
   public GpuArray std(int... axes) {
-    return restore(array.std(axes), axes);
+    return array.std(axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#correctedVariance}. */
   public GpuArray correctedVariance(double correction, int... axes) {
-    return restore(array.correctedVariance(correction, axes), axes);
+    return array.correctedVariance(correction, axes).withReducedAxes(array.rank(), axes);
   }
 
   /** As {@link GpuArray#correctedStd}. */
   public GpuArray correctedStd(double correction, int... axes) {
-    return restore(array.correctedStd(correction, axes), axes);
-  }
-
-  /** The reduction has checked the axes. */
-  private GpuArray restore(GpuArray reduced, int[] axes) {
-    long[] shape = array.shape();
-    if (axes.length == 0) {
-      Arrays.fill(shape, 1);
-    }
-    for (int axis : axes) {
-      shape[Math.floorMod(axis, shape.length)] = 1;
-    }
-    return reduced.reshape(shape);
+    return array.correctedStd(correction, axes).withReducedAxes(array.rank(), axes);
   }
 }

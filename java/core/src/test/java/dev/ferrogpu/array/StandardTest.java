@@ -69,6 +69,7 @@ class StandardTest {
     assertEquals(1, kernels(gpu, softmax));
     assertEquals(1, kernels(gpu, () -> x.roll(1, 0).plus(x.flip()).tril().eval()));
     assertArrayEquals(new long[] {1, 1}, x.keepDims().mean().shape());
+    assertFalse(x.keepDims().sum(0).isView());
   }
 
   @GpuTest
@@ -206,6 +207,8 @@ class StandardTest {
     assertRefused(() -> x.roll(new long[] {1, 2}, 0), "an axis each");
     assertRefused(() -> x.diff(Integer.MAX_VALUE), "order");
     assertRefused(() -> x.correctedStd(Double.NaN), "correction");
+    assertRefused(() -> x.irfft(-1), "length first", "-1");
+    assertRefused(() -> x.fft(8), "axis 8", "fft(length, axis, norm)");
     assertRefused(() -> x.fftn(4, 0), "[4, 0]");
     assertRefused(() -> x.fft(huge, 0, FftNorm.ORTHO), "2^48");
     assertRefused(() -> x.get(Index.until(0)).median(0), "no elements");
