@@ -70,7 +70,9 @@ impl Graph<'_> {
     /// `x.rfft(1).irfft(n, 1)` is `x`, if its axis 1 has the length `n`.
     pub fn irfft(&self, array: &Value, length: i64, axes: &[i32]) -> Result<Value> {
         if length < 1 {
-            return Err(Error::argument(format!("irfft takes the result's length first and then axes, and {length} is no length")));
+            return Err(Error::argument(format!(
+                "irfft takes the result's length first and then axes, and {length} is no length"
+            )));
         }
         self.transform(Transform::InverseReal(length), array, axes)
     }
@@ -78,7 +80,8 @@ impl Graph<'_> {
     pub(super) fn transform(&self, transform: Transform, array: &Value, axes: &[i32]) -> Result<Value> {
         let axes = if axes.is_empty() { &[-1] } else { axes };
         if let Some(axis) = axes.iter().find(|&&axis| axis > array.rank() as i32) {
-            let (rank, advice) = (array.rank(), "a transform that takes a length is written as fft(length, axis, norm)");
+            let (rank, advice) =
+                (array.rank(), "a transform that takes a length is written as fft(length, axis, norm)");
             return Err(Error::argument(format!("axis {axis} is out of range for {rank} axes; {advice}")));
         }
         let axes = axes_in(axes, array.rank())?;

@@ -62,13 +62,7 @@ impl Graph<'_> {
         axes: Option<&[i32]>,
         norm: Option<FftNorm>,
     ) -> Result<Value> {
-        self.scaled_transform(
-            Forward,
-            array,
-            lengths,
-            axes,
-            norm.unwrap_or(FftNorm::Backward),
-        )
+        self.scaled_transform(Forward, array, lengths, axes, norm.unwrap_or(FftNorm::Backward))
     }
 
     /// The inverse of `fftn`.
@@ -79,13 +73,7 @@ impl Graph<'_> {
         axes: Option<&[i32]>,
         norm: Option<FftNorm>,
     ) -> Result<Value> {
-        self.scaled_transform(
-            Inverse,
-            array,
-            lengths,
-            axes,
-            norm.unwrap_or(FftNorm::Backward),
-        )
+        self.scaled_transform(Inverse, array, lengths, axes, norm.unwrap_or(FftNorm::Backward))
     }
 
     /// The `fftn` of real numbers, of which the last of the axes keeps `n / 2 + 1`.
@@ -96,13 +84,7 @@ impl Graph<'_> {
         axes: Option<&[i32]>,
         norm: Option<FftNorm>,
     ) -> Result<Value> {
-        self.scaled_transform(
-            Real,
-            array,
-            lengths,
-            axes,
-            norm.unwrap_or(FftNorm::Backward),
-        )
+        self.scaled_transform(Real, array, lengths, axes, norm.unwrap_or(FftNorm::Backward))
     }
 
     /// The inverse of `rfftn`. The lengths are the result's. Without them, the last of the axes gets `2 * (n - 1)`.
@@ -113,13 +95,7 @@ impl Graph<'_> {
         axes: Option<&[i32]>,
         norm: Option<FftNorm>,
     ) -> Result<Value> {
-        self.scaled_transform(
-            InverseReal(0),
-            array,
-            lengths,
-            axes,
-            norm.unwrap_or(FftNorm::Backward),
-        )
+        self.scaled_transform(InverseReal(0), array, lengths, axes, norm.unwrap_or(FftNorm::Backward))
     }
 
     /// The real spectrum of a signal with Hermitian symmetry, of which this is the first half along an axis or the last.

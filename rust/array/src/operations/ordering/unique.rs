@@ -116,8 +116,12 @@ impl Arrays<'_> {
         }
         let [sorted] = self.computed([self.sort(&self.flattened(array)?)?])?;
         let starts = self.flat_nonzero(&self.run_starts(&sorted, false)?)?;
-        let (values, end) = (self.gather(&sorted, &starts)?, self.full(Number::Integer(array.size().into()), DType::I64, &[1])?);
-        Ok(UniqueCounts { values: self.extract(values, &sorted)?, counts: self.diff(&self.concat(0, &[starts, end])?, None, None)? })
+        let (values, end) =
+            (self.gather(&sorted, &starts)?, self.full(Number::Integer(array.size().into()), DType::I64, &[1])?);
+        Ok(UniqueCounts {
+            values: self.extract(values, &sorted)?,
+            counts: self.diff(&self.concat(0, &[starts, end])?, None, None)?,
+        })
     }
 
     /// All that `uniqueInverse` and `uniqueCounts` give, and where each value first occurs.
@@ -162,7 +166,8 @@ impl Arrays<'_> {
             return Ok(None);
         }
         // A large uint64 wraps here, and wraps back below.
-        let (places, length) = (self.binary(Op::Subtract, &self.with_type(array, DType::I64)?, least)?, span as i64 + 1);
+        let (places, length) =
+            (self.binary(Op::Subtract, &self.with_type(array, DType::I64)?, least)?, span as i64 + 1);
         // Writes to a few words would take turns, where counts are first added up in each group.
         let (dtype, deposit, marks) = match counts || length <= local_bins(DType::U32) {
             true => (DType::I64, Deposit::Count, None),

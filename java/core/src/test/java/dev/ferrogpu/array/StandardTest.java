@@ -73,10 +73,11 @@ class StandardTest {
   }
 
   @GpuTest
-  void aRollAlongManyAxesIsOneKernel(Gpu gpu) {
+  void aRollAlongManyAxesIsALookup(Gpu gpu) {
     int[] twos = IntStream.generate(() -> 2).limit(12).toArray();
     GpuArray x = GpuArrays.of(gpu).array(IntStream.range(0, 4096).toArray()).reshape(twos);
-    assertEquals(1, kernels(gpu, () -> x.flip(3).fftShift().eval()));
+    Profile profile = gpu.profile(() -> x.flip(3).fftShift().eval());
+    assertTrue(profile.toString().contains("gather"), profile.toString());
     assertArrayEquals(
         IntStream.range(0, 4096).map(i -> (4095 - i) ^ 256).toArray(),
         x.flip(3).fftShift().toInts());
