@@ -88,7 +88,8 @@ impl Graph<'_> {
         if op.template(domain).is_none() {
             let name = |input: &Input| input.value().map_or("a number".into(), |value| value.dtype().to_string());
             let given = inputs.iter().map(name).collect::<Vec<_>>().join(" and ");
-            return Err(Error::argument(format!("{} is not defined for {given}", op.name())));
+            let advice = if op == Op::Invert { "; the inverse of a matrix is inverse()" } else { "" };
+            return Err(Error::argument(format!("{} is not defined for {given}{advice}", op.name())));
         }
         let mut operands = Operands::new();
         for (at, input) in inputs.iter().enumerate() {

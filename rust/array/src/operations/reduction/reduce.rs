@@ -113,13 +113,11 @@ impl Graph<'_> {
             Sum | Mean if dtype.is_complex() => {
                 return self.by_parts(array, |part| self.reduce(reduction, part, axes, correction));
             }
-            Min | Max | ArgMin | ArgMax if dtype.is_complex() => {
-                return Err(Error::argument(format!("{dtype} has no order; take abs() or real() first")));
-            }
             Sum | Product => (dtype.accumulator(), if dtype.is_inexact() { dtype } else { dtype.accumulator() }),
             Mean => (self.mean_type(dtype).accumulator(), self.mean_type(dtype)),
             Any | All => (DType::Bool, DType::Bool),
             Min | Max | ArgMin | ArgMax => {
+                array.check_ordered()?;
                 (dtype.computed(), if reduction.finds_position() { DType::I64 } else { dtype })
             }
         };
