@@ -78,9 +78,14 @@ INLINE void solve_block(WORK work, int p, int q, WORK notes, int pairs) {
   W(p, p) = a, W(q, q) = d, W(p, q) = W(q, p) = from_real(0);
 }
 
-// The last row stays in the first pair, and the others move around a circle.
-INLINE int first_of(int pair, int turn, int last) { return turn + pair - (turn + pair >= last ? last : 0); }
-INLINE int second_of(int pair, int turn, int last) { return pair == 0 ? last : turn - pair + (turn < pair ? last : 0); }
+// The last row stays in the first pair, and the others move around a circle. It changes sides halfway, which keeps the
+// columns of each side in different banks of local memory.
+INLINE int first_of(int pair, int turn, int last) {
+  return pair == 0 ? (2 * turn < last ? turn : last) : turn + pair - (turn + pair >= last ? last : 0);
+}
+INLINE int second_of(int pair, int turn, int last) {
+  return pair == 0 ? (2 * turn < last ? last : turn) : turn - pair + (turn < pair ? last : 0);
+}
 
 INLINE Rotation noted(WORK notes, int pairs) {
   Rotation result = {notes[0], notes[pairs]};
