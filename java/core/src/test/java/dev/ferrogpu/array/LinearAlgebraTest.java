@@ -128,7 +128,8 @@ class LinearAlgebraTest {
       for (int at = 0; at < side * side; at++) {
         int i = at / side * side;
         int j = at % side * side;
-        double product = IntStream.range(0, side).mapToDouble(k -> values[i + k] * values[j + k]).sum();
+        double product =
+            IntStream.range(0, side).mapToDouble(k -> values[i + k] * values[j + k]).sum();
         assertEquals(i == j ? 1 : 0, product, 1e-5);
       }
     }
