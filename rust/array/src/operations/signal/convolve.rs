@@ -114,7 +114,10 @@ impl Graph<'_> {
 fn laid_along(array: &Value, weights: &Value, axis: i32) -> Result<Value> {
     let later = array.rank() - axis_in(axis, array.rank())? - 1;
     if weights.rank() != 1 {
-        return Err(Error::argument(format!("the weights for one axis have one, not the shape {:?}", weights.shape())));
+        return Err(Error::argument(format!(
+            "filtering along one axis takes a vector of weights, not the shape {:?}",
+            weights.shape()
+        )));
     }
     Ok(weights.repeated_along(&vec![1; later]))
 }

@@ -2,8 +2,8 @@
 
 mod convolve;
 mod filters;
-mod median;
 mod pad;
+mod rank;
 mod sample;
 mod stencil;
 mod windows;

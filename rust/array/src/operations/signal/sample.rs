@@ -36,7 +36,9 @@ impl Graph<'_> {
         let dtype = if is_linear { self.filtered_type(array.dtype()) } else { array.dtype() };
         let fits = own.len() == shape.len() && own.iter().zip(shape).all(|(&from, &to)| from.checked_mul(to).is_some());
         if checked_size(shape)? > 0 && array.size() == 0 || !fits {
-            return Err(Error::argument(format!("the shape {own:?} can't be resized to {shape:?}")));
+            return Err(Error::argument(format!(
+                "the shape {own:?} can't be resized to {shape:?}: that takes elements, and one length for each axis"
+            )));
         }
         if shape.contains(&0) {
             return self.zeros(dtype, shape);
@@ -78,8 +80,8 @@ impl Graph<'_> {
         let count = given.first().map_or(0, |&count| count as usize);
         if !(1..=own.len().min(MOST_BLENDED_AXES)).contains(&count) || own[..count].contains(&0) {
             return Err(Error::argument(format!(
-                "coordinates of shape {given:?} can't sample the shape {own:?}: their first axis must go through one to \
-                three axes that are not empty"
+                "coordinates of shape {given:?} can't sample the shape {own:?}: they need the shape [k, ...], with one row \
+                for each of its first k axes, which are one to three and not empty. For [..., k], use moveAxis(-1, 0)"
             )));
         }
         let is_linear = interpolation.unwrap_or(Interpolation::Linear) == Interpolation::Linear;

@@ -21,12 +21,10 @@ fn check_counts(rows: i64, columns: i64, entries: i64) -> Result<()> {
     Ok(())
 }
 
-fn check_indices(name: &str, indices: &Value, count: i64) -> Result<()> {
+fn check_indices(name: &str, indices: &Value, count: i64, why: &str) -> Result<()> {
     if !indices.dtype().is_integer() || indices.shape() != [count] {
         let (dtype, shape) = (indices.dtype(), indices.shape());
-        return Err(Error::argument(format!(
-            "the {name} must be {count} integers along one axis, not {dtype} {shape:?}"
-        )));
+        return Err(Error::argument(format!("the {name} must be {count} integers, {why}, not {dtype} {shape:?}")));
     }
     Ok(())
 }
@@ -51,8 +49,8 @@ impl Arrays<'_> {
     ) -> Result<Vec<Value>> {
         let entries = entry_count(values)?;
         check_counts(height, width, entries)?;
-        check_indices("row offsets", offsets, height + 1)?;
-        check_indices("column indices", columns, entries)?;
+        check_indices("row offsets", offsets, height + 1, "one more than the rows")?;
+        check_indices("column indices", columns, entries, "one for each value")?;
         // Each offset lies between the one before it and the number of entries, but the first must be 0.
         let (offsets, end) =
             (self.cast(offsets, DType::I64)?, |at: i64| self.full(Number::Integer(at.into()), DType::I64, &[1]));
@@ -81,8 +79,8 @@ impl Arrays<'_> {
     ) -> Result<Vec<Value>> {
         let entries = entry_count(values)?;
         check_counts(height, width, entries)?;
-        check_indices("row indices", rows, entries)?;
-        check_indices("column indices", columns, entries)?;
+        check_indices("row indices", rows, entries, "one for each value")?;
+        check_indices("column indices", columns, entries, "one for each value")?;
         self.refuse_outside("row", rows, height)?;
         self.refuse_outside("column", columns, width)?;
         let [cells, sums] = self.sums_by_cell(rows, columns, values, width)?;

@@ -144,6 +144,20 @@ public final class SparseMatrix {
         columns, rows, values.sparseTranspose(rowOffsets, columnIndices, columns));
   }
 
+  /**
+   * A new matrix that has other values in the same places, in the order of {@link #values}.
+   *
+   * @throws IllegalArgumentException unless there is one value for each entry
+   */
+  public SparseMatrix withValues(GpuArray others) {
+    if (others.rank() != 1 || others.size() != entryCount) {
+      throw new IllegalArgumentException(
+          "a %s can't take values of shape %s".formatted(this, Arrays.toString(others.shape())));
+    }
+    return new SparseMatrix(
+        rows, columns, List.of(others.copy(), rowOffsets(), columnIndices(), splits.copy()));
+  }
+
   /** A new array with all elements. This waits for the device. */
   public GpuArray toDense() {
     GpuArrays arrays = values.arrays();

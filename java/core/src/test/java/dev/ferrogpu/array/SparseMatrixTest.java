@@ -133,6 +133,7 @@ class SparseMatrixTest {
     SparseMatrix a = csr(arrays, new int[] {0, 1, 2}, 0, 2);
     assertRefused(() -> a.matmul(two), "[2, 3]", "[2]");
     assertRefused(() -> a.matmul(arrays.zeros(INT32, 3, 1, 1)), "no matrix product");
+    assertRefused(() -> a.withValues(two.get(0)), "2 entries", "[]");
     assertRefused(() -> a.conjugateGradient(two, 5), "square");
   }
 }

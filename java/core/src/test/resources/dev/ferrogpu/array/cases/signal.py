@@ -102,10 +102,10 @@ def convolution(c, kind):
     c.epsilons, c.scale = 4, (3 + np.abs(double(x.data)).max()) * np.abs(double(whole)).sum()
 
 
-@family("gaussianFilter", "uniformFilter", "sobel", "medianFilter")
+@family("gaussianFilter", "uniformFilter", "sobel", "medianFilter", "maximumFilter", "minimumFilter")
 def filters(c, name):
-    dtypes = REALS if name == "medianFilter" else NUMBERS
-    x, (words, mode, fill) = c.array(c.shape(1), dtypes, False), edge(c, 1)
+    is_linear = name in ("gaussianFilter", "uniformFilter", "sobel")
+    x, (words, mode, fill) = c.array(c.shape(1), NUMBERS if is_linear else REALS, False), edge(c, 1)
     is_even, dtype, values = c.chance(0.3) and len(x.shape) < 4, filtered_type(x.dtype), double(x.data)
     if name == "sobel":
         axis = c.axis(x)
@@ -121,9 +121,9 @@ def filters(c, name):
         elif x.data.size and any(k > 2 * n for k, n in zip(sizes, x.shape)):
             raise ValueError
         else:
-            dtype, result = x.dtype, ndimage.median_filter(values, sizes, mode=mode, cval=fill)
+            dtype, result = x.dtype, getattr(ndimage, name.replace("F", "_f"))(values, sizes, mode=mode, cval=fill)
     c.call(name, result.astype(dtype), x, argument, *words)
-    if name != "medianFilter":
+    if is_linear:
         c.epsilons, c.scale = 16, (3 + np.abs(values).max(initial=0)) * (4 ** len(x.shape) if name == "sobel" else 1)
 
 

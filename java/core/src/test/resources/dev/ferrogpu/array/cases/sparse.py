@@ -65,7 +65,7 @@ def sparse_product(c, kind):
         c.epsilons, c.scale = 8, magnitudes @ np.abs(exact)
 
 
-@family("toDense", "rowOffsets", "columnIndices", "values")
+@family("toDense", "rowOffsets", "columnIndices", "values", "withValues")
 def sparse_forms(c, name):
     if name == "toDense":
         own, expected, _, dtype = matrix(c)
@@ -76,4 +76,8 @@ def sparse_forms(c, name):
     values = c.random.integers(-9, 9, len(rows)).astype("float32")
     expected = scipy_sparse.coo_array((values, (rows, columns)), shape).tocsr()
     own = c.hold("fromTriplets", "cSparseMatrix", *[f"i{n}" for n in shape], c.load(rows), c.load(columns), c.load(values))
+    if name == "withValues":
+        others = c.array((expected.nnz,), ["int32"], False)
+        replaced = scipy_sparse.csr_array((others.data, expected.indices, expected.indptr), shape)
+        return c.call("matmul", replaced @ np.ones(shape[1], "int32"), c.hold(name, own, others), c.load(np.ones(shape[1], "int32")))
     c.call(name, dict(rowOffsets=expected.indptr.astype("int32"), columnIndices=expected.indices.astype("int32"), values=expected.data)[name], own)
