@@ -8,11 +8,11 @@ use super::filters::check_box;
 use super::stencil::{MOST_TAPS, Reach};
 use crate::dtype::Kind;
 use crate::graph::{Algorithm, Outputs};
-use crate::layout::{Layout, ceil_div, checked_size, power_of_two};
+use crate::layout::{Layout, ceil_div, checked_size};
 use crate::schedule::{Launch, Scheduler, template};
 use crate::{DType, Graph, Number, Op, Value};
 
-/// A box of up to so many elements is put in order in an item's registers.
+/// A box whose keys take up to so many words of 32 bits is put in order in an item's registers.
 const MOST_IN_REGISTERS: i64 = 81;
 
 /// Its inputs are a padded array, the position in it of each box's first element, and the offsets of a box's elements.
@@ -104,14 +104,18 @@ impl Graph<'_> {
         self.extremes(Op::Minimum, array, sizes, edge.unwrap_or(Edge::Symmetric), fill)
     }
 
-    /// The extreme of a run is that of two shorter runs that cover it, so each step doubles the length.
+    /// The extreme of a run is that of shorter runs that cover it, so each pass makes the runs eight times as long.
     fn extremes(&self, op: Op, array: &Value, sizes: &[i64], edge: Edge, fill: Option<Number>) -> Result<Value> {
         let mut result = self.padded_for_boxes(array, sizes, edge, fill)?;
         for (axis, &size) in sizes.iter().enumerate().filter(|_| array.size() > 0) {
-            for covered in (0..power_of_two(size).ilog2()).map(|bits| 1 << bits) {
-                let shift = (size - covered).min(covered);
-                let count = result.shape()[axis] - shift;
-                result = self.binary(op, &result.along(axis, 0, count, 1), &result.along(axis, shift, count, 1))?;
+            let mut covered = 1;
+            while covered < size {
+                let longer = size.min(8 * covered);
+                let count = result.shape()[axis] - (longer - covered);
+                let run = |at: i64| result.along(axis, (at * covered).min(longer - covered), count, 1);
+                let joined =
+                    (1..ceil_div(longer, covered)).try_fold(run(0), |most, at| self.binary(op, &most, &run(at)));
+                (result, covered) = (joined?, longer);
             }
         }
         Ok(result)
@@ -141,7 +145,8 @@ impl Algorithm for Median {
         let mut launch = Launch::fused(template!("median"), [ceil_div(size, group * rounds), group], fusion, 1, 1);
         launch.define_type("BITS", bits).define_type("K", if bits.bytes() < 4 { DType::I32 } else { bits });
         launch.define("FLIPPED", if is_float { bits.range().1 as i64 } else { 0 }).define("ROUNDS", rounds);
-        launch.define("HELD", if offsets.length <= MOST_IN_REGISTERS { offsets.length } else { 0 });
+        let words = offsets.length * ceil_div(dtype.bytes() as i64, 4);
+        launch.define("HELD", if words <= MOST_IN_REGISTERS { offsets.length } else { 0 });
         launch.index("size", size).int("count", offsets.length).input("offsets", offsets);
         launch.input("padded", padded).long("padded_start", padded.start).output("output", output);
         scheduler.launch(launch);

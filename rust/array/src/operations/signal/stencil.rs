@@ -15,6 +15,8 @@ use crate::{DType, Graph, Number, Op, Value};
 pub(super) const MOST_TAPS: i64 = 1 << 16;
 /// With more taps than these, Fourier transforms take less time than the sums do.
 const MOST_SUMMED: i64 = 256;
+/// A smaller array than this takes more taps, up to four times as many, since the transforms are many launches and compiles.
+const LARGE: i64 = 1 << 20;
 
 /// How far the weights reach along one axis.
 #[derive(Clone, Copy, Hash)]
@@ -113,7 +115,7 @@ impl Graph<'_> {
         if checked_size(&shape)? == 0 {
             return self.zeros(dtype, &shape);
         }
-        if taps > MOST_SUMMED && dtype.is_inexact() {
+        if taps > MOST_SUMMED * LARGE / array.size().clamp(LARGE / 4, LARGE) && dtype.is_inexact() {
             let padded = self.padded_for(&self.with_type(array, dtype.computed())?, reaches, (edge, fill))?;
             let reversed = self.reversed_table(weights, reaches, dtype.computed())?;
             return self.with_type(&self.convolve_by_fft(&padded, &reversed)?, dtype);

@@ -64,7 +64,7 @@ class SparseMatrixTest {
     int size = 300_000;
     int[] offsets = new int[size + 1];
     Arrays.setAll(offsets, row -> row <= 7 ? 0 : 2 * size + row / 1000 * 2000);
-    int[] columns = new Random(1).ints(4 * size, 0, size).toArray();
+    int[] columns = new Random(1).ints(4L * size, 0, size).toArray();
     for (GpuArrays arrays : Fixtures.bothForms(gpu)) {
       GpuArray values = noise(arrays, 2, columns.length);
       GpuArray x = noise(arrays, 3, size);

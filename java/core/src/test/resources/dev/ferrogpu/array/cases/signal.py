@@ -111,7 +111,7 @@ def filters(c, name):
         axis = c.axis(x)
         argument, words, result = f"i{axis}", words[:1], ndimage.sobel(values, axis, mode=mode)
     elif name == "gaussianFilter":
-        sigmas = [1.5] * len(x.shape) if is_even else [c.pick([0.0, 0.1, 0.5, 2.0, 7.3, 30.0, 40.0]) for _ in x.shape]
+        sigmas = [1.5] * len(x.shape) if is_even else [c.pick([0.0, 0.1, 0.5, 2.0, 7.3, 30.0, 130.0]) for _ in x.shape]
         argument, result = 1.5 if is_even else ints(sigmas, "D"), ndimage.gaussian_filter(values, sigmas, mode=mode, cval=fill)
     else:
         sizes = [3] * len(x.shape) if is_even else sizes_for(c, x, [2, 3, 4, 5, 8, 11])
