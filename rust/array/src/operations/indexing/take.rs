@@ -82,7 +82,8 @@ impl Graph<'_> {
     fn look_up(&self, table: &Value, positions: &Value, steps_left: &mut usize) -> Result<Value> {
         let (dtype, [first, last]) = (table.dtype(), [table.layout.first(), table.layout.end() - 1]);
         // Storing the table would compute mostly elements that nobody asks for.
-        let is_worth_it = |work: &Arc<Expression>| 2 * positions.size() <= table.node.length && steps_in_lookup(work) <= *steps_left;
+        let is_worth_it =
+            |work: &Arc<Expression>| 2 * positions.size() <= table.node.length && steps_in_lookup(work) <= *steps_left;
         let pending = table.node.as_pending().filter(is_worth_it);
         let Some(Expression { work: Work::Map(function, domain), operands, .. }) = pending.as_deref() else {
             let [first, last] = [first, last].map(Operand::integer);

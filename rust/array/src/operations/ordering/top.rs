@@ -40,7 +40,9 @@ impl Arrays<'_> {
         let (last, length) = (array.rank() - 1, array.shape()[axis]);
         if !(0..=length).contains(&k) {
             let shape = array.shape();
-            return Err(Error::argument(format!("k must be from 0 to {length} along axis {axis} of {shape:?}, not {k}")));
+            return Err(Error::argument(format!(
+                "k must be from 0 to {length} along axis {axis} of {shape:?}, not {k}"
+            )));
         }
         array.check_ordered()?;
         let indices = self.copy(&self.best(&array.move_axis(axis, last), k, greatest)?.move_axis(last, axis))?;

@@ -1,9 +1,9 @@
 package dev.ferrogpu.testkit;
 
-import static org.junit.platform.commons.support.AnnotationSupport.findAnnotatedMethods;
-import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.platform.commons.support.AnnotationSupport.findAnnotatedMethods;
 import static org.junit.platform.commons.support.AnnotationSupport.findAnnotation;
+import static org.junit.platform.commons.support.HierarchyTraversalMode.TOP_DOWN;
 
 import java.io.IOException;
 import java.io.PrintStream;
@@ -75,7 +75,9 @@ final class Watchdog {
               .orElse(seconds);
     } else if (test.getSource().orElse(null) instanceof ClassSource source) {
       for (Method setUp : findAnnotatedMethods(source.getJavaClass(), BeforeAll.class, TOP_DOWN)) {
-        seconds = Math.max(seconds, findAnnotation(setUp, Timeout.class).map(Watchdog::seconds).orElse(0L));
+        seconds =
+            Math.max(
+                seconds, findAnnotation(setUp, Timeout.class).map(Watchdog::seconds).orElse(0L));
       }
     }
     input.println((seconds + GRACE_SECONDS) + " " + name);
