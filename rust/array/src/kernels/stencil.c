@@ -35,7 +35,7 @@ OUTLINE INDEX folded(INDEX at, INDEX length, int edge) {
   return (INDEX)(phase < length ? phase : period - phase - (edge == EDGE_SYMMETRIC));
 }
 
-KERNEL void RESIDENT(4) array_stencil(PARAMETERS) {
+KERNEL void RESIDENT(3) array_stencil(PARAMETERS) {
   LOCAL T tile[4 * RESULTS];
   LOCAL Tap batch[RESULTS / 2];
   const INDEX FOR_AXES(elements), FOR_AXES(outputs), FOR_AXES(taps), FOR_AXES(before);
@@ -72,7 +72,7 @@ KERNEL void RESIDENT(4) array_stencil(PARAMETERS) {
   _Pragma("unroll 1") for (int left = batches; left > 0; left--) {
     int counts[RANK], batch_taps = 1;
     EACH_AXIS batch_taps *= counts[a] = min(span_taps[a], (int)taps[a] - first_tap[a]);
-    EACH_OF(k, batch_taps) {
+    _Pragma("unroll 1") EACH_OF(k, batch_taps) {
       int rest = k, offset = 0, number = 0, unit = 1;
       PART product = 1;
       EACH_AXIS {
@@ -119,7 +119,8 @@ KERNEL void RESIDENT(4) array_stencil(PARAMETERS) {
     }
     SYNC();
 
-    _Pragma("unroll 3") for (int k = 0; k < batch_taps; k++) {
+    // Unrolled by 3, this loop can lose its remainder in NVIDIA's compiler, and then reads taps that were never written.
+    _Pragma("unroll 2") for (int k = 0; k < batch_taps; k++) {
       Tap tap = batch[k];
       EACH_RESULT sums[n][r] = MULTIPLY_ADD(tap.weight, (tile + starts[n])[tap.offset + r], sums[n][r]);
     }

@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.ferrogpu.Gpu;
 import dev.ferrogpu.junit.GpuTest;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** What the comparison with SciPy leaves open about signals and pictures. */
@@ -83,6 +84,19 @@ class FiltersTest {
         .parallel()
         .mapToObj(unused -> arrays.compute(() -> x.gaussianFilter(3).gaussianFilter(3)))
         .forEach(it -> assertArrayEquals(twice, it.toFloats()));
+  }
+
+  /** The loop over the taps is unrolled, so each remainder is a path of its own. */
+  @GpuTest
+  void eachNumberOfTapsIsAddedUp(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    GpuArray ones = arrays.full(FLOAT32, 1, 5000).eval();
+    for (int taps = 13; taps > 0; taps--) {
+      float[] expected = new float[5001 - taps];
+      Arrays.fill(expected, taps);
+      assertArrayEquals(
+          expected, ones.convolve(ones.get(Index.until(taps)), Extent.VALID).toFloats());
+    }
   }
 
   @GpuTest
