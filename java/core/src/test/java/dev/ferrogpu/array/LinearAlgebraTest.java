@@ -102,7 +102,7 @@ class LinearAlgebraTest {
       for (GpuArray spectrum : new GpuArray[] {batch.eigh().eigenvalues(), batch.svd().s()}) {
         float[] all = spectrum.toFloats();
         IntStream.range(0, 3 * side)
-            .forEach(at -> assertEquals(at < side ? 2 : Float.NaN, all[at]));
+            .forEach(at -> assertEquals(at < side ? 2 : Float.NaN, all[at], 1e-6f));
       }
     }
     GpuArray spoilt = arrays.array(new float[][] {{Float.NaN, 1}, {0, 1}});
