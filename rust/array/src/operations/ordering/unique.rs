@@ -2,11 +2,14 @@
 
 use ferrogpu_device::{Error, Result};
 
-use crate::operations::indexing::{Deposit, Tally, local_bins};
+use crate::operations::indexing::{Deposit, Tally};
 use crate::{Arrays, DType, Number, Op, Value};
 
 /// From this size on, it is worth a wait to learn whether integers lie close enough together to need no sort.
 const LEAST_TABULATED: i64 = 1 << 14;
+
+/// While a table fits the device's cache, counting in it is quicker than marking its bytes.
+const LONGEST_COUNTED: i64 = 1 << 20;
 
 /// From this size on, it is worth sorting a sample first.
 const LEAST_SAMPLED: i64 = 1 << 22;
@@ -168,8 +171,7 @@ impl Arrays<'_> {
         // A large uint64 wraps here, and wraps back below.
         let (places, length) =
             (self.binary(Op::Subtract, &self.with_type(array, DType::I64)?, least)?, span as i64 + 1);
-        // Writes to a few words would take turns, where counts are first added up in each group.
-        let (dtype, deposit, marks) = match counts || length <= local_bins(DType::U32) {
+        let (dtype, deposit, marks) = match counts || length <= LONGEST_COUNTED {
             true => (DType::I64, Deposit::Count, None),
             false => (DType::U8, Deposit::Write, Some(self.ones(DType::U8, array.shape())?)),
         };

@@ -104,7 +104,7 @@ class StandardTest {
     long[] common = random.longs(2000).toArray();
     long[] mostlyCommon = new long[LARGE];
     Arrays.setAll(mostlyCommon, i -> i % 9973 == 1 ? random.nextLong() : common[i % 2000]);
-    long[] close = random.longs(20_000, Long.MAX_VALUE - 30_000, Long.MAX_VALUE).toArray();
+    long[] close = random.longs(600_000, Long.MAX_VALUE - 1_100_000, Long.MAX_VALUE).toArray();
     for (long[] keys : List.of(mostlyCommon, close)) {
       UniqueInverse found = GpuArrays.of(gpu).array(keys).uniqueInverse();
       long[] values = found.values().toLongs();
