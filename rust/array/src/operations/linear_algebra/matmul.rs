@@ -25,6 +25,9 @@ const MOST_CUT_RESULTS: i64 = 1 << 20;
 /// A GPU adds up so many products one by one in about the time of a launch.
 const FEW_TERMS: i64 = 1 << 18;
 
+/// A sum of so few terms is an element-wise step. With as few rows or columns, that reads each factor only a few times.
+const SHORT_SUM: i64 = 8;
+
 /// How exactly a matrix product of float32 or complex64 multiplies.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Precision {
@@ -135,8 +138,16 @@ impl Graph<'_> {
         let shape: Dims = batch.iter().copied().chain(own_axes.into_iter().flatten()).collect();
         let size = checked_size(&shape)?;
 
+        // Where all of a batch meets one matrix, its rows make one product, with larger tiles.
+        if batch.iter().product::<i64>() > 1 && *columns > 1 && batch_b.iter().all(|&length| length == 1) {
+            let all_rows = self.reshaped(&left, &[batch.iter().product::<i64>() * rows, *depth])?;
+            let product = self.matmul_with(&all_rows, &self.reshaped(&right, &[*depth, *columns])?, precision)?;
+            return self.reshaped(&product, &shape);
+        }
+
         // Even the smallest tiles would be mostly empty, or a library's call would take longer than the work.
-        let is_thin = *rows.min(columns) == 1 || rows * columns <= 64;
+        let is_thin =
+            *rows.min(columns) == 1 || rows * columns <= 64 || *depth <= SHORT_SUM && *rows.min(columns) <= SHORT_SUM;
         if is_thin
             || size.saturating_mul(*depth) <= if self.hardware.is_cpu { 0 } else { FEW_TERMS }
             || dtype == DType::Bool

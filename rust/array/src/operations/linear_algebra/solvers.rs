@@ -61,6 +61,41 @@ impl Arrays<'_> {
         self.unless_defective(self.result_for(given, self.reshaped(&x, &shape)?)?, &signs, SINGULAR)
     }
 
+    /// As `solve`, for lower triangular matrices, or for `upper` ones, without factoring them. The other triangle is not read.
+    pub fn solve_triangular(&self, array: &Value, other: &Value, upper: Option<bool>) -> Result<Value> {
+        let (side, upper) = (square_side("solveTriangular", array)?, upper.unwrap_or(false));
+        let System { a, b, given, shape } = System::of("solveTriangular", array, other)?;
+        let (dtype, at) = (self.mean_type(self.available(given)).computed(), a.rank() - 2);
+        let (a, b) = (self.with_type(&a, dtype)?, self.with_type(&b, dtype)?);
+        let x = self.substitute(&a, &b, upper)?;
+        let signs = if side == 0 {
+            self.zeros(dtype, &[0])?
+        } else {
+            self.all(&a.view(diagonals(&a.layout, 0)), &[at as i32])?
+        };
+        self.unless_defective(self.result_for(given, self.reshaped(&x, &shape)?)?, &signs, SINGULAR)
+    }
+
+    /// Solves for the half of the unknowns that doesn't depend on the other, and then for that.
+    fn substitute(&self, a: &Value, b: &Value, upper: bool) -> Result<Value> {
+        let (at, side) = (a.rank() - 2, a.shape()[a.rank() - 1]);
+        if side <= SMALL_SIDE {
+            // Elimination finds nothing to do in an upper triangle, which a lower one becomes with both axes reversed.
+            let turned =
+                |x: &Value, axis| if upper || side == 0 { x.clone() } else { x.along(axis, side - 1, side, -1) };
+            let [x, ..] = self.eliminate(&self.triu(&turned(&turned(a, at), at + 1), None)?, &turned(b, at))?;
+            return Ok(turned(&x, at));
+        }
+        let half = ceil_div(side, 2 * SMALL_SIDE) * SMALL_SIDE;
+        let [first, second] = if upper { [(half, side - half), (0, half)] } else { [(0, half), (half, side - half)] };
+        let part = |x: &Value, axis, (start, count)| x.along(axis, start, count, 1);
+        let block = |rows, columns| part(&part(a, at, rows), at + 1, columns);
+        let known = self.substitute(&block(first, first), &part(b, at, first), upper)?;
+        let rest = self.binary(Op::Subtract, &part(b, at, second), &self.matmul(&block(second, first), &known)?)?;
+        let rest = self.substitute(&block(second, second), &rest, upper)?;
+        self.concat(-2, &if upper { [rest, known] } else { [known, rest] })
+    }
+
     /// The inverses of square matrices: NumPy's `linalg.inv`. This waits for the device, and throws if a matrix is singular.
     pub fn inverse(&self, array: &Value) -> Result<Value> {
         let [inverse, _, signs] = self.invert(array)?;

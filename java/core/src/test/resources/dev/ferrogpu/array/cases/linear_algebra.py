@@ -64,7 +64,7 @@ def adjoint_of(c, x, rank):
     return c.hold("conj", c.hold("transpose", x, ints([*range(rank - 2), rank - 1, rank - 2])))
 
 
-@family("solve", "inverse", "det", "slogdet", "cholesky", "matrixPower", "lstsq")
+@family("solve", "solveTriangular", "inverse", "det", "slogdet", "cholesky", "matrixPower", "lstsq")
 def solvers(c, method):
     batch, n, other = batch_and_sides(c)
     epsilons = 40 + 4 * n
@@ -73,6 +73,11 @@ def solvers(c, method):
         b = c.array(c.pick([(n,), batch + (n, 3)]), [a.dtype], False)
         x = np.linalg.pinv(exact(a), 1e-4) @ exact(b)
         return finish(c, method, x, a.dtype, epsilons + 4 * other, a, b, 1e-4)
+    if method == "solveTriangular":
+        n, upper = c.pick([n, 2 * n + 1]), c.chance(0.5)
+        a = c.load(np.eye(n, dtype="float32") * 4 + with_spectrum(c, batch, n, n, np.ones(n)).data)
+        b = c.array(c.pick([(n,), batch + (n, other)]), [a.dtype], False)
+        return finish(c, method, np.linalg.solve((np.triu if upper else np.tril)(exact(a)), exact(b)), a.dtype, epsilons, a, b, upper)
     values = spectrum(c, n)
     a = with_spectrum(c, batch, n, n, values / np.exp(np.log(values).mean()) if method in ("det", "matrixPower") else values, method == "cholesky")
     if method == "solve":
