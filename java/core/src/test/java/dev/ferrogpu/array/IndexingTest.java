@@ -4,7 +4,6 @@ import static dev.ferrogpu.array.DType.FLOAT32;
 import static dev.ferrogpu.array.DType.INT32;
 import static dev.ferrogpu.array.DType.INT64;
 import static dev.ferrogpu.array.Index.ALL;
-import static dev.ferrogpu.array.Index.of;
 import static dev.ferrogpu.array.Refusals.assertRefused;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -26,9 +25,9 @@ class IndexingTest {
     GpuArray rows = arrays.array(new int[] {2, 0});
     GpuArray columns = arrays.array(new int[] {1, -1});
 
-    GpuArray two = m.get(ALL, of(columns)); // m[:, columns]
-    GpuArray points = m.get(of(rows), of(columns)); // m[rows, columns]
-    m.set(of(rows), Index.range(1, 3), 0); // m[rows, 1:3] = 0
+    GpuArray two = m.get(ALL, Index.of(columns)); // m[:, columns]
+    GpuArray points = m.get(Index.of(rows), Index.of(columns)); // m[rows, columns]
+    m.set(Index.of(rows), Index.range(1, 3), 0); // m[rows, 1:3] = 0
     m.set(m.greater(9), -1); // m[m > 9] = -1
     m.get(1).increaseBy(m.get(0)); // m[1] += m[0]
 
@@ -52,16 +51,16 @@ class IndexingTest {
   void mistakesAreNamedAndWriteNothing(Gpu gpu) {
     GpuArrays arrays = GpuArrays.of(gpu);
     GpuArray m = arrays.array(new int[][] {{1, 2, 3}, {4, 5, 6}});
-    Index good = of(arrays.array(new int[] {0, 1}));
-    Index bad = of(arrays.array(new int[] {0, 3}));
+    Index good = Index.of(arrays.array(new int[] {0, 1}));
+    Index bad = Index.of(arrays.array(new int[] {0, 3}));
     GpuArray mask = arrays.array(new boolean[] {true, false, true});
     GpuArray three = arrays.array(new int[3]);
 
     assertRefused(() -> m.set(good, bad, 0), "index 3 is out of range for axis 1 of length 3");
     assertRefused(() -> m.get(Index.at(0), bad), "index 3 is out of range for axis 1");
-    assertRefused(() -> m.get(good, of(three)), "[2] and [3] don't broadcast");
+    assertRefused(() -> m.get(good, Index.of(three)), "[2] and [3] don't broadcast");
     assertRefused(() -> m.get(mask), "bool [3] can't select from the shape [2, 3] at axis 0");
-    assertRefused(() -> m.set(ALL, of(mask), three), "the mask selects 2 entries");
+    assertRefused(() -> m.set(ALL, Index.of(mask), three), "the mask selects 2 entries");
     assertRefused(() -> m.get(ALL, good).assign(0), "gives a new array");
     assertRefused(() -> m.increaseBy(0.5), "the sums are float");
     assertRefused(() -> m.takeAlongAxis(three, 1), "[3] don't fit [2, 3] along axis 1");
@@ -82,7 +81,7 @@ class IndexingTest {
         gpu.profile(
                 () -> {
                   x.set(mask, selected.plus(x.get(mask)));
-                  x.set(ALL, of(x.get(0).equal(1)), x.arrays().full(FLOAT32, -1, 1, 1, 1)).eval();
+                  x.set(ALL, Index.of(x.get(0).equal(1)), x.arrays().full(FLOAT32, -1, 1, 1, 1)).eval();
                 })
             .toString();
 
@@ -120,7 +119,7 @@ class IndexingTest {
     GpuArray first = arrays.array(new int[][] {{4, 8, 6}, {3, 2, 1}});
 
     GpuArray end =
-        arrays.repeat(2, first, m -> m.set(of(rows), of(m.topK(1).indices().flatten()), 0));
+        arrays.repeat(2, first, m -> m.set(Index.of(rows), Index.of(m.topK(1).indices().flatten()), 0));
 
     assertArrayEquals(new int[] {4, 0, 0, 0, 0, 1}, end.toInts());
   }
@@ -129,7 +128,7 @@ class IndexingTest {
   void additionsFromSeveralThreadsAllCount(Gpu gpu) {
     GpuArrays arrays = GpuArrays.of(gpu);
     GpuArray m = arrays.array(new int[2][2]);
-    Index[] firstColumn = {ALL, of(arrays.array(new boolean[] {true, false}))};
+    Index[] firstColumn = {ALL, Index.of(arrays.array(new boolean[] {true, false}))};
 
     IntStream.range(0, 200)
         .parallel()

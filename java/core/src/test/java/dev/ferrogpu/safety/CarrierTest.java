@@ -1,6 +1,5 @@
 package dev.ferrogpu.safety;
 
-import static dev.ferrogpu.array.Index.of;
 import static dev.ferrogpu.safety.Checks.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -11,6 +10,7 @@ import dev.ferrogpu.IntMemory;
 import dev.ferrogpu.array.DType;
 import dev.ferrogpu.array.GpuArray;
 import dev.ferrogpu.array.GpuArrays;
+import dev.ferrogpu.array.Index;
 import dev.ferrogpu.junit.GpuTest;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -116,13 +116,13 @@ class CarrierTest {
       GpuArray square = other.broadcastTo(length, length);
       calls.put(
           "two masks",
-          () -> assertEquals(length, square.get(of(x.cumsum().equal(1)), of(x.equal(1))).size()));
+          () -> assertEquals(length, square.get(Index.of(x.cumsum().equal(1)), Index.of(x.equal(1))).size()));
       calls.put(
           "a bad second index",
           () ->
               assertThrows(
                   IllegalArgumentException.class,
-                  () -> square.get(of(x.minus(1)), of(x.times(length)))));
+                  () -> square.get(Index.of(x.minus(1)), Index.of(x.times(length)))));
       calls.put("bincount", x::bincount);
       calls.put("histogram", () -> x.histogram(4));
       calls.put("scatter", () -> other.scatter(x, x));
