@@ -81,7 +81,8 @@ class IndexingTest {
         gpu.profile(
                 () -> {
                   x.set(mask, selected.plus(x.get(mask)));
-                  x.set(ALL, Index.of(x.get(0).equal(1)), x.arrays().full(FLOAT32, -1, 1, 1, 1)).eval();
+                  x.set(ALL, Index.of(x.get(0).equal(1)), x.arrays().full(FLOAT32, -1, 1, 1, 1))
+                      .eval();
                 })
             .toString();
 
@@ -119,7 +120,8 @@ class IndexingTest {
     GpuArray first = arrays.array(new int[][] {{4, 8, 6}, {3, 2, 1}});
 
     GpuArray end =
-        arrays.repeat(2, first, m -> m.set(Index.of(rows), Index.of(m.topK(1).indices().flatten()), 0));
+        arrays.repeat(
+            2, first, m -> m.set(Index.of(rows), Index.of(m.topK(1).indices().flatten()), 0));
 
     assertArrayEquals(new int[] {4, 0, 0, 0, 0, 1}, end.toInts());
   }

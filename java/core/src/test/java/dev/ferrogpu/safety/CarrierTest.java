@@ -116,7 +116,9 @@ class CarrierTest {
       GpuArray square = other.broadcastTo(length, length);
       calls.put(
           "two masks",
-          () -> assertEquals(length, square.get(Index.of(x.cumsum().equal(1)), Index.of(x.equal(1))).size()));
+          () ->
+              assertEquals(
+                  length, square.get(Index.of(x.cumsum().equal(1)), Index.of(x.equal(1))).size()));
       calls.put(
           "a bad second index",
           () ->
