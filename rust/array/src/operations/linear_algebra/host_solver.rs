@@ -27,7 +27,7 @@ pub(super) fn check_size(job: &Factorization) -> Result<()> {
         )));
     }
     Err(Error::unsupported(format!(
-        "a matrix of {rows} x {columns} needs CUDA and cuSOLVER. Without them the host does the work, for up to \
+        "a matrix of this size needs CUDA and cuSOLVER. Without them the host does the work, for up to \
          {LONGEST_SIDE} x {LONGEST_SIDE} (half that side for an SVD), or {MOST_ELEMENTS} elements of a narrower matrix or result"
     )))
 }

@@ -138,9 +138,14 @@ impl Graph<'_> {
         let shape: Dims = batch.iter().copied().chain(own_axes.into_iter().flatten()).collect();
         let size = checked_size(&shape)?;
 
-        // Where all of a batch meets one matrix, its rows make one product, with larger tiles.
-        if batch.iter().product::<i64>() > 1 && *columns > 1 && batch_b.iter().all(|&length| length == 1) {
-            let all_rows = self.reshaped(&left, &[batch.iter().product::<i64>() * rows, *depth])?;
+        // Where all of a batch meets one matrix, its rows make one product, with larger tiles. That is not worth a copy
+        // of rows that are unevenly spaced, which for sliding windows would be far larger than the array.
+        if batch.iter().product::<i64>() > 1
+            && *columns > 1
+            && batch_b.iter().all(|&length| length == 1)
+            && let Some(layout) = left.layout.reshaped(&[batch.iter().product::<i64>() * rows, *depth])
+        {
+            let all_rows = left.view(layout);
             let product = self.matmul_with(&all_rows, &self.reshaped(&right, &[*depth, *columns])?, precision)?;
             return self.reshaped(&product, &shape);
         }

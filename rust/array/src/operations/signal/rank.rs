@@ -106,7 +106,10 @@ impl Graph<'_> {
 
     /// The extreme of a run is that of shorter runs that cover it, so each pass makes the runs eight times as long.
     fn extremes(&self, op: Op, array: &Value, sizes: &[i64], edge: Edge, fill: Option<Number>) -> Result<Value> {
-        let mut result = self.padded_for_boxes(array, sizes, edge, fill)?;
+        // A longer box meets no other elements, whatever the edge.
+        let longest = |axis: usize| array.shape().get(axis).map_or(i64::MAX, |length| 2 * length + 1);
+        let sizes: Vec<_> = sizes.iter().enumerate().map(|(axis, &size)| size.min(longest(axis))).collect();
+        let mut result = self.padded_for_boxes(array, &sizes, edge, fill)?;
         for (axis, &size) in sizes.iter().enumerate().filter(|_| array.size() > 0) {
             let mut covered = 1;
             while covered < size {

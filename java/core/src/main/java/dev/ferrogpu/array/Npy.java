@@ -10,7 +10,10 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.regex.Matcher;
@@ -36,9 +39,14 @@ final class Npy {
   private Npy() {}
 
   static GpuArray load(GpuArrays arrays, Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file)) {
+    // For a file within a jar, FileChannel.open would write a copy beside that jar.
+    try (SeekableByteChannel channel = Files.newByteChannel(file)) {
       long size = channel.size();
-      return read(arrays, new ParallelInput(channel, size), size, size);
+      InputStream input =
+          channel instanceof FileChannel own
+              ? new ParallelInput(own, size)
+              : Channels.newInputStream(channel);
+      return read(arrays, input, size, size);
     } catch (IOException e) {
       throw ArrayFiles.failure("load", file, e);
     }

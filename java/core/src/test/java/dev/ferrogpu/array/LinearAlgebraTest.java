@@ -143,7 +143,8 @@ class LinearAlgebraTest {
       double[][] powers = new double[40][terms];
       double[] sums = new double[40];
       for (int at = 0; at < 40 * terms; at++) {
-        powers[at / terms][at % terms] = Math.pow(at / terms / 39.0, at % terms);
+        int row = at / terms;
+        powers[row][at % terms] = Math.pow(row / 39.0, at % terms);
         sums[at / terms] += powers[at / terms][at % terms];
       }
       GpuArrays arrays = GpuArrays.of(gpu);
@@ -229,6 +230,18 @@ class LinearAlgebraTest {
                 assertArrayEquals(identity(side, seed), x.toFloats(), 1e-4f);
               }
             });
+  }
+
+  @GpuTest
+  void aBatchOfWindowsIsMultipliedWithoutACopy(Gpu gpu) {
+    GpuArrays arrays = GpuArrays.of(gpu);
+    GpuArray windows = arrays.ones(FLOAT32, 2, 1 << 14).eval().slidingWindows(1024, 1);
+    GpuArray filters = arrays.ones(FLOAT32, 1024, 16).eval();
+
+    long peak =
+        gpu.profile(() -> assertEquals(1024, windows.matmul(filters).min().toDouble())).peakBytes();
+
+    assertTrue(peak < 64 << 20, peak + " bytes");
   }
 
   @GpuTest

@@ -1,5 +1,6 @@
 package dev.ferrogpu.kotlin
 
+import dev.ferrogpu.array.DType
 import dev.ferrogpu.array.GpuArray
 import dev.ferrogpu.array.Index
 import kotlin.math.abs
@@ -33,7 +34,8 @@ private fun GpuArray.entries(indices: Array<out Any>): Array<Index> =
       when (val index = indices[it]) {
         is Index -> index
         is GpuArray -> Index.of(index)
-        is List<*> -> Index.of(arrays().array(index))
+        is List<*> ->
+            Index.of(if (index.isEmpty()) arrays().zeros(DType.INT64, 0) else arrays().array(index))
         is Number -> Index.at(index)
         is IntProgression -> slice(index.first.toLong(), index.last.toLong(), index.step.toLong())
         is LongProgression -> slice(index.first, index.last, index.step)
