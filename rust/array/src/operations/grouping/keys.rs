@@ -81,11 +81,10 @@ impl Arrays<'_> {
     fn slots(&self, keys: &Value, entry_size: i64) -> Result<Slots> {
         keys.will_reread();
         if !keys.dtype().is_inexact() && keys.size() > 0 {
-            let ends = self.numbers(&self.stack(0, &[self.min(keys, &[])?, self.max(keys, &[])?])?)?;
-            let (least, range) = (ends[0].integer() as i64, ends[1].integer() - ends[0].integer() + 1);
-            if range <= (keys.size() / 2).max(SMALL_TABLE / entry_size.max(1)).into() {
+            let (least, span) = self.least_and_span(keys)?;
+            if span < (keys.size() / 2).max(SMALL_TABLE / entry_size.max(1)).into() {
                 let of_entries = self.binary(Op::Subtract, &self.cast(keys, DType::I64)?, least)?;
-                let counts = self.count_below(range as i64, of_entries.clone())?;
+                let counts = self.count_below(span as i64 + 1, of_entries.clone())?;
                 counts.will_reread();
                 let used = self.flat_nonzero(&counts)?;
                 let keys = self.cast(&self.binary(Op::Add, &used, least)?, keys.dtype())?;

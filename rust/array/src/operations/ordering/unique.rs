@@ -134,8 +134,7 @@ impl Arrays<'_> {
             let none = self.zeros(DType::I64, &[0])?;
             return Ok(UniqueAll { values, indices: none.clone(), inverse, counts: none });
         }
-        let tally = Tally { dtype: DType::I64, length: values.size(), deposit: Deposit::Count, finds_greatest: false };
-        let [counts, _] = self.tally(tally, [inverse.clone()])?;
+        let counts = self.count_below(values.size(), inverse.clone())?;
         let keys = self.with_type(&inverse, if values.size() >> 32 == 0 { DType::U32 } else { DType::I64 })?;
         let starts = self.binary(Op::Subtract, &self.cumsum(&counts)?, &counts)?;
         let indices = self.gather(&self.argsort(&self.flattened(&keys)?)?, &starts)?;
@@ -163,8 +162,7 @@ impl Arrays<'_> {
             return Ok(None);
         }
         array.will_reread();
-        let ends = self.numbers(&self.stack(0, &[self.min(array, &[])?, self.max(array, &[])?])?)?;
-        let (least, span) = (ends[0].integer() as i64, ends[1].integer() - ends[0].integer());
+        let (least, span) = self.least_and_span(array)?;
         if span >= 2 * i128::from(array.size()) {
             return Ok(None);
         }
@@ -180,6 +178,12 @@ impl Arrays<'_> {
         let [entries] = self.computed([entries])?;
         let values = self.with_type(&self.binary(Op::Add, &self.flat_nonzero(&entries)?, least)?, array.dtype())?;
         Ok(Some(Table { entries, places, values }))
+    }
+
+    /// Waits for the least of some integers, as the bits of an int64, and for how much greater the greatest is.
+    pub(crate) fn least_and_span(&self, integers: &Value) -> Result<(i64, i128)> {
+        let ends = self.numbers(&self.stack(0, &[self.min(integers, &[])?, self.max(integers, &[])?])?)?;
+        Ok((ends[0].integer() as i64, ends[1].integer() - ends[0].integer()))
     }
 
     /// Sorts elements of one axis, and keeps one of each value.

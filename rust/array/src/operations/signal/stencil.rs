@@ -169,7 +169,7 @@ impl Graph<'_> {
                 self.binary(Op::Multiply, &self.unary(Op::Exp, &exponents)?, height)?
             }
         };
-        Ok(reaches.iter().enumerate().fold(table, |table, (axis, it)| table.along(axis, it.taps - 1, it.taps, -1)))
+        Ok(table.view(table.layout.flipped(&Vec::from_iter(0..table.rank()))))
     }
 
     /// The valid part of a convolution, which is the part that a circular one doesn't wrap around.

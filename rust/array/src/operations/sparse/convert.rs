@@ -94,7 +94,7 @@ impl Arrays<'_> {
             return Err(Error::argument(format!("a matrix has two axes, not the shape {:?}", dense.shape())));
         };
         check_counts(height, width, 0)?;
-        let (cells, flat) = (self.flat_nonzero(dense)?, self.reshaped(dense, &[dense.size()])?);
+        let (cells, flat) = (self.flat_nonzero(dense)?, self.flattened(dense)?);
         check_counts(height, width, cells.size())?;
         self.sparse_from_cells(&cells, &self.gather_along(&flat, &cells, 0)?, height, width)
     }
